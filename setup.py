@@ -1,0 +1,31 @@
+"""Compile every module that has a .pxd file beside it, which gives its C types."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
+FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
+DIRECTIVES = {
+    "annotation_typing": False,
+    "infer_types": True,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "cpow": True,
+}
+
+
+def extension(declarations: Path) -> Extension:
+    name = ".".join(declarations.with_suffix("").parts[1:])
+    return Extension(name, [str(declarations.with_suffix(".py"))], extra_compile_args=FLAGS)
+
+
+modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
+setup(
+    ext_modules=cythonize(modules, build_dir="build", include_path=["src"], compiler_directives=DIRECTIVES),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,1 @@
+"""Streaming anomaly detection and state diagnosis."""

@@ -1,0 +1,1 @@
+"""The networks. They work on arrays alone."""

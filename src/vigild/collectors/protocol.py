@@ -1,0 +1,53 @@
+"""What a source of samples looks like to the daemon."""
+
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import msgspec
+
+from vigild.config.broker import BrokerSettings
+from vigild.config.stream import StreamSettings
+
+SettingsT = TypeVar("SettingsT", bound=StreamSettings)
+
+
+class Sample(msgspec.Struct, gc=False):
+    """Finite numbers by name, at a time in Unix seconds. A missing feature is left out."""
+
+    stream: str
+    time: float
+    values: dict[str, float]
+
+
+class Context(Protocol):
+    """A collector's view of whoever runs it."""
+
+    @property
+    def name(self) -> str:
+        """The settings table's name. Streams are called `name`, or `name/...` if discovered."""
+
+    @property
+    def node(self) -> str:
+        """This daemon's name."""
+
+    @property
+    def broker(self) -> BrokerSettings | None:
+        """The `[mqtt]` table."""
+
+    def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
+        """Count refused input under one of a few fixed reasons, and log it at a bounded rate."""
+
+    def ignored(self, stream: str, feature: str, why: str) -> None:
+        """Say that a field is not learned from, for `vigild check`."""
+
+    def alive(self) -> None:
+        """Say that the source is reachable, although it may have no sample yet."""
+
+
+@dataclass(frozen=True)
+class Source(Generic[SettingsT]):
+    """A kind of collector. `collect` raises on failure, and is then called again after a pause."""
+
+    settings: type[SettingsT]
+    collect: Callable[[SettingsT, Context], AsyncGenerator[Sample, None]]

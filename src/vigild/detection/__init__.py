@@ -1,0 +1,1 @@
+"""From samples to verdicts and alerts, without sockets, files or clocks."""

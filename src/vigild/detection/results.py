@@ -1,0 +1,107 @@
+"""What a Detector says."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+AlertKind = Literal[
+    "new_category", "rare_category", "known_fault", "overstay", "no_data", "capacity", "resolved"
+]
+Severity = Literal["info", "warning", "critical"]
+LabelKind = Literal["normal", "fault"]
+
+
+class Deviation(msgspec.Struct, frozen=True):
+    """A feature that is off, in the user's units. `score` is its distance in tolerances."""
+
+    name: str
+    value: float
+    expected: float
+    score: float
+
+
+class Diagnosis(msgspec.Struct, frozen=True):
+    """A name for a state. If the match is ambiguous, `alternatives` holds the names that tie with it."""
+
+    source: Literal["label", "signature"]
+    name: str
+    kind: LabelKind
+    confidence: float
+    note: str = ""
+    alternatives: tuple[str, ...] = ()
+    last_seen: float | None = None
+
+
+class Alert(msgspec.Struct, frozen=True):
+    """`incident` counts up within a stream, and `features` come worst first."""
+
+    kind: AlertKind
+    incident: int
+    time: float
+    category: int | None
+    severity: Severity
+    label: str | None
+    summary: str
+    features: tuple[Deviation, ...] = ()
+    score: float = 0.0
+    diagnosis: Diagnosis | None = None
+
+
+class Verdict(msgspec.Struct, gc=False):
+    """What one sample is. A `score` above 1 is unfamiliar, and `alert` is the kind of the first alert."""
+
+    category: int | None
+    score: float
+    label: str | None
+    alert: AlertKind | None = None
+    alerts: tuple[Alert, ...] = ()
+    features: tuple[Deviation, ...] = ()
+    diagnosis: Diagnosis | None = None
+
+
+class Verdicts(msgspec.Struct):
+    """The verdicts of a batch by column, and each alert with its row.
+
+    `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
+    """
+
+    category: NDArray[np.object_]
+    score: NDArray[np.float64]
+    label: NDArray[np.object_]
+    alert: NDArray[np.object_]
+    alerts: list[tuple[int, Alert]]
+    category_ids: NDArray[np.int64]
+    label_ids: NDArray[np.int64]
+    label_names: list[str | None]
+
+
+class State(msgspec.Struct):
+    """A category as an operator sees it. `family` is its parent in the tree."""
+
+    category: int
+    family: int
+    variants: int
+    label: str | None
+    routine: bool
+    first_seen: float
+    last_seen: float
+    visits: int
+    samples: int
+    typical: dict[str, float]
+
+
+class Status(msgspec.Struct):
+    """Where a Detector stands. `progress` runs from 0 to 1 over the warm-up, and `lacks` says what is left."""
+
+    warming_up: bool
+    progress: float
+    lacks: str
+    samples: int
+    categories: int
+    category: int | None
+    score: float
+    label: str | None
+    incident: int | None
+    silenced_until: float | None

@@ -1,0 +1,60 @@
+"""Start real servers on loopback, and wait for things to happen."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+
+def free_port(kind=socket.SOCK_STREAM):
+    with socket.socket(type=kind) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=30):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {condition} after {seconds} s"
+        time.sleep(0.02)
+    return value
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running(*command, port=None, **options):
+    """Run a program for the length of the block, which starts once it listens on `port`."""
+    options.setdefault("env", {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin"})
+    with subprocess.Popen([str(word) for word in command], **options) as process:
+        try:
+            if port:
+                wait_for(lambda: process.poll() is not None or listening(port))
+                assert process.poll() is None, f"{command[0]} exited with {process.returncode}"
+            yield process
+        finally:
+            process.kill()
+
+
+def mosquitto(folder, port, settings="allow_anonymous true"):
+    path = folder / f"mosquitto-{port}.conf"
+    # Started by root, it would otherwise become a user who cannot read the test's files.
+    path.write_text(f"user root\nlog_type error\nlistener {port} 127.0.0.1\n{settings}\n")
+    return running("mosquitto", "-c", path, port=port)
+
+
+def prometheus(folder, port, settings):
+    (folder / "prometheus.yml").write_text(settings)
+    return running(
+        "prometheus",
+        f"--config.file={folder}/prometheus.yml",
+        f"--storage.tsdb.path={folder}/tsdb",
+        f"--web.listen-address=127.0.0.1:{port}",
+        "--log.level=error",
+        port=port,
+    )
