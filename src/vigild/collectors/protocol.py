@@ -11,6 +11,19 @@ from vigild.config.stream import StreamSettings
 
 SettingsT = TypeVar("SettingsT", bound=StreamSettings)
 
+MAX_FEATURES = 1000
+REASONS = (
+    "malformed",
+    "too_large",
+    "too_deep",
+    "not_finite",
+    "bad_time",
+    "repeated",
+    "too_many_features",
+    "too_many_streams",
+    "overload",
+)
+
 
 class Sample(msgspec.Struct, gc=False):
     """Finite numbers by name, at a time in Unix seconds. A missing feature is left out."""
@@ -36,7 +49,7 @@ class Context(Protocol):
         """The `[mqtt]` table."""
 
     def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
-        """Count refused input under one of a few fixed reasons, and log it at a bounded rate."""
+        """Count refused input under one of `REASONS`, and log it at a bounded rate."""
 
     def ignored(self, stream: str, feature: str, why: str) -> None:
         """Say that a field is not learned from, for `vigild check`."""
@@ -47,7 +60,11 @@ class Context(Protocol):
 
 @dataclass(frozen=True)
 class Source(Generic[SettingsT]):
-    """A kind of collector. `collect` raises on failure, and is then called again after a pause."""
+    """A kind of collector.
+
+    `collect` raises on failure, and is then called again after a pause, with the same context.
+    It returns only if its input has ended for good.
+    """
 
     settings: type[SettingsT]
     collect: Callable[[SettingsT, Context], AsyncGenerator[Sample, None]]

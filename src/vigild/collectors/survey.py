@@ -1,0 +1,28 @@
+"""A Context for running a collector outside the daemon."""
+
+from collections import Counter, defaultdict
+
+from vigild.config.broker import BrokerSettings
+
+
+class Survey:
+    """Keeps what a collector reports: `drops` and one of the `examples` by reason, `unused` by stream."""
+
+    def __init__(self, name: str, node: str = "", broker: BrokerSettings | None = None) -> None:
+        self.name = name
+        self.node = node
+        self.broker = broker
+        self.reached = False
+        self.drops: Counter[str] = Counter()
+        self.examples: dict[str, str] = {}
+        self.unused: defaultdict[str, dict[str, str]] = defaultdict(dict)
+
+    def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
+        self.drops[reason] += count
+        self.examples.setdefault(reason, detail)
+
+    def ignored(self, stream: str, feature: str, why: str) -> None:
+        self.unused[stream][feature] = why
+
+    def alive(self) -> None:
+        self.reached = True
