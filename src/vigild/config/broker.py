@@ -1,7 +1,66 @@
 """The `[mqtt]` table."""
 
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
 import msgspec
+
+PORTS = {"mqtt": 1883, "mqtts": 8883}
+CREDENTIAL = "mqtt-password"
 
 
 class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     url: str
+    version: Literal["5", "3.1.1"] = "5"
+    username: str | None = None
+    password_file: Path | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    home_assistant: bool = False
+    home_assistant_prefix: Annotated[str, msgspec.Meta(pattern="^[^+#]+$")] = "homeassistant"
+
+    def __post_init__(self) -> None:
+        # No message repeats the URL, which may hold a password.
+        if "@" in self.url:
+            raise ValueError("url must not hold a user or a password: set username and password_file")
+        try:
+            valid = urlsplit(self.url).scheme in PORTS and self.host.encode("idna") and self.port
+        except ValueError:
+            valid = False
+        if not valid:
+            raise ValueError('write url like "mqtt://broker:1883", or "mqtts://broker:8883" for TLS')
+        if not self.tls and (self.ca_file or self.cert_file):
+            raise ValueError('certificates need TLS: start url with "mqtts://"')
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs cert_file")
+        if self.password_file and not self.username:
+            raise ValueError("password_file needs username")
+
+    @property
+    def tls(self) -> bool:
+        return urlsplit(self.url).scheme == "mqtts"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def port(self) -> int:
+        parts = urlsplit(self.url)
+        return parts.port or PORTS[parts.scheme]
+
+    @property
+    def address(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    def password(self) -> str | None:
+        """Read anew for each connection, so that a changed password needs no restart."""
+        path = self.password_file
+        if path is None:
+            credentials = os.environ.get("CREDENTIALS_DIRECTORY")
+            if not credentials or not (path := Path(credentials, CREDENTIAL)).exists():
+                return None
+        return path.read_text(encoding="utf-8-sig").rstrip("\r\n")

@@ -1,0 +1,43 @@
+"""An MQTT client made from the `[mqtt]` table, for the publisher and for collectors."""
+
+import socket
+import ssl
+from typing import Any, Self
+
+import aiomqtt
+
+from vigild.config.broker import BrokerSettings
+
+KEEPALIVE = 30
+
+
+class Client(aiomqtt.Client):
+    async def __aenter__(self) -> Self:
+        try:
+            return await super().__aenter__()
+        except aiomqtt.MqttError:
+            # aiomqtt leaves the socket open, and a frozen broker would accept it on waking.
+            self._client.disconnect()
+            raise
+
+
+def make_client(settings: BrokerSettings, kind: type[Client] = Client, **options: Any) -> Client:
+    """A client for one attempt to connect. Raises OSError if a password or certificate cannot be read."""
+    defaults = {"keepalive": KEEPALIVE, "socket_options": [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]}
+    return kind(
+        settings.host,
+        settings.port,
+        username=settings.username,
+        password=settings.password(),
+        protocol=aiomqtt.ProtocolVersion.V5 if settings.version == "5" else aiomqtt.ProtocolVersion.V311,
+        tls_context=_tls_context(settings) if settings.tls else None,
+        **defaults | options,
+    )
+
+
+def _tls_context(settings: BrokerSettings) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=settings.ca_file)
+    if settings.cert_file:
+        # Without a password, OpenSSL would ask the terminal for that of an encrypted key.
+        context.load_cert_chain(settings.cert_file, settings.key_file, password="")
+    return context
