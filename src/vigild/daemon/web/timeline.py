@@ -1,0 +1,59 @@
+"""A stream's recent history, small enough to keep for thousands of streams."""
+
+import struct
+
+import msgspec
+
+SLOTS = 180
+WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
+MAX_SCORE = 60_000.0  # Fits a half-precision float.
+RECORD = struct.Struct("<iIe")  # Slot, category, score.
+
+
+class Track(msgspec.Struct):
+    """Slots of `width` seconds that had samples: start, and category (or 0) and score of the strangest."""
+
+    width: float
+    slots: list[tuple[float, int, float]]
+
+
+class Timeline:
+    """The latest slots at each width. A slot keeps its strangest sample, so no incident is averaged away."""
+
+    __slots__ = ("_category", "_records", "_score", "_slot")
+
+    def __init__(self) -> None:
+        self._records = tuple(bytearray() for _ in WIDTHS)
+        self._slot: float | None = None
+        self._category = 0
+        self._score = 0.0
+
+    def add(self, time: float, category: int | None, score: float) -> None:
+        slot = time // WIDTHS[0]
+        if slot != self._slot:
+            self._flush()
+            self._slot = slot
+        elif score < self._score:
+            return
+        self._category, self._score = category or 0, score
+
+    def tracks(self) -> list[Track]:
+        """One track for each width, finest first."""
+        self._flush()
+        return [
+            Track(width, [(slot * width, *rest) for slot, *rest in RECORD.iter_unpack(records)])
+            for width, records in zip(WIDTHS, self._records, strict=True)
+        ]
+
+    def _flush(self) -> None:
+        if self._slot is None:
+            return
+        score = min(self._score, MAX_SCORE)
+        for width, records in zip(WIDTHS, self._records, strict=True):
+            slot, peak = int(self._slot * WIDTHS[0] // width), (self._category, score)
+            # More than one record goes only after the clock has stepped back.
+            while records and (last := RECORD.unpack_from(records, -RECORD.size))[0] >= slot:
+                if last[0] == slot and last[2] > score:
+                    peak = last[1:]
+                del records[-RECORD.size :]
+            records[:] = records[(1 - SLOTS) * RECORD.size :] + RECORD.pack(slot, *peak)

@@ -1,0 +1,33 @@
+from vigild.daemon.web.timeline import SLOTS, WIDTHS, Timeline
+
+START = 1_680_000_000  # Begins a slot of every width.
+
+
+def test_one_odd_sample_shows_at_every_width():
+    timeline = Timeline()
+    for second in range(600):
+        timeline.add(START + second, *((7, 4.0) if second == 133 else (1, 0.25)))
+    for track in timeline.tracks():
+        odd = [slot for slot in track.slots if slot[1] != 1]
+        assert odd == [(START + 133 // track.width * track.width, 7, 4.0)]
+
+
+def test_only_the_latest_slots_are_kept():
+    timeline = Timeline()
+    for hour in range(1000):
+        timeline.add(START + hour * 3600, 1, 0.5)
+    assert [len(track.slots) for track in timeline.tracks()] == [SLOTS] * len(WIDTHS)
+    assert timeline.tracks()[0].slots[-1][0] == START + 999 * 3600
+
+
+def test_time_stays_in_order_after_the_clock_steps_back():
+    timeline = Timeline()
+    for second in (0, 10, 20, 30, 15):
+        timeline.add(START + second, 1, 0.5)
+    assert [slot[0] - START for slot in timeline.tracks()[0].slots] == [0, 10, 15]
+
+
+def test_no_category_and_a_wild_score_are_kept():
+    timeline = Timeline()
+    timeline.add(START, None, 1e300)
+    assert timeline.tracks()[0].slots == [(START, 0, 60_000)]
