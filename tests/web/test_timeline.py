@@ -31,3 +31,11 @@ def test_no_category_and_a_wild_score_are_kept():
     timeline = Timeline()
     timeline.add(START, None, 1e300)
     assert timeline.tracks()[0].slots == [(START, 0, 60_000)]
+
+
+def test_a_restored_timeline_goes_on_in_the_same_slot():
+    timeline = Timeline()
+    timeline.add(START, 7, 4.0)
+    restored = Timeline(timeline.dump())
+    restored.add(START + 1, 1, 0.5)
+    assert restored.tracks() == timeline.tracks()

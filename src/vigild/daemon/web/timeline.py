@@ -4,6 +4,7 @@ import struct
 
 import msgspec
 
+# Dumps are stored in the state file, so later releases must read these widths and this record.
 SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
@@ -22,8 +23,10 @@ class Timeline:
 
     __slots__ = ("_category", "_records", "_score", "_slot")
 
-    def __init__(self) -> None:
-        self._records = tuple(bytearray() for _ in WIDTHS)
+    def __init__(self, dumped: bytes | None = None) -> None:
+        self._records = (
+            msgspec.msgpack.decode(dumped, type=list[bytearray]) if dumped else [bytearray() for _ in WIDTHS]
+        )
         self._slot: float | None = None
         self._category = 0
         self._score = 0.0
@@ -44,6 +47,10 @@ class Timeline:
             Track(width, [(slot * width, *rest) for slot, *rest in RECORD.iter_unpack(records)])
             for width, records in zip(WIDTHS, self._records, strict=True)
         ]
+
+    def dump(self) -> bytes:
+        self._flush()
+        return msgspec.msgpack.encode(self._records)
 
     def _flush(self) -> None:
         if self._slot is None:
