@@ -20,7 +20,6 @@ REASONS = (
     "bad_time",
     "repeated",
     "too_many_features",
-    "too_many_streams",
     "overload",
 )
 
@@ -57,13 +56,19 @@ class Context(Protocol):
     def alive(self) -> None:
         """Say that the source is reachable, although it may have no sample yet."""
 
+    def recall(self, stream: str) -> dict[str, str] | None:
+        """The notes kept with a stream, or None if there is no such stream, live or saved."""
+
+    def remember(self, stream: str, notes: dict[str, str]) -> None:
+        """Replace the notes, which are saved with what the stream has learned."""
+
 
 @dataclass(frozen=True)
 class Source(Generic[SettingsT]):
     """A kind of collector.
 
-    `collect` raises on failure, and is then called again after a pause, with the same context.
-    It returns only if its input has ended for good.
+    `collect` raises on failure, and is then called again after a pause. It returns only if its input has
+    ended for good.
     """
 
     settings: type[SettingsT]

@@ -16,6 +16,7 @@ class Survey:
         self.drops: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
         self.unused: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.notes: dict[str, dict[str, str]] = {}
 
     def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
         self.drops[reason] += count
@@ -26,3 +27,9 @@ class Survey:
 
     def alive(self) -> None:
         self.reached = True
+
+    def recall(self, stream: str) -> dict[str, str] | None:
+        return self.notes.get(stream)
+
+    def remember(self, stream: str, notes: dict[str, str]) -> None:
+        self.notes[stream] = notes
