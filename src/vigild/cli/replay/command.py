@@ -1,0 +1,151 @@
+"""The options of `vigild replay`, and what they mean together."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from cyclopts import Parameter, validators
+
+from vigild.cli.replay.summary import describe
+from vigild.cli.tables.options import TableOptions
+from vigild.config.stream import StreamSettings
+from vigild.errors import UserError
+
+URL = re.compile(r"https?://")
+Results = Parameter(group="Results", negative=())
+Learning = Parameter(group="Learning", negative=())
+Files = Parameter(group="Files", negative=())
+Prometheus = Parameter(group="Prometheus", negative=())
+
+
+def replay(
+    *sources: str,
+    output: Annotated[Path | None, Results, Parameter(alias="-o")] = None,
+    report: Annotated[Path | None, Results] = None,
+    json: Annotated[bool, Results] = False,
+    warmup: Annotated[str | None, Learning] = None,
+    sensitivity: Annotated[
+        float | None, Learning, Parameter(validator=validators.Number(gte=0.1, lte=10))
+    ] = None,
+    ignore: Annotated[list[str] | None, Learning] = None,
+    state: Annotated[Path | None, Learning] = None,
+    frozen: Annotated[bool, Learning] = False,
+    config: Annotated[Path | None, Learning] = None,
+    stream: Annotated[str | None, Learning] = None,
+    label_column: Annotated[str | None, Files] = None,
+    stream_column: Annotated[str | None, Files] = None,
+    time_column: Annotated[str | None, Files] = None,
+    time_format: Annotated[str | None, Files] = None,
+    decimal: Annotated[Literal[".", ","] | None, Files] = None,
+    encoding: Annotated[str | None, Files] = None,
+    query: Annotated[list[str] | None, Prometheus] = None,
+    since: Annotated[str | None, Prometheus] = None,
+    until: Annotated[str | None, Prometheus] = None,
+    step: Annotated[str | None, Prometheus] = None,
+) -> None:
+    """Run recorded samples through the detector, and say what would have paged.
+
+    Parameters
+    ----------
+    sources
+        CSV, TSV, JSON Lines or Parquet files, compressed or not, or the URL of a Prometheus server.
+    output
+        Write each sample's verdict to this CSV file.
+    report
+        Write a backtest report to this HTML file.
+    json
+        Print the summary as JSON.
+    warmup
+        Samples, or a duration such as 12h, to learn from before alerting.
+    sensitivity
+        From 0.1 to 10. Higher raises more alerts. [default: 1]
+    ignore
+        Leave out the columns that match this pattern. May be repeated.
+    state
+        Start from this state folder if it exists, and save to it.
+    frozen
+        Classify with --state as it is: learn and save nothing.
+    config
+        Take the stream's settings from this file.
+    stream
+        The stream's name in --state and --config. Several files are then parts of this one stream.
+    label_column
+        Teach the names in this column. "normal" is normal, and any other name a fault.
+    stream_column
+        Keep a stream for each value of this column, such as a host name.
+    time_column
+        The column that holds the time, if it is not found.
+    time_format
+        day-first, month-first, s, ms, us, ns, spreadsheet, or a strftime pattern.
+    decimal
+        The decimal mark, if the file leaves it open.
+    encoding
+        The text encoding, if not UTF-8.
+    query
+        PromQL to replay, optionally named as NAME=QUERY. May be repeated.
+    since
+        Where the range starts: a duration ago, such as 14d, or an ISO time.
+    until
+        Where the range ends. [default: now]
+    step
+        The spacing of the samples. [default: the stream's interval, or 1m]
+    """
+    from vigild.cli.replay.job import DEFAULT_STREAM, Job
+    from vigild.cli.replay.output import is_stdout
+    from vigild.cli.replay.runner import run
+
+    if frozen and not state:
+        raise UserError("--frozen needs the --state to classify with")
+    if state and len(sources) > 1 and not (stream or stream_column):
+        raise UserError("with --state, several files must be parts of one stream: name it with --stream")
+    settings, detector = StreamSettings(source="replay"), dict[str, Any]()
+    if config:
+        stream_name, settings, detector = _configured(config, stream)
+        stream = stream_name if state or len(sources) < 2 else stream
+    try:
+        length = int(warmup) if warmup and warmup.isdecimal() else warmup
+        if isinstance(length, int) and length < 2:
+            raise ValueError("it takes at least 2 samples")
+        settings = msgspec.structs.replace(settings, warmup=length or settings.warmup)
+        detector["warmup"] = settings.warmup_length()
+    except ValueError as error:
+        raise UserError(f"--warmup: {error}") from None
+    ignored = (*settings.ignore, *(ignore or ()))
+    detector |= {
+        "sensitivity": sensitivity or settings.sensitivity,
+        "direction": settings.direction,
+        "ignore": ignored,
+    }
+
+    table = TableOptions(time_column, time_format, label_column, stream_column, decimal, encoding, ignored)
+    files = [Path("/dev/stdin" if source == "-" else source) for source in sources]
+    job = Job(files, table, stream, detector, frozen, named=stream_column is not None)
+    if query or since or until or step or any(map(URL.match, sources)):
+        from vigild.cli.replay.prometheus import plan_range
+
+        job.files, job.named = [], True
+        job.range = plan_range(sources, settings, stream or DEFAULT_STREAM, query or [], since, until, step)
+    elif not sources:
+        raise UserError("name a file to replay, or a Prometheus range with --since")
+    summary = run(job, state, output, report)
+    text = msgspec.json.encode(summary).decode() if json else describe(summary)
+    print(text, file=sys.stderr if is_stdout(output) else sys.stdout)
+
+
+def _configured(path: Path, stream: str | None) -> tuple[str, StreamSettings, dict[str, Any]]:
+    """The stream's name, its table, and the Detector's keywords that lie outside the table."""
+    from vigild.daemon.settings import load_settings
+    from vigild.detection.diagnosis.signatures import load_signatures
+
+    settings = load_settings(path)
+    if not stream and len(settings.streams) == 1:
+        [stream] = settings.streams
+    if not stream or (table := stream.partition("/")[0]) not in settings.streams:
+        raise UserError(f"pass --stream with one of the streams in {path}: {', '.join(settings.streams)}")
+    try:
+        signatures = load_signatures([settings.signatures_dir] if settings.signatures_dir else [])
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    return stream, settings.streams[table], {"signatures": signatures}

@@ -1,0 +1,93 @@
+"""One run through the samples: read ahead, detect, write."""
+
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from vigild.cli.replay.output import write_verdicts
+from vigild.cli.replay.player import Player
+from vigild.cli.replay.summary import Summary
+from vigild.cli.tables.files import rereadable
+from vigild.cli.tables.options import TableOptions
+from vigild.cli.tables.table import Batch, Table
+from vigild.detection.detector import Detector
+from vigild.errors import UserError
+
+if TYPE_CHECKING:
+    from vigild.cli.replay.prometheus import Range
+
+DEFAULT_STREAM = "replay"
+
+
+@dataclass
+class Job:
+    """The files follow one another. `named` puts each row's stream in the output."""
+
+    files: list[Path]
+    table: TableOptions
+    stream: str | None
+    keywords: dict[str, Any]
+    frozen: bool
+    range: "Range | None" = None
+    named: bool = False
+    record: bool = False
+    output: Path | None = None
+    header: bool = True
+    notes: list[str] = field(default_factory=list)
+
+    def play(
+        self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
+    ) -> tuple[Player, Summary]:
+        load = load or (lambda _: Detector(**self.keywords))
+        player = Player(self.stream or DEFAULT_STREAM, load, teach=not self.frozen, record=self.record)
+        with ExitStack() as stack:
+            file = stack.enter_context(self.output.open("wb")) if self.output else None
+            for batch in stack.enter_context(closing(_ahead(self._batches()))):
+                verdicts = player.play(batch)
+                if file:
+                    if self.named:
+                        streams = pl.lit(self.stream) if batch.streams is None else batch.streams
+                        verdicts = verdicts.with_columns(stream=streams)
+                    write_verdicts(verdicts, file, self.header)
+                    self.header = False
+                progress(batch.done)
+        return player, Summary([track.summary() for track in player.tracks.values()], self.notes)
+
+    def _batches(self) -> Iterator[Batch]:
+        if self.range:
+            yield from self.range
+            self.notes += self.range.notes()
+        for number, path in enumerate(self.files):
+            try:
+                with rereadable(path) as file:
+                    table = Table(file, self.table)
+                    for batch in table:
+                        batch.done = (number + batch.done) / len(self.files)
+                        if batch.streams is not None:
+                            batch.streams = self._stream_names(batch.streams)
+                        yield batch
+            except (UserError, OSError, pl.exceptions.PolarsError) as error:
+                cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+                raise UserError(f"{path}: {cause}") from None
+            prefix = f"{path}: " if self.named or len(self.files) > 1 else ""
+            self.notes += [prefix + note for note in table.notes()]
+
+    def _stream_names(self, values: pl.Series) -> pl.Series:
+        """As the daemon names the streams that it discovers."""
+        return (f"{self.stream}/" + values if self.stream else values).fill_null(
+            self.stream or DEFAULT_STREAM
+        )
+
+
+def _ahead(batches: Iterator[Batch]) -> Generator[Batch, None, None]:
+    """Polars parses without the GIL, so a thread can read the next batches while this one is played."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = [thread.submit(next, batches, None) for _ in range(2)]
+        while batch := coming.pop(0).result():
+            coming.append(thread.submit(next, batches, None))
+            yield batch

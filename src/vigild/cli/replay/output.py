@@ -1,0 +1,62 @@
+"""Write results so that a failed run leaves the old ones as they were."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import polars as pl
+
+from vigild.errors import UserError
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A place in a folder of its own to write to, which becomes `path` if the block succeeds."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder: name a file in it")
+    device = is_stdout(path) or (path.exists() and not path.is_file())
+    target = path.resolve()
+    try:
+        scratch = TemporaryDirectory(prefix=".vigild-", dir=None if device else target.parent)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    with scratch as folder:
+        draft = Path(folder, "draft")
+        yield draft
+        if is_stdout(path):
+            append(draft, sys.stdout.buffer)
+        elif device:
+            with path.open("wb") as file:
+                append(draft, file)
+        else:
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+
+def is_stdout(path: Path | None) -> bool:
+    return str(path) in ("-", "/dev/stdout")
+
+
+def append(path: Path, file: IO[bytes]) -> None:
+    with path.open("rb") as part:
+        shutil.copyfileobj(part, file)
+
+
+def write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
+    category = pl.col("category")
+    texts = [name for name, dtype in verdicts.schema.items() if dtype == pl.String and name != "alert"]
+    verdicts.with_columns(pl.when(category > 0).then(category), *map(_inert, texts)).write_csv(
+        file, include_header=header
+    )
+
+
+def _inert(name: str) -> pl.Expr:
+    """A spreadsheet would run text that starts like a formula, unless it starts with an apostrophe."""
+    text = pl.col(name)
+    risky = text.str.contains(r"^(\s*[-=+@]|[\t\r])") & ~text.str.contains(r"^[-+]?\d+(\.\d+)?$")
+    return pl.when(risky).then("'" + text).otherwise(text).alias(name)

@@ -1,0 +1,96 @@
+"""Run a replay's jobs, and commit their results only once all have succeeded."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from vigild.cli.replay.job import Job
+from vigild.cli.replay.output import staged
+from vigild.cli.replay.summary import Summary
+from vigild.detection.detector import Detector
+from vigild.errors import UserError
+
+
+def run(job: Job, state: Path | None, output: Path | None, report: Path | None) -> Summary:
+    _check_paths(job.files, [path for path in (output, report) if path])
+    try:
+        with ExitStack() as stack:
+            job.output = stack.enter_context(staged(output)) if output else None
+            page = stack.enter_context(staged(report)) if report else None
+            job.record = page is not None
+            progress = stack.enter_context(_progress_bar())
+
+            def write_page(views: list[Any]) -> None:
+                if page:
+                    from vigild.daemon.web.report import write_report
+
+                    write_report(page, ", ".join(path.name for path in job.files) or "Prometheus", views)
+
+            if state:
+                return _run_on_state(job, state, progress, write_page)
+            if len(job.files) > 1 and not (job.stream or job.table.stream_column):
+                from vigild.cli.replay.parallel import play_apart
+
+                summary, views = play_apart(job, progress)
+            else:
+                if len(job.files) == 1 and not (job.stream or job.table.stream_column):
+                    job = replace(job, stream=job.files[0].name)
+                player, summary = job.play(progress)
+                views = player.views()
+            write_page(views)
+            return summary
+    except OSError as error:
+        raise UserError(f"cannot write the results: {error.strerror or error}") from None
+
+
+def _run_on_state(
+    job: Job, state: Path, progress: Callable[[float], None], write_page: Callable[[list[Any]], None]
+) -> Summary:
+    from vigild.daemon.store import Store
+
+    with Store(state, frozen=True) if job.frozen else Store(state, create=True) as store:
+        known = store.names()
+        if job.frozen and len(known) == 1 and not (job.stream or job.named):
+            [job.stream] = known
+
+        def load(name: str) -> Detector:
+            if job.frozen and name not in known:
+                raise UserError(
+                    f"{state} has no stream {name!r}. Pass --stream with one of: {', '.join(known)}"
+                )
+            return store.load(name, frozen=job.frozen, **job.keywords)
+
+        player, summary = job.play(progress, load)
+        write_page(player.views())
+        if not job.frozen:
+            for name, track in player.tracks.items():
+                store.save(name, track.detector)
+    return summary
+
+
+def _check_paths(inputs: list[Path], outputs: list[Path]) -> None:
+    for path in inputs:
+        if not path.exists():
+            raise UserError(f"{path}: no such file")
+    taken = {os.path.realpath(path) for path in inputs}
+    for path in outputs:
+        if os.path.realpath(path) in taken:
+            raise UserError(f"{path} is already an input or an output of this run: choose another name")
+        taken.add(os.path.realpath(path))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("Replaying", total=1)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,53 @@
+"""What a replay found, for people and as JSON."""
+
+import msgspec
+
+
+class StreamSummary(msgspec.Struct):
+    """A page is an incident: a pager rings once for each."""
+
+    stream: str
+    samples: int
+    features: list[str]
+    days: float | None
+    warmup_lacks: str | None
+    categories: int
+    new_categories: int
+    alerts: dict[str, int]
+    pages: int
+    critical_pages: int
+    pages_per_day: float | None
+
+
+class Summary(msgspec.Struct):
+    streams: list[StreamSummary]
+    notes: list[str]
+
+
+def describe(summary: Summary) -> str:
+    text = "\n\n".join(filter(None, [*map(_stream, summary.streams), "\n".join(summary.notes)]))
+    # Names come from the file, and must not steer the terminal.
+    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
+
+
+def _stream(stream: StreamSummary) -> str:
+    samples = f"{stream.samples:,} of {len(stream.features):,} feature{'s' * (len(stream.features) != 1)}"
+    pages = f"{stream.pages:,} ({stream.critical_pages:,} critical)"
+    if stream.days:
+        samples += f" over {_span(stream.days)}"
+        pages += f", {stream.pages_per_day:,.2f} per day"
+    lines = {
+        "samples": samples,
+        "categories": f"{stream.categories:,} ({stream.new_categories:,} new)",
+        "alerts": ", ".join(f"{count:,} {kind}" for kind, count in stream.alerts.items()) or "none",
+        "pages": pages,
+    }
+    if stream.warmup_lacks is not None:
+        lines["warm-up"] = f"not finished, so nothing could alert ({stream.warmup_lacks}). See --warmup"
+    return "\n".join([stream.stream, *(f"  {name:<11} {text}" for name, text in lines.items())])
+
+
+def _span(days: float) -> str:
+    if days >= 2:
+        return f"{days:,.1f} days"
+    return f"{days * 24:.1f} hours" if days >= 1 / 12 else f"{days * 1440:.1f} minutes"

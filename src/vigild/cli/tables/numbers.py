@@ -1,0 +1,153 @@
+"""Turn cells into numbers, however they are spelled."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import polars as pl
+
+from vigild.errors import UserError
+
+MISSING = {
+    *("", "-", "--", "?", "???", "n/a", "na", "nan", "null", "none", "nil", "undefined", "\\n"),
+    *("unknown", "unavailable", "no data", "bad", "inf", "-inf", "+inf", "infinity", "-infinity"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+SWITCHES = {"true": "1", "false": "0", "on": "1", "off": "0", "yes": "1", "no": "0"}
+UNIT = r"\s?(%|°[CF]?|ppm|rpm|dBm?|[hkKMGTmμn]?i?(?:B|b|bit|bps|W|Wh|V|A|Hz|s|Pa|bar|g|m|l|L)(?:/[sh])?)$"
+EXPONENT = r"([eE][-+]?\d+)?"
+POINT = rf"^[-+]?([1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}}|\d*)(\.\d*)?{EXPONENT}$"
+COMMA = rf"^[-+]?([1-9]\d{{0,2}}(\.\d{{3}})+|\d*)(,\d+)?{EXPONENT}$"
+
+
+@dataclass
+class Tally:
+    """What a column has held so far."""
+
+    numbers: int = 0
+    words: int = 0
+    example: str = ""
+    unit: str | None = None
+
+
+class Numbers:
+    """Reads the successive frames of one file. `mark` is its decimal mark, once known."""
+
+    def __init__(self, mark: str | None, semicolons: bool) -> None:
+        self.mark = mark
+        self.tallies: dict[str, Tally] = {}
+        self._told = mark is not None
+        self._semicolons = semicolons
+
+    def read(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The same columns as floats, with null for whatever is not a number."""
+        columns, spellings = {}, {}
+        for column in frame:
+            self.tallies.setdefault(column.name, Tally())
+            if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+                columns[column.name] = column if column.dtype == pl.Float64 else column.cast(pl.Float64)
+            elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
+                columns[column.name] = column.cast(pl.String)
+            else:
+                columns[column.name] = pl.repeat(None, len(frame), dtype=pl.Float64, eager=True)
+        texts = [column for column in columns.values() if column.dtype == pl.String]
+        if self.mark == ".":
+            texts = [column for column in texts if not _cast_plainly(column, columns)]
+        spellings = {column.name: _spellings(column) for column in texts}
+        if not self._told and (spellings or not self.mark):
+            self._settle_mark(
+                spellings, [column for column in columns.values() if column.dtype == pl.Float64]
+            )
+        for name, column in columns.items():
+            if name in spellings:
+                columns[name] = self._convert(column, spellings[name])
+            else:
+                self.tallies[name].numbers += column.count()
+        return pl.DataFrame(columns)
+
+    def _settle_mark(self, spellings: dict[str, pl.DataFrame], floats: list[pl.Series]) -> None:
+        """Let the numbers that can be read in one way only decide those like 1,234."""
+        votes: Counter[str] = Counter()
+        doubtful = {}
+        for name, cells in spellings.items():
+            votes["."] += (cells["point"] & ~cells["comma"]).sum()
+            votes[","] += (cells["comma"] & ~cells["point"]).sum()
+            for mark in ".,":
+                both = cells.filter("point", "comma", pl.col("digits").str.contains(mark, literal=True))
+                if len(both):
+                    doubtful[mark] = f"{both['cell'][0]!r} in column {name!r}"
+        if votes[","] or not self.mark:
+            votes["."] += sum(int((column.drop_nans() % 1 > 0).sum()) for column in floats)
+        advice = "Pass --decimal . or --decimal ,"
+        if votes.total():
+            mark = votes.most_common(1)[0][0]
+            if self.mark not in (None, mark) and votes[mark] > 100:
+                raise UserError(f"the decimal mark changes from {self.mark!r} to {mark!r} partway. {advice}")
+            self.mark = self.mark or mark
+        elif doubtful and not self.mark:
+            if "," in doubtful and not self._semicolons:
+                raise UserError(
+                    f"{doubtful[',']} may have a decimal comma or a thousands separator. {advice}"
+                )
+            self.mark = "," if "," in doubtful else "."
+
+    def _convert(self, column: pl.Series, spellings: pl.DataFrame) -> pl.Series:
+        digits = pl.col("digits")
+        is_comma = pl.col("comma") & (~pl.col("point") | (self.mark == ","))
+        cells = spellings.with_columns(
+            number=pl.when(is_comma)
+            .then(digits.str.replace_many([".", ","], ["", "."]))
+            .when("point")
+            .then(digits.str.replace_all(",", "", literal=True))
+            .cast(pl.Float64, strict=False)
+        ).with_columns(word=pl.col("number").is_null() & ~pl.col("missing"))
+        rows = column.to_frame("cell").join(cells, "cell", "left", maintain_order="left")
+
+        # A stray "404" in a column of messages is no measurement. Only the rows so far may decide that.
+        tally = self.tallies[column.name]
+        numbers = rows["number"].is_not_null().cast(pl.Int64).cum_sum() + tally.numbers
+        words = rows["word"].fill_null(False).cast(pl.Int64).cum_sum() + tally.words
+        if words[-1] and not tally.words:
+            tally.example = rows.filter("word")["cell"][0]
+        tally.numbers, tally.words = numbers[-1], words[-1]
+        rows = rows.with_columns(number=pl.when(numbers >= words).then("number"))
+
+        for unit in rows.drop_nulls("number")["unit"].drop_nulls().unique(maintain_order=True):
+            if tally.unit not in (None, unit):
+                raise UserError(
+                    f"column {column.name!r} mixes the units {tally.unit} and {unit}: "
+                    "export bare numbers, or --ignore it"
+                )
+            tally.unit = unit
+        return rows["number"]
+
+
+def _cast_plainly(column: pl.Series, columns: dict[str, pl.Series]) -> bool:
+    numbers = column.cast(pl.Float64, strict=False)
+    if plain := numbers.null_count() == column.null_count():
+        columns[column.name] = numbers
+    return plain
+
+
+def _spellings(column: pl.Series) -> pl.DataFrame:
+    """Each distinct cell with its bare digits, and whether they suit a decimal point and a decimal comma."""
+    text, digits = pl.col("text"), pl.col("digits")
+    return (
+        column.drop_nulls()
+        .unique(maintain_order=True)
+        .to_frame("cell")
+        .lazy()
+        .with_columns(text=pl.col("cell").str.normalize("NFKC").str.strip_chars(' \t"'))
+        .with_columns(
+            missing=text.str.to_lowercase().is_in(MISSING),
+            unit=text.str.extract(UNIT),
+            digits=text.str.replace(UNIT, "")
+            .str.to_lowercase()
+            .replace(SWITCHES)
+            .str.replace_many(["\u2212", "\u2013", "$", "€", "£"], ["-", "-", "", "", ""])
+            .str.replace_all(r"[ '\u2019](\d{3})", "$1")
+            .str.replace(r"^\((.+)\)$|^(.+)-$", "-$1$2")
+            .str.strip_chars(),
+        )
+        .with_columns(point=digits.str.contains(POINT), comma=digits.str.contains(COMMA))
+        .collect()
+    )

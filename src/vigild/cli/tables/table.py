@@ -1,0 +1,224 @@
+"""Give each column of a file its role, and its rows as batches of samples."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from vigild.cli.tables.files import TableFile
+from vigild.cli.tables.numbers import MISSING, Numbers
+from vigild.cli.tables.options import TableOptions
+from vigild.cli.tables.times import Times, find_time_columns, is_time_name, kind_of
+from vigild.collectors.protocol import MAX_FEATURES
+from vigild.errors import UserError
+
+ROW_NUMBER = re.compile(r"(?i)index|id|_id|row|#|no\.?|unnamed: 0|__index_level_0__")
+TOTAL = r"(?i)^\s*(grand |sub)?(totals?|sum|summe|average|mean)\b"
+
+
+@dataclass
+class Batch:
+    """`stamps` are the times as the source wrote them, and `done` is the share of it that has been read."""
+
+    stamps: pl.Series
+    times: NDArray[np.float64] | None
+    values: NDArray[np.float64]
+    names: list[str]
+    labels: pl.Series | None
+    streams: pl.Series | None
+    done: float
+
+    def take(self, rows: list[int]) -> "Batch":
+        """These rows, with the features that they have."""
+        values = self.values[rows]
+        present = np.flatnonzero(~np.isnan(values).all(axis=0))
+        times = None if self.times is None else self.times[rows]
+        labels = None if self.labels is None else self.labels[rows]
+        names = [self.names[column] for column in present]
+        return Batch(self.stamps, times, values.take(present, axis=1), names, labels, None, self.done)
+
+
+class Table:
+    def __init__(self, path: Path, options: TableOptions) -> None:
+        self._options = options
+        self._file = file = TableFile(path, options.encoding or "utf-8-sig")
+        self._numbers = Numbers(options.decimal, file.layout is not None and file.layout.separator == ";")
+        self._times = Times(options.time_format, lambda: map(self._stamps, file.frames()))
+        self._time_columns: list[str] = []
+        self._left_out: dict[str, str] = {}
+        self._features: list[str] = []
+        self._oddities: Counter[str] = Counter()
+        self._rows = 0
+        self._latest = np.nan
+
+    def __iter__(self) -> Iterator[Batch]:
+        options = self._options
+        names = self._file.layout.names if self._file.layout else []
+        asked = {
+            _key(name) for name in (options.time_column, options.label_column, options.stream_column) if name
+        }
+        as_text = [name for name in names if _key(name) in asked or is_time_name(name)]
+        for number, frame in enumerate(self._file.frames(as_text)):
+            if not number:
+                self._choose_time(frame)
+            if batch := self._batch(frame):
+                yield batch
+        if not self._rows:
+            raise UserError("the file has no rows of data")
+        if not self._features:
+            raise UserError(f"no column holds numbers to learn from. {' '.join(self.notes())}")
+        if options.label_column and "the labels" not in self._left_out.values():
+            raise _no_column(options.label_column, list(self._numbers.tallies))
+
+    def notes(self) -> list[str]:
+        """Whatever was not taken at face value."""
+        notes = [f"Rows {what}: {count:,}." for what, count in self._oddities.items() if count]
+        if not self._time_columns:
+            notes.append("No time column was found, so rows count as one second apart.")
+        unused = {name: why for name, why in self._left_out.items() if not why.startswith("the ")}
+        for name, tally in self._numbers.tallies.items():
+            if name not in self._features:
+                unused[name] = f"text such as {tally.example[:30]!r}" if tally.words else "no numbers"
+            elif tally.words:
+                notes.append(
+                    f"Column {name!r} has text in {tally.words:,} cells, read as missing: {tally.example[:30]!r}."
+                )
+        if unused:
+            notes.append(f"Not used: {', '.join(f'{name!r} ({why})' for name, why in unused.items())}.")
+        return notes
+
+    def _choose_time(self, frame: pl.DataFrame) -> None:
+        options = self._options
+        if options.time_column:
+            self._time_columns = [_find(options.time_column, frame, required=True).name]
+        else:
+            taken = {_key(name) for name in (options.label_column, options.stream_column) if name}
+            frame = frame[[name for name in frame.columns if _key(name) not in taken]]
+            self._time_columns = find_time_columns(frame)
+            # A misspelt time must not pass for no time at all.
+            for column in frame:
+                if not self._time_columns and is_time_name(column.name) and column.dtype == pl.String:
+                    if (
+                        column.count()
+                        > 2 * column.str.replace(",", ".").cast(pl.Float64, strict=False).count()
+                    ):
+                        self._time_columns = [column.name]
+        self._time_columns = [name for name in self._time_columns if not self._ignored(name)]
+        for column in frame:
+            if column.name in self._time_columns:
+                self._left_out[column.name] = "the time"
+            elif is_time_name(column.name) and kind_of(column) in ("epoch", "elapsed"):
+                self._left_out[column.name] = "another clock"
+
+    def _ignored(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) or name == pattern for pattern in self._options.ignore)
+
+    def _stamps(self, frame: pl.DataFrame) -> pl.Series:
+        columns = [_find(name, frame) for name in self._time_columns]
+        if len(columns) > 1:
+            return columns[0].cast(pl.String) + " " + columns[1].cast(pl.String)
+        return columns[0].str.strip_chars() if columns[0].dtype == pl.String else columns[0]
+
+    def _role(self, name: str | None, frame: pl.DataFrame, role: str) -> pl.Series | None:
+        if not name:
+            return None
+        # In JSON, the labels may be absent from many rows.
+        column = _find(name, frame, required=role == "the stream" or self._file.layout is not None)
+        if column.name in frame:
+            self._left_out[column.name] = role
+        return column.cast(pl.String).str.strip_chars().replace("", None)
+
+    def _batch(self, frame: pl.DataFrame) -> Batch | None:
+        frame = _without_empty_rows(frame)
+        times = None
+        if self._time_columns and len(frame):
+            frame, times = self._timed_rows(frame)
+        elif len(frame) and frame.dtypes[0] == pl.String and frame[-1:, 0].str.contains(TOTAL).any():
+            self._oddities["skipped as totals or headings"] += 1
+            frame = frame[:-1]
+        if frame.is_empty():
+            return None
+        labels = self._role(self._options.label_column, frame, "the labels")
+        streams = self._role(self._options.stream_column, frame, "the stream")
+        for name in frame.columns:
+            if name not in self._left_out and name not in self._numbers.tallies:
+                if self._ignored(name) or ROW_NUMBER.fullmatch(name):
+                    self._left_out[name] = "ignored" if self._ignored(name) else "an id"
+
+        numbers = self._numbers.read(frame[[name for name in frame.columns if name not in self._left_out]])
+        self._features += [c.name for c in numbers if c.count() and c.name not in self._features]
+        if len(self._features) > MAX_FEATURES:
+            raise UserError(f"more than {MAX_FEATURES:,} columns hold numbers: --ignore some")
+        names = [name for name in numbers.columns if name in self._features]
+        values = numbers[names].to_numpy(order="c") if names else np.empty((len(frame), 0))
+        first, self._rows = self._rows + 1, self._rows + len(frame)
+        stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
+        return Batch(stamps, times, values, names, labels, streams, self._file.done)
+
+    def _timed_rows(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float64]]:
+        """Drop totals and repeated headers. A sample without a time takes that of the one before."""
+        stamps = self._stamps(frame)
+        times = self._times.read(stamps)
+        if (unread := np.isnan(times)).any():
+            rows, cells = frame.filter(unread), stamps.filter(unread).cast(pl.String).fill_null("")
+            text = rows.select(pl.col(pl.String, pl.Float64, pl.Int64).cast(pl.String).fill_null(""))
+            measured = text.select(
+                pl.any_horizontal(pl.all().str.contains(r"^\s*[-+]?[\d.,]+\s*$"))
+            ).to_series()
+            totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
+            headings = ~measured | totals | (cells == stamps.name)
+            wrong = ~headings & ~cells.str.to_lowercase().is_in(MISSING)
+            if wrong.any():
+                row = self._rows + np.flatnonzero(unread)[wrong.arg_true()[0]] + 1
+                raise UserError(
+                    f"cannot read the time {cells.filter(wrong)[0][:60]!r} in row {row} of column "
+                    f"{stamps.name!r}: correct it, or pass --time-format or --time-column"
+                )
+            self._oddities["skipped as totals or headings"] += int(headings.sum())
+            self._oddities["without a time, given that of the row before"] += int((~headings).sum())
+            keep = ~unread
+            keep[unread] = ~headings.to_numpy()
+            frame = frame.filter(keep)
+            filled = pl.Series([self._latest, *times[keep]]).fill_nan(None).forward_fill().backward_fill()
+            if len(frame) and not filled.count():
+                raise UserError(f"column {stamps.name!r} holds no times: --ignore it, or pass --time-column")
+            times = filled[1:].to_numpy()
+        if len(times):
+            self._oddities["earlier than the row before"] += int(
+                (np.diff(times, prepend=self._latest) < 0).sum()
+            )
+            self._latest = times[-1]
+        return frame, times
+
+
+def _key(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _find(name: str, frame: pl.DataFrame, required: bool = False) -> pl.Series:
+    for candidate in (name, *(other for other in frame.columns if _key(other) == _key(name))):
+        if candidate in frame:
+            return frame[candidate]
+    if required:
+        raise _no_column(name, frame.columns)
+    return pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(name)
+
+
+def _no_column(name: str, names: list[str]) -> UserError:
+    close = get_close_matches(name, names, 1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {', '.join(map(repr, names[:20]))}"
+    return UserError(f"there is no column {name!r}. {hint}")
+
+
+def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    if not frame.width or any(column.dtype.is_numeric() and not column.has_nulls() for column in frame):
+        return frame
+    filled = [(c.str.strip_chars() != "") if c.dtype == pl.String else c.is_not_null() for c in frame]
+    return frame.filter(pl.any_horizontal(filled))

@@ -1,0 +1,238 @@
+"""Find a table's time column, and turn its cells into Unix seconds."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from itertools import product
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from vigild.errors import UserError
+
+DAY = 86400
+UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+SPREADSHEET_EPOCH = 25569  # 1970-01-01 as a serial number
+TIME_NAME = re.compile(
+    r"((unix|epoch|utc|local|event|sample|log|elapsed)?(timestamps?|time|datetime|date|ts|epoch|unix|elapsed)"
+    r"|t|dt|ds|clock|when|seconds|(created|recorded|observed|measured|updated)(at)?|last(changed|updated|seen)"
+    r"|zeit|zeitstempel|uhrzeit|datum|fecha|hora|heure|horodatage|время|дата|时间|日期)"
+    r"(utc|gmt|local|iso|unix|epoch)?(?P<unit>s|ms|us|ns|sec|seconds|millis)?"
+)
+DATE = (
+    r"(?i)^(\w+,? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(\D|$)|\d{4}[-/.]\d\d?[-/.]\d\b|\d{8}[T _]\d{4}"
+    r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{2,4}|[a-z]{3,9} +\d\d?,? .*\d{4})"
+)
+CLOCK = r"(?i)^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$"
+ADDRESS = r"^\d+\.\d+\.\d+\.\d"
+DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/]\d"
+
+ORDERED_DATES = {
+    "day-first": ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"],
+    "month-first": ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"],
+}
+DATES = [
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%Y%m%d"),
+    *("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%B/%Y", "%B %d %Y"),
+]
+CLOCKS = [
+    " %H:%M:%S%.f",
+    " %H:%M",
+    " %I:%M:%S%.f %p",
+    " %I:%M %p",
+    ":%H:%M:%S",
+    "%H%M%S",
+    " %H%M%S",
+    "%H%M",
+    "",
+]
+COMMON = [
+    "%Y-%m-%d %H:%M:%S%.f",
+    "%Y-%m-%dT%H:%M:%S%.f",
+    "%Y-%m-%dT%H:%M:%S%.f%#z",
+    "%Y-%m-%d %H:%M:%S%.f%#z",
+]
+
+
+def _time_name(name: str) -> re.Match[str] | None:
+    return TIME_NAME.fullmatch(re.sub(r"[\W_]", "", re.sub(r"[(\[][^)\]]{4,}[)\]]", "", name.lower())))
+
+
+def is_time_name(name: str) -> bool:
+    return _time_name(name) is not None
+
+
+def kind_of(column: pl.Series) -> str | None:
+    """ "date", "clock" (time of day), "epoch" or "elapsed", going by the name and the first cells."""
+    if column.dtype in (pl.Datetime, pl.Date):
+        return "date"
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+        return None
+    cells = column.drop_nulls().head(50).cast(pl.String).str.strip_chars(' "')
+    for kind, pattern in (("date", DATE), ("clock", CLOCK)):
+        if 2 * (cells.str.contains(pattern) & ~cells.str.contains(ADDRESS)).sum() > len(cells):
+            return kind
+    numbers = _as_number(cells).drop_nulls().to_numpy()
+    if not is_time_name(column.name) or not len(numbers):
+        return None
+    if np.median(numbers) > 1e8:
+        return "epoch"
+    # A `time` that goes up and down is a measurement, such as a response time.
+    return "elapsed" if np.mean(np.diff(numbers, prepend=numbers[0]) >= 0) > 0.9 else None
+
+
+def find_time_columns(frame: pl.DataFrame) -> list[str]:
+    """None, one, or a date and a time of day."""
+    found: dict[str | None, list[str]] = {}
+    for column in frame:
+        if column.dtype != pl.Float64 or is_time_name(column.name):
+            found.setdefault(kind_of(column), []).append(column.name)
+    best = {kind: max(names, key=is_time_name) for kind, names in found.items()}
+    if "date" in best and not frame[best["date"]].head(50).cast(pl.String).str.contains(r":|\d{6}").any():
+        if "clock" in best:
+            return [best["date"], best["clock"]]
+        if "epoch" in best:
+            return [best["epoch"]]
+    for kind in ("date", "epoch", "elapsed", "clock"):
+        if kind in best and (kind == "date" or is_time_name(best[kind])):
+            if kind != "date" or is_time_name(best[kind]) or "epoch" not in best:
+                return [best[kind]]
+    return []
+
+
+def _as_number(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        cells = cells.str.replace(",", ".", literal=True)
+    return cells.cast(pl.Float64, strict=False)
+
+
+class Times:
+    """Reads the successive pieces of one time column. `whole` reads the column again from its start."""
+
+    def __init__(self, form: str | None, whole: Callable[[], Iterable[pl.Series]]) -> None:
+        if form and "%" not in form and form not in (*UNITS, *ORDERED_DATES, "spreadsheet"):
+            known = ", ".join((*UNITS, *ORDERED_DATES, "spreadsheet"))
+            raise UserError(f"--time-format takes a pattern like '%d/%m/%Y %H:%M', or one of {known}")
+        self._form = form
+        self._whole = whole
+        self._patterns: list[str] = []
+        self._latest_local = -np.inf
+
+    def read(self, cells: pl.Series) -> NDArray[np.float64]:
+        """NaN where a cell is empty or unreadable."""
+        if cells.dtype in (pl.Datetime, pl.Date):
+            return self._seconds(cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells)
+        cells = cells.cast(pl.String)
+        if self._form and "%" in self._form:
+            return self._parse(cells, self._form)
+        first = cells.drop_nulls().head(1)
+        if (
+            _as_number(first).count()
+            and not first.str.contains(r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?$").all()
+        ):
+            return self._from_numbers(_as_number(cells))
+        for pattern in COMMON:
+            if _strptime(first, pattern).count():
+                if (times := _strptime(cells, pattern)).count() == cells.count():
+                    return self._seconds(times)
+                break
+        return self._from_text(cells)
+
+    def _from_numbers(self, column: pl.Series) -> NDArray[np.float64]:
+        numbers = column.to_numpy()
+        numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+        if not self._form:
+            first = column.drop_nulls()[0]
+            unit = match["unit"] if (match := _time_name(column.name)) else None
+            if not unit and SPREADSHEET_EPOCH < first < 3 * SPREADSHEET_EPOCH:
+                raise UserError(
+                    f"the time {first} may be a spreadsheet's date or a number of seconds: "
+                    "pass --time-format spreadsheet or --time-format s"
+                )
+            self._form = {"millis": "ms"}.get(unit or "", unit if unit in UNITS else "size")
+        if self._form == "spreadsheet":
+            return self._from_local(((numbers - SPREADSHEET_EPOCH) * DAY).round(2))
+        by_size = np.select([numbers > 1e17, numbers > 1e14, numbers > 1e11], [1e9, 1e6, 1e3], 1.0)
+        return numbers / UNITS.get(self._form, by_size)
+
+    def _from_text(self, cells: pl.Series) -> NDArray[np.float64]:
+        cells = (
+            cells.str.normalize("NFKC")
+            .str.strip_chars(' "')
+            .str.replace(r"^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "")
+            .str.replace(r"(:\d\d),(\d)", "$1.$2")
+            .str.replace_all(r",? +(@ |at )?", " ")
+            .str.replace(r"(\d)[T_](\d)", "$1 $2")
+            .str.replace(r"^(\w{3} \d+) ([\d:]+)( UTC| GMT)? (\d{4})$", "$1 $4 $2$3")
+            .str.replace(r"([+-]\d\d:?\d\d)( [A-Z]{3,5}|\[.*\])$", "$1")
+            .str.replace(r" ?(UTC|GMT|Z)$", "+00:00")
+            .str.replace(r" ?(UTC|GMT| )([+-]\d[\d:]*)$", "$2")
+            .str.replace(r"^(\d\d?:\d\d)", "1970-01-02 $1")
+        )
+        seconds = np.full(len(cells), np.nan)
+        unread = cells.str.contains(r"^(\d|\w+ \d)").fill_null(False).to_numpy().copy()
+        known = iter(list(self._patterns))
+        while unread.any():
+            pattern = next(known, None) or self._guess(cells.filter(unread)[0])
+            if not pattern:
+                break
+            seconds[unread] = self._parse(cells.filter(unread), pattern)
+            unread &= np.isnan(seconds)
+        return seconds
+
+    def _guess(self, cell: str) -> str | None:
+        dates = DATES
+        if re.match(DAY_AND_MONTH, cell):
+            if self._form not in ORDERED_DATES:
+                self._form = self._find_order(cell)
+            dates = ORDERED_DATES[self._form]
+        for parts in product(dates, CLOCKS, ("", "%#z")):
+            pattern = "".join(parts)
+            if pattern not in self._patterns and _strptime(pl.Series([cell]), pattern).count():
+                self._patterns.append(pattern)
+                return pattern
+        return None
+
+    def _find_order(self, example: str) -> str:
+        for cells in self._whole():
+            for group, order in enumerate(ORDERED_DATES, 1):
+                if (cells.str.strip_chars(' "').str.extract(DAY_AND_MONTH, group).cast(pl.Int8) > 12).any():
+                    return order
+        raise UserError(
+            f"the date in {example!r} may start with the day or the month: "
+            "pass --time-format day-first or --time-format month-first"
+        )
+
+    def _parse(self, cells: pl.Series, pattern: str) -> NDArray[np.float64]:
+        return self._seconds(_strptime(cells, pattern))
+
+    def _seconds(self, times: pl.Series) -> NDArray[np.float64]:
+        seconds = times.dt.epoch("us").to_numpy() / 1e6
+        return seconds if getattr(times.dtype, "time_zone", None) else self._from_local(seconds)
+
+    def _from_local(self, wall: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Go by whole days, and row by row only on those when the clocks change."""
+        seconds = np.full(len(wall), np.nan)
+        rows = np.flatnonzero(np.abs(wall) < 1e10)
+        days, day_of = np.unique(wall[rows] // DAY * DAY, return_inverse=True)
+        offsets = np.array([[_local(day + hour) - day - hour for hour in (-1, DAY)] for day in days]).reshape(
+            -1, 2
+        )
+        seconds[rows] = wall[rows] + offsets[day_of, 0]
+        for row in rows[(offsets[:, 0] != offsets[:, 1])[day_of]]:
+            # The hour that comes twice is told apart by the order of the rows.
+            first, second = _local(wall[row]), _local(wall[row], fold=1)
+            seconds[row] = self._latest_local = second if first < self._latest_local <= second else first
+        return seconds
+
+
+def _local(wall: float, fold: int = 0) -> float:
+    moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=wall)
+    return moment.replace(tzinfo=None, fold=fold).timestamp()
+
+
+def _strptime(cells: pl.Series, pattern: str) -> pl.Series:
+    times = cells.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+    # %Y would take "24" for the year 24.
+    return times.set(times.dt.year() < 1900, None)
