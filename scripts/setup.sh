@@ -72,6 +72,6 @@ need_environment() {
 build_wheel() {
     echo "Compiling vigild, which takes a few minutes." >&2
     mkdir "$1/source"
-    cp -r "$checkout"/{LICENSE,README.md,pyproject.toml,setup.py,src} "$1/source"
+    cp -R "$checkout"/{LICENSE,README.md,pyproject.toml,setup.py,src} "$1/source"
     uv build --quiet --out-dir "$1" "$1/source"
 }

@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: vigild
+    folder: vigild
+    type: file
+    options:
+      path: /var/lib/grafana/dashboards/vigild

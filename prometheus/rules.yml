@@ -1,0 +1,91 @@
+groups:
+  - name: vigild-incidents
+    rules:
+      # Incidents that no scrape saw open. The counter is immune to a host's wrong clock, and the
+      # timestamp catches what happened before the counter's first scrape.
+      - record: vigild:recent_incident
+        expr: |
+          group without (kind, label, feature) (
+            increase(vigild_incidents_total[5m]) > 0
+            or time() - last_over_time(vigild_last_alert_timestamp_seconds[5m]) < 300
+          )
+
+      # Looking back five minutes bridges a restart. The label and feature are annotations,
+      # because a change of Prometheus labels would ring the pager again for the same incident.
+      - alert: VigildIncident
+        expr: |
+          max_over_time(vigild_incident_severity[5m]) == 3
+          or ignoring (severity) vigild:recent_incident{severity="critical"}
+        labels: {severity: critical}
+        annotations: &latest_alert
+          summary: >-
+            {{ $labels.stream }} on {{ $labels.instance }}
+            {{- range printf "topk(1, last_over_time(vigild_last_alert_timestamp_seconds{instance=%q, stream=%q}[5m]))"
+                $labels.instance $labels.stream | query -}}
+            : {{ .Labels.label }} ({{ .Labels.kind }}, main feature {{ .Labels.feature }})
+            {{- end }}
+
+      - alert: VigildIncident
+        expr: |
+          max_over_time(vigild_incident_severity[5m]) == 2
+          or ignoring (severity) vigild:recent_incident{severity="warning"}
+        labels: {severity: warning}
+        annotations: *latest_alert
+
+      - alert: VigildNewCategory
+        expr: |
+          increase(vigild_new_categories_total[5m]) > 0
+          or group without (kind, severity, label, feature) (
+            time() - last_over_time(vigild_last_alert_timestamp_seconds{kind="new_category"}[5m]) < 300
+          )
+        labels: {severity: info}
+        annotations: *latest_alert
+
+  - name: vigild-health
+    rules:
+      - alert: VigildDown
+        expr: up{job="vigild"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "vigild on {{ $labels.instance }} does not answer. See journalctl -u vigild."
+
+      - alert: VigildNotScraped
+        expr: absent(up{job="vigild"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Prometheus has no target in the job vigild, so a dead daemon would go unnoticed."
+
+      - alert: VigildOutboxStuck
+        expr: max_over_time(vigild_outbox_oldest_age_seconds[2m]) > 300
+        labels: {severity: critical}
+        annotations:
+          summary: "Alerts from {{ $labels.instance }} are not reaching the broker. See vigild status."
+
+      - alert: VigildAlertsDropped
+        expr: increase(vigild_overflow_total{queue="outbox", action="dropped"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The outbox on {{ $labels.instance }} is full and has dropped alerts."
+
+      - alert: VigildCollectorDown
+        expr: vigild_collector_up == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Collector {{ $labels.collector }} on {{ $labels.instance }} is failing. See vigild status."
+
+      - alert: VigildCannotSave
+        expr: vigild_state_writable == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "vigild on {{ $labels.instance }} cannot save what it learns. Check the disk."
+
+      - alert: VigildBadSettings
+        expr: vigild_settings_ok == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "vigild on {{ $labels.instance }} refused its new settings, and would not start with them."
