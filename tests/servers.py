@@ -6,6 +6,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import httpx
+
 
 def free_port(kind=socket.SOCK_STREAM):
     with socket.socket(type=kind) as probe:
@@ -55,6 +57,28 @@ def prometheus(folder, port, settings):
         f"--config.file={folder}/prometheus.yml",
         f"--storage.tsdb.path={folder}/tsdb",
         f"--web.listen-address=127.0.0.1:{port}",
+        "--log.level=error",
+        port=port,
+    )
+
+
+def promql(port, path, **parameters):
+    """The data of an answer from Prometheus's HTTP API."""
+    answer = httpx.get(
+        f"http://127.0.0.1:{port}/api/v1/{path}", params=parameters, timeout=30, trust_env=False
+    )
+    assert answer.is_success, answer.text
+    return answer.json()["data"]
+
+
+def alertmanager(folder, port, settings):
+    (folder / "alertmanager.yml").write_text(settings)
+    return running(
+        "prometheus-alertmanager",
+        f"--config.file={folder}/alertmanager.yml",
+        f"--storage.path={folder}/alertmanager",
+        f"--web.listen-address=127.0.0.1:{port}",
+        "--cluster.listen-address=",
         "--log.level=error",
         port=port,
     )
