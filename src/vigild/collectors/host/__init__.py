@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import AsyncGenerator
+from contextlib import closing
 
-import psutil
-
+from vigild.collectors.host.files import Files
 from vigild.collectors.host.machine import MACHINE_FEATURES, Disks, Load
 from vigild.collectors.host.network import NETWORK_FEATURES, Links, Protocols
 from vigild.collectors.protocol import Context, Sample, Source
@@ -23,9 +23,9 @@ class HostSettings(StreamSettings, kw_only=True, frozen=True):
 class Sampler:
     """Rates use the monotonic clock, which ignores clock steps and, like the counters, stops in suspend."""
 
-    def __init__(self, sys: str = "/sys") -> None:
-        proc = psutil.PROCFS_PATH
-        self._parts = (Links(sys), Protocols(proc), Load(proc), Disks(sys))
+    def __init__(self, root: str = "") -> None:
+        proc, sys = self._files = Files(f"{root}/proc"), Files(f"{root}/sys")
+        self._parts = (Links(proc, sys), Protocols(proc), Load(proc), Disks(sys))
         self._started = False
 
     def sample(self, now: float | None = None) -> dict[str, float]:
@@ -37,14 +37,18 @@ class Sampler:
         started, self._started = self._started, True
         return {name: float(values[name]) for name in FEATURES if started and name in values}
 
+    def close(self) -> None:
+        for files in self._files:
+            files.close()
+
 
 async def collect(settings: HostSettings, context: Context) -> AsyncGenerator[Sample, None]:
-    sampler = Sampler()
-    async for _ in ticks(settings.interval):
-        if values := sampler.sample():
-            yield Sample(context.name, time.time(), values)
-        else:
-            context.alive()
+    with closing(Sampler()) as sampler:
+        async for _ in ticks(settings.interval):
+            if values := sampler.sample():
+                yield Sample(context.name, time.time(), values)
+            else:
+                context.alive()
 
 
 source = Source(HostSettings, collect)

@@ -1,23 +1,20 @@
 """Links, protocols and sockets: the features that belong to one network namespace."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import psutil
-
 from vigild.collectors.host import procfs
-from vigild.collectors.host.files import read
+from vigild.collectors.host.files import Files
 from vigild.collectors.rates import Rates
 
-LINK_COUNTERS = {
-    "net_rx_bytes": ("bytes_recv",),
-    "net_tx_bytes": ("bytes_sent",),
-    "net_rx_packets": ("packets_recv",),
-    "net_tx_packets": ("packets_sent",),
-    "net_errors": ("errin", "errout"),
-    "net_drops": ("dropin", "dropout"),
-}
+LINK_COUNTERS = (
+    "net_rx_bytes",
+    "net_tx_bytes",
+    "net_rx_packets",
+    "net_tx_packets",
+    "net_errors",
+    "net_drops",
+)
 # By section of net/snmp or net/netstat. Names with a 6 are in net/snmp6; TCP's counters cover both versions.
 PROTOCOL_COUNTERS: dict[str, dict[str, tuple[str, ...]]] = {
     "Tcp": {
@@ -41,6 +38,13 @@ PROTOCOL_COUNTERS: dict[str, dict[str, tuple[str, ...]]] = {
         "icmp_tx_errors": ("OutDestUnreachs", "OutTimeExcds", "Icmp6OutDestUnreachs", "Icmp6OutTimeExcds"),
     },
 }
+VERSION_6 = [
+    name
+    for section in PROTOCOL_COUNTERS.values()
+    for names in section.values()
+    for name in names
+    if "6" in name
+]
 COUNTS = {
     "sockets": ("sockets:used",),
     "tcp_sockets": ("TCP:inuse", "TCP6:inuse"),
@@ -62,35 +66,35 @@ class Links:
     Bridges, tunnels and containers' veths would count the same packets again, and they come and go.
     """
 
-    def __init__(self, sys: str) -> None:
-        self._folder = f"{sys}/class/net"
+    def __init__(self, proc: Files, sys: Files) -> None:
+        self._proc, self._sys = proc, sys
         self._interfaces: set[str] = set()
         self._links: dict[str, Rates] = {}
         self._used: set[str] = set()
 
     def sample(self, time: float) -> dict[str, float]:
-        counters = psutil.net_io_counters(pernic=True, nowrap=False)
-        if counters.keys() != self._interfaces:
-            self._interfaces = set(counters)
-            self._links = {name: self._links.get(name) or Rates() for name in self._choose(counters)}
+        lines = procfs.interfaces(self._proc.read("net/dev"))
+        if lines.keys() != self._interfaces:
+            self._interfaces = set(lines)
+            self._links = {name: self._links.get(name) or Rates() for name in self._choose(lines)}
             self._used &= self._links.keys()
-        sums: Counter[str] = Counter()
+            self._sys.close()
+        sums: dict[str, float] = {"links_down": 0}
         for name, rates in self._links.items():
-            link = counters[name]
-            totals = {
-                feature: sum(getattr(link, field) for field in fields)
-                for feature, fields in LINK_COUNTERS.items()
-            }
-            sums.update(rates.update(totals, time))
-            if link.packets_recv:
+            totals = procfs.link(lines[name])
+            for feature, rate in rates.update(totals, time).items():
+                sums[feature] = sums.get(feature, 0) + rate
+            # A port that was never plugged in is no failure.
+            if totals["net_rx_packets"]:
                 self._used.add(name)
-        # A port that was never plugged in is no failure.
-        states = [read(f"{self._folder}/{name}/operstate").strip() for name in self._used]
-        return {**sums, "links_down": sum(state not in ("up", "unknown", "") for state in states)}
+            if name in self._used:
+                state = self._sys.read(f"class/net/{name}/operstate")
+                sums["links_down"] += state not in ("up\n", "unknown\n", "")
+        return sums
 
     def _choose(self, names: Iterable[str]) -> list[str]:
         def has(name: str, entry: str) -> bool:
-            return Path(self._folder, name, entry).exists()
+            return Path(self._sys.folder, "class/net", name, entry).exists()
 
         # Inside a container there is no hardware, and the links are those that it started with.
         return (
@@ -103,19 +107,17 @@ class Links:
 
 
 class Protocols:
-    def __init__(self, proc: str) -> None:
-        self._folder = f"{proc}/net"
+    def __init__(self, proc: Files) -> None:
+        self._proc = proc
         self._rates = Rates()
 
     def sample(self, time: float) -> dict[str, float]:
-        tables = self._read("snmp") + self._read("netstat")
+        read = self._proc.read
+        tables = read("net/snmp") + read("net/netstat")
         sections = {section: procfs.table(tables, section) for section in PROTOCOL_COUNTERS}
-        version6 = procfs.pairs(self._read("snmp6"))
+        version_6 = procfs.values(read("net/snmp6"), VERSION_6)
         totals: dict[str, float] = {}
         for section, features in PROTOCOL_COUNTERS.items():
-            totals |= procfs.totals(sections[section] | version6, features)
-        sockets = procfs.sockstat(self._read("sockstat") + self._read("sockstat6"))
+            totals |= procfs.totals(sections[section] | version_6, features)
+        sockets = procfs.sockstat(read("net/sockstat") + read("net/sockstat6"))
         return self._rates.update(totals, time) | procfs.totals(sockets | sections["Tcp"], COUNTS)
-
-    def _read(self, name: str) -> str:
-        return read(f"{self._folder}/{name}")

@@ -1,18 +1,41 @@
-"""Parsers for the files of /proc and /sys that psutil lacks or reads slowly. Each takes text."""
+"""Parsers for the text of the kernel's files.
 
-from collections.abc import Mapping
+They pick out what is needed, which takes a fraction of the time that psutil spends on the same files.
+"""
+
+from collections.abc import Iterable, Mapping
+
+
+def interfaces(text: str) -> dict[str, str]:
+    """The line of each interface in net/dev."""
+    return {name.strip(): line for name, line in (row.split(":") for row in text.split("\n")[2:-1])}
+
+
+def link(line: str) -> dict[str, float]:
+    fields = line.split()
+    return {
+        "net_rx_bytes": int(fields[0]),
+        "net_tx_bytes": int(fields[8]),
+        "net_rx_packets": int(fields[1]),
+        "net_tx_packets": int(fields[9]),
+        "net_errors": int(fields[2]) + int(fields[10]),
+        "net_drops": int(fields[3]) + int(fields[11]),
+    }
 
 
 def table(text: str, section: str) -> dict[str, str]:
     """One section of net/snmp or net/netstat: a line of names above a line of values."""
-    rows = [line.split() for line in text.splitlines() if line.startswith(section + ":")]
-    return dict(zip(*rows, strict=False)) if rows else {}
+    names, _, rest = text.partition(section + ":")[2].partition(section + ":")
+    return dict(zip(names.split(), rest.partition("\n")[0].split(), strict=True))
 
 
-def pairs(text: str) -> dict[str, str]:
-    """A name and a value on each line, as in net/snmp6 and vmstat."""
-    words = text.split()
-    return dict(zip(words[::2], words[1::2], strict=True))
+def values(text: str, names: Iterable[str]) -> dict[str, str]:
+    """The word after each name, as in net/snmp6, vmstat and meminfo.
+
+    >>> values("pswpin 3\\npswpout 4\\n", ["pswpout", "oom_kill"])
+    {'pswpout': '4'}
+    """
+    return {name: rest.split(None, 1)[0] for name in names if (rest := text.partition(name)[2])}
 
 
 def sockstat(text: str) -> dict[str, str]:
@@ -27,18 +50,25 @@ def sockstat(text: str) -> dict[str, str]:
     }
 
 
+def processors(text: str) -> dict[str, float]:
+    """The ticks in the first line of stat."""
+    user, nice, system, idle, iowait, irq, softirq, steal = map(int, text.split(None, 9)[1:9])
+    return {
+        "idle": idle,
+        "cpu_percent": user + nice + system + irq + softirq,
+        "cpu_iowait_percent": iowait,
+        "cpu_steal_percent": steal,
+    }
+
+
+def memory_percent(text: str) -> float:
+    total, available = map(int, values(text, ("MemTotal:", "MemAvailable:")).values())
+    return 100 * (1 - available / total)
+
+
 def stalled_seconds(text: str) -> float:
     """For how long some task has waited, from a file in pressure/."""
-    return int(text.partition("total=")[2].split()[0]) / 1e6
-
-
-def totals(fields: Mapping[str, str], features: Mapping[str, tuple[str, ...]]) -> dict[str, float]:
-    """Each feature as the sum of its fields. One that this kernel has no field for is left out."""
-    return {
-        feature: sum(found)
-        for feature, names in features.items()
-        if (found := [int(fields[name]) for name in names if name in fields])
-    }
+    return int(values(text, ("total=",))["total="]) / 1e6
 
 
 def disk(text: str) -> dict[str, float]:
@@ -49,3 +79,13 @@ def disk(text: str) -> dict[str, float]:
         "disk_write_bytes": 512 * int(fields[6]),
         "disk_busy_percent": int(fields[9]) / 10,
     }
+
+
+def totals(fields: Mapping[str, str], features: Mapping[str, tuple[str, ...]]) -> dict[str, float]:
+    """Each feature as the sum of its fields. One that this kernel has no field for is left out."""
+    sums: dict[str, float] = {}
+    for feature, names in features.items():
+        for name in names:
+            if name in fields:
+                sums[feature] = sums.get(feature, 0) + int(fields[name])
+    return sums
