@@ -1,0 +1,1 @@
+"""Names for states: from labels, from signatures, and as readable rules."""

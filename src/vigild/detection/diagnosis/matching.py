@@ -1,0 +1,90 @@
+"""Match a sample's deviations against signatures, with a Hamming network."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+import numpy as np
+
+from vigild.art.hamming import HammingNetwork
+from vigild.config.signatures import Signature
+from vigild.detection.results import Deviation, Diagnosis
+
+Symptom = tuple[str, bool]  # a feature or a glob, and whether it is high
+
+
+def match_signature(signatures: Sequence[Signature], deviations: Sequence[Deviation]) -> Diagnosis | None:
+    return matcher(tuple(signatures)).match(deviations)
+
+
+def symptoms_of(deviations: Sequence[Deviation]) -> frozenset[Symptom]:
+    """The features past their tolerance or, if only their sum is, those near the worst."""
+    least = min(1.0, 0.7 * max((deviation.score for deviation in deviations), default=0))
+    return frozenset((each.name, each.value > each.expected) for each in deviations if each.score >= least)
+
+
+class Matcher:
+    def __init__(self, signatures: tuple[Signature, ...]) -> None:
+        self._signatures = signatures
+        stated = [_stated(signature) for signature in signatures]
+        self._inputs = list(dict.fromkeys(symptom for each in stated for symptom in each))
+        # After the symptoms comes one input for each signature: "nothing else deviates".
+        signs = np.array([[each.get(symptom, 0) for symptom in self._inputs] for each in stated], ndmin=2)
+        alone = np.diag([signature.only for signature in signatures])
+        self._required = signs > 0
+        self._network = HammingNetwork(
+            np.hstack([signs, alone]) if signatures else np.zeros((0, 0)),
+            [signature.least_match for signature in signatures],
+        )
+        self._cached = lru_cache(maxsize=128)(self._match)
+
+    def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
+        return self._cached(symptoms_of(deviations)) if self._signatures and deviations else None
+
+    def _match(self, symptoms: frozenset[Symptom]) -> Diagnosis | None:
+        present = np.array([any(_fits(seen, entry) for seen in symptoms) for entry in self._inputs])
+        strays = np.array([_strays(signature, symptoms) for signature in self._signatures])
+        signs = np.where([*present, *(strays == 0)], 1, -1)
+        # The absence of trouble agrees with most signatures, so what they require is judged apart.
+        shares = (self._required & present).sum(axis=1) / (self._required.sum(axis=1) + strays)
+        # A normal signature silences alerts, so it must account for everything that it is asked to.
+        faults = np.array([signature.kind == "fault" for signature in self._signatures])
+        winners = self._network.predict(
+            signs, (shares >= self._network.least_match) & (faults | (strays == 0))
+        )
+        if not winners:
+            return None
+        first, *others = (self._signatures[index] for index in winners)
+        confidence = min(shares[winners[0]], self._network.matches(signs)[winners[0]]) / len(winners)
+        alternatives = tuple(other.name for other in others)
+        return Diagnosis("signature", first.name, first.kind, float(confidence), first.note, alternatives)
+
+
+@lru_cache(maxsize=4)
+def matcher(signatures: tuple[Signature, ...]) -> Matcher:
+    """Streams with the same library share one matcher."""
+    return Matcher(signatures)
+
+
+def _stated(signature: Signature) -> dict[Symptom, int]:
+    entries = (
+        (signature.not_high, True, -1),
+        (signature.not_low, False, -1),
+        (signature.high, True, 1),
+        (signature.low, False, 1),
+    )
+    return {(glob, high): sign for globs, high, sign in entries for glob in globs}
+
+
+def _strays(signature: Signature, symptoms: frozenset[Symptom]) -> int:
+    """How many symptoms a signature marked `only` does not account for."""
+    if not signature.only:
+        return 0
+    allowed = [(glob, True) for glob in signature.high + signature.may]
+    allowed += [(glob, False) for glob in signature.low + signature.may]
+    return sum(not any(_fits(seen, entry) for entry in allowed) for seen in symptoms)
+
+
+@lru_cache(maxsize=4096)
+def _fits(seen: Symptom, entry: Symptom) -> bool:
+    return seen[1] == entry[1] and any(fnmatchcase(seen[0], glob) for glob in entry[0].split("|"))
