@@ -1,6 +1,5 @@
 """The `[mqtt]` table."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -8,7 +7,6 @@ from urllib.parse import urlsplit
 import msgspec
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
-CREDENTIAL = "mqtt-password"
 
 
 class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
@@ -55,12 +53,3 @@ class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
     @property
     def address(self) -> str:
         return f"{self.host}:{self.port}"
-
-    def password(self) -> str | None:
-        """Read anew for each connection, so that a changed password needs no restart."""
-        path = self.password_file
-        if path is None:
-            credentials = os.environ.get("CREDENTIALS_DIRECTORY")
-            if not credentials or not (path := Path(credentials, CREDENTIAL)).exists():
-                return None
-        return path.read_text(encoding="utf-8-sig").rstrip("\r\n")

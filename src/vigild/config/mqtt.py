@@ -7,6 +7,7 @@ from typing import Any, Self
 import aiomqtt
 
 from vigild.config.broker import BrokerSettings
+from vigild.config.secrets import read_secret
 
 KEEPALIVE = 30
 
@@ -23,15 +24,16 @@ class Client(aiomqtt.Client):
 
 def make_client(settings: BrokerSettings, kind: type[Client] = Client, **options: Any) -> Client:
     """A client for one attempt to connect. Raises OSError if a password or certificate cannot be read."""
-    defaults = {"keepalive": KEEPALIVE, "socket_options": [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]}
+    options.setdefault("keepalive", KEEPALIVE)
+    options.setdefault("socket_options", [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)])
     return kind(
         settings.host,
         settings.port,
         username=settings.username,
-        password=settings.password(),
+        password=read_secret(settings.password_file, "mqtt-password"),
         protocol=aiomqtt.ProtocolVersion.V5 if settings.version == "5" else aiomqtt.ProtocolVersion.V311,
         tls_context=_tls_context(settings) if settings.tls else None,
-        **defaults | options,
+        **options,
     )
 
 

@@ -1,7 +1,7 @@
 """The settings that every `[streams.NAME]` table has, whatever its source."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import durationpy
 import msgspec
@@ -31,7 +31,14 @@ class StreamSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
     ignore: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        self.warmup_length()
+        try:
+            self.warmup_length()
+        except ValueError as error:
+            raise ValueError(f"warmup {error}, or as a number of samples without quotes") from None
 
     def warmup_length(self) -> int | timedelta | None:
         return timedelta(seconds=Duration.parse(self.warmup)) if isinstance(self.warmup, str) else self.warmup
+
+    def without_detection(self) -> Self:
+        """The part that the collector uses."""
+        return msgspec.structs.replace(self, warmup=None, sensitivity=1.0, direction={}, ignore=())

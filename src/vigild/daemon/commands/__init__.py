@@ -1,0 +1,1 @@
+"""The commands. Each public function here takes the Daemon, and is called as `module.function`."""

@@ -1,0 +1,78 @@
+"""Status, silence, saving, relearning and retiring."""
+
+import time
+from typing import Any
+
+import msgspec
+
+from vigild.daemon.core import Daemon
+from vigild.daemon.stream import Stream, state_name, table_of
+from vigild.daemon.tasks import paced
+from vigild.detection.detector import Detector
+
+
+async def status(daemon: Daemon) -> dict[str, Any]:
+    broker = daemon.settings.mqtt
+    return {
+        "node": daemon.settings.node,
+        "running": daemon.store.running,
+        "url": daemon.url,
+        "state_file": str(daemon.store.path),
+        "state_problem": daemon.saver.problem,
+        "settings_problem": daemon.settings_problem,
+        "broker": broker
+        and {"address": broker.address, **_fields(daemon.broker, "connected", "cause", "problem")},
+        "outbox": {"alerts": len(daemon.outbox), "oldest_age": round(daemon.outbox.oldest_age(), 1)},
+        "collectors": [
+            {"name": name, **_fields(health, "source", "up", "finished", "problem", "failures")}
+            for name, health in daemon.collectors.items()
+        ],
+        "streams": [_describe(stream) async for _, stream in paced(sorted(daemon.streams.items()))],
+    }
+
+
+def _fields(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
+def _describe(stream: Stream) -> dict[str, Any]:
+    status = stream.detector.status()
+    own = {"name": stream.name, "active": stream.active, "state": state_name(status)}
+    return own | msgspec.structs.asdict(status) | {"severity": stream.severity}
+
+
+def silence(daemon: Daemon, stream: str, seconds: float | None) -> dict[str, Any]:
+    found = daemon.stream(stream)
+    until = None if seconds is None else time.time() + seconds
+    found.detector.silence(until)
+    daemon.save(found)
+    return {"stream": found.name, "silenced_until": until}
+
+
+async def save(daemon: Daemon) -> int:
+    """Bring the file up to date, and return the number of streams."""
+    async for stream in paced(daemon.streams.values()):
+        if stream.save_at is not None and daemon.streams.get(stream.name) is stream:
+            daemon.save(stream)
+    if daemon.saver.behind:
+        daemon.saver.commit()
+    return len(daemon.streams)
+
+
+def relearn(daemon: Daemon, stream: str, undo: bool) -> dict[str, Any]:
+    options = daemon.options.get(table_of(stream), {})
+    detector = daemon.store.load_archived(stream, **options) if undo else Detector(**options)
+    if undo and stream not in daemon.streams:
+        archived = 0
+        daemon.save(daemon.add_stream(stream, detector))
+    else:
+        found = daemon.stream(stream)
+        archived = found.detector.status().categories
+        daemon.replace(found, detector)
+    return {"stream": stream, "archived_categories": archived, "categories": detector.status().categories}
+
+
+def retire(daemon: Daemon, stream: str) -> dict[str, Any]:
+    found = daemon.stream(stream)
+    daemon.remove(found, archive=True)
+    return {"stream": stream, "archived_categories": found.detector.status().categories}

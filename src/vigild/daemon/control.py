@@ -1,0 +1,98 @@
+"""Carries out commands: from the control socket of a running daemon, or on the state of a stopped one."""
+
+import asyncio
+import inspect
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import msgspec
+
+from vigild.config.settings import Settings
+from vigild.daemon import commands
+from vigild.daemon.core import Daemon
+from vigild.daemon.folder import SOCKET, socket_address
+from vigild.daemon.log import log
+from vigild.daemon.store import Store
+from vigild.daemon.tasks import stop
+from vigild.daemon.wire import Reply, Request
+from vigild.errors import UserError
+
+RETRY_SECONDS = 1
+
+
+async def execute(daemon: Daemon, command: str, arguments: dict[str, Any]) -> Any:
+    module, _, name = f"{commands.__name__}.{command}".rpartition(".")
+    function = None
+    with suppress(ModuleNotFoundError):
+        function = getattr(import_module(module), name, None)
+    if not inspect.isfunction(function) or function.__module__ != module or name.startswith("_"):
+        raise UserError(f"the daemon has no command {command}: restart it if vigild was upgraded")
+    result = function(daemon, **arguments)
+    return await result if inspect.isawaitable(result) else result
+
+
+async def _answer(daemon: Daemon, data: bytes) -> bytes:
+    try:
+        request = msgspec.json.decode(data, type=Request)
+        result = await execute(daemon, request.command, request.arguments)
+        reply = Reply(msgspec.Raw(msgspec.json.encode(result)))
+    except (UserError, ValueError) as error:
+        reply = Reply(error=str(error))
+    return msgspec.json.encode(reply)
+
+
+def answer_stopped(settings: Settings, request: bytes) -> bytes:
+    with Store(settings.state_dir) as store:
+        return asyncio.run(_answer(Daemon(settings, store), request))
+
+
+async def _converse(daemon: Daemon, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    try:
+        writer.write(await _answer(daemon, await reader.read()))
+    except ConnectionError:
+        pass
+    except Exception:
+        log.exception("a command failed")
+    finally:
+        writer.close()
+
+
+async def _listen(daemon: Daemon) -> asyncio.Server | None:
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        (daemon.settings.state_dir / SOCKET).unlink(missing_ok=True)
+        os.fchmod(listener.fileno(), 0o600)  # Linux gives the file this mode from its first moment.
+        with socket_address(daemon.settings.state_dir) as address:
+            listener.bind(address)
+    except OSError as error:
+        listener.close()
+        daemon.throttle.log(logging.WARNING, "commands cannot reach this daemon", error=error.strerror)
+        return None
+    return await asyncio.start_unix_server(partial(_converse, daemon), sock=listener)
+
+
+@asynccontextmanager
+async def serving_commands(daemon: Daemon) -> AsyncIterator[None]:
+    server = await _listen(daemon)
+
+    async def insist() -> None:
+        nonlocal server
+        while server is None:  # The folder is full or read-only.
+            await asyncio.sleep(RETRY_SECONDS)
+            server = await _listen(daemon)
+
+    task = asyncio.create_task(insist())
+    try:
+        yield
+    finally:
+        await stop(task)
+        if server:
+            server.close()
+            with suppress(OSError):
+                (daemon.settings.state_dir / SOCKET).unlink()

@@ -1,0 +1,109 @@
+"""The SQLite file: its format, and how it is made, checked, opened and copied."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from vigild.daemon.folder import sync
+from vigild.errors import UserError
+
+APPLICATION_ID = int.from_bytes(b"vgld")
+VERSION = 1
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+-- 1 from a daemon's start until its clean stop.
+CREATE TABLE daemon (running INTEGER NOT NULL);
+INSERT INTO daemon VALUES (0);
+-- A retired stream has no parts, but keeps its row so that its ids are not used again.
+CREATE TABLE streams (
+    name TEXT PRIMARY KEY, next_category INTEGER NOT NULL, next_incident INTEGER NOT NULL, extras BLOB
+);
+CREATE TABLE parts (stream TEXT, name TEXT, crc INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (stream, name));
+CREATE TABLE archive (id INTEGER PRIMARY KEY, stream TEXT, crc INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE outbox (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message BLOB NOT NULL);
+CREATE TABLE history (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message BLOB NOT NULL);
+-- Streams that are gone, but whose retained topics are still at the broker.
+CREATE TABLE leftovers (stream TEXT PRIMARY KEY);
+PRAGMA journal_mode = WAL;
+"""
+
+
+class UnusableStateError(UserError):
+    exit_code = 78  # EX_CONFIG: starting again will not help.
+
+
+def damaged(path: Path, cause: object) -> UnusableStateError:
+    return UnusableStateError(
+        f"{path} is damaged ({cause}) and was left as it is. Move it and any {write_log(path).name} "
+        f"elsewhere. Then copy a backup to {path}, or start vigild without one to learn anew."
+    )
+
+
+def write_log(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
+
+
+def create(path: Path) -> None:
+    write_log(path).unlink(missing_ok=True)  # It belongs to a file that was moved away.
+    with _draft(path) as draft, closing(sqlite3.connect(draft)) as db:
+        db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
+
+
+def read(path: Path) -> sqlite3.Connection:
+    """Open without writing a byte, not even SQLite's shared memory. Nobody else may be writing."""
+    mode = "mode=ro&vfs=unix-none" if write_log(path).exists() else "immutable=1"
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return db
+
+
+def write(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0)
+    try:
+        # A commit survives a crash at once, and a power cut after the next sync of the write log.
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def check(db: sqlite3.Connection, path: Path) -> None:
+    (application,) = db.execute("PRAGMA application_id").fetchone()
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if application != APPLICATION_ID:
+        raise damaged(path, "it is not a vigild state file")
+    if version > VERSION:
+        raise UnusableStateError(
+            f"{path} was written by a newer vigild (format {version}; this one reads {VERSION}) and was "
+            "left as it is. Upgrade vigild, or move the file elsewhere to learn anew."
+        )
+    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise damaged(path, " ".join(verdict.split()))
+
+
+def copy(path: Path, target: Path) -> None:
+    """Make a consistent copy in one file, while a daemon may be writing."""
+    with _draft(target) as draft:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            db.execute("VACUUM INTO ?", (str(draft.absolute()),))
+        with closing(sqlite3.connect(draft)) as db:
+            # The original goes on issuing ids, so a daemon that starts from the copy skips ahead.
+            db.executescript("UPDATE daemon SET running = 1; PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """A private, empty file that takes the name `path` only once it is complete."""
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600, exist_ok=False)
+    try:
+        yield draft
+        sync(draft)
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,26 @@
+"""How the collectors and the broker connection are doing."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+BROKER_CAUSES = ("unreachable", "timeout", "refused", "denied", "tls", "credentials")
+
+
+@dataclass
+class CollectorHealth:
+    source: str
+    up: bool = False
+    finished: bool = False
+    problem: str | None = None
+    failures: int = 0
+    heard: float = field(default_factory=time.monotonic)
+    drops: Counter[str] = field(default_factory=Counter)  # Of input that belongs to no stream.
+
+
+@dataclass
+class BrokerHealth:
+    connected: bool = False
+    cause: str | None = None
+    problem: str | None = None
+    failures: Counter[str] = field(default_factory=Counter)

@@ -1,0 +1,98 @@
+"""The HTTP server: /metrics, /healthz and the explorer."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+import uvicorn
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, Router
+from uvicorn.lifespan.off import LifespanOff
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from vigild.daemon import metrics
+from vigild.daemon.core import Daemon
+from vigild.daemon.web.routes import routes
+from vigild.errors import UserError
+
+MAX_CONNECTIONS = 64
+PATIENCE = 30  # Seconds in which a connection must complete a response.
+
+
+class ImpatientProtocol(H11Protocol):
+    """Cuts slow clients, and the slowest when there are too many, so that none can crowd out a scrape."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.cutoff = self.loop.call_later(PATIENCE, transport.abort)
+        connections = cast(set[ImpatientProtocol], self.connections)
+        if len(connections) > MAX_CONNECTIONS:
+            slowest = min(connections, key=lambda connection: connection.cutoff.when())
+            connections.discard(slowest)
+            slowest.transport.abort()
+
+    def on_response_complete(self) -> None:
+        self.cutoff.cancel()
+        self.cutoff = self.loop.call_later(PATIENCE, self.transport.abort)
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.cutoff.cancel()
+        super().connection_lost(exc)
+
+
+def application(daemon: Daemon) -> Router:
+    rendering = asyncio.Lock()  # Many scrapes at once must not multiply the wait of an alert.
+
+    async def scrape(_: Request) -> Response:
+        async with rendering:
+            return Response(await metrics.render(daemon), media_type="text/plain; version=0.0.4")
+
+    async def health(_: Request) -> Response:
+        working = [collector.up or not collector.failures for collector in daemon.collectors.values()]
+        parts: dict[str, Any] = {"collectors": all(working), "state": not daemon.saver.problem}
+        if daemon.settings.mqtt:
+            parts["broker"] = not daemon.broker.problem
+        status = "failing" if not any(working) else "ok" if all(parts.values()) else "degraded"
+        return JSONResponse({"status": status, **parts}, 503 if status == "failing" else 200)
+
+    return Router([Route("/metrics", scrape), Route("/healthz", health), *routes(daemon)])
+
+
+@asynccontextmanager
+async def serving_http(daemon: Daemon) -> AsyncIterator[None]:
+    settings = daemon.settings.http
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"cannot listen on {settings.listen} ({error.strerror}): change http.listen"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    daemon.url = f"http://{settings.listen.rpartition(':')[0]}:{listener.getsockname()[1]}"
+    config = uvicorn.Config(
+        application(daemon),
+        http=ImpatientProtocol,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        backlog=2 * MAX_CONNECTIONS,
+    )
+    config.load()
+    # Server.serve would take over the signals, and wake ten times a second to look at them.
+    server = uvicorn.Server(config)
+    server.lifespan = LifespanOff(config)
+    await server.startup([listener])
+    try:
+        yield
+    finally:
+        server.servers[0].close()
+        for connection in list(server.server_state.connections):
+            connection.transport.abort()

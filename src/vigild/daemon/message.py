@@ -1,0 +1,64 @@
+"""An alert as it leaves the daemon. alert.schema.json describes the same thing."""
+
+import sys
+from datetime import UTC, datetime
+from typing import Self, get_args
+from uuid import UUID, uuid4
+
+import msgspec
+
+from vigild.detection.results import Alert, AlertKind, Deviation, Diagnosis, Severity
+
+KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+MAX_FEATURES = 10
+
+
+class Message(msgspec.Struct, frozen=True):
+    """`merged` counts the later alerts of the incident that a full queue has folded into this one."""
+
+    id: UUID
+    kind: AlertKind
+    incident: int
+    node: str
+    stream: str
+    time: datetime
+    category: int | None
+    severity: Severity
+    label: str | None
+    summary: str
+    score: float
+    features: tuple[Deviation, ...]
+    diagnosis: Diagnosis | None
+    merged: int = 0
+
+    @classmethod
+    def of(cls, alert: Alert, node: str, stream: str) -> Self:
+        features = tuple(
+            Deviation(feature.name, _finite(feature.value), _finite(feature.expected), _finite(feature.score))
+            for feature in alert.features[:MAX_FEATURES]
+        )
+        time = datetime.fromtimestamp(alert.time, UTC)
+        converted = {"time": time, "score": _finite(alert.score), "features": features}
+        return cls(id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted)
+
+    def absorbing(self, later: "Message") -> Self:
+        return msgspec.structs.replace(
+            self,
+            severity=worse(self.severity, later.severity),
+            label=later.label or self.label,
+            diagnosis=later.diagnosis or self.diagnosis,
+            merged=self.merged + later.merged + 1,
+        )
+
+
+def worse(first: Severity, second: Severity) -> Severity:
+    return max(first, second, key=SEVERITIES.index)
+
+
+def _finite(number: float) -> float:
+    """JSON has no infinity, which readings near the largest float can produce."""
+    return max(-sys.float_info.max, min(sys.float_info.max, float(number)))
+
+
+decode = msgspec.json.Decoder(Message).decode

@@ -1,0 +1,155 @@
+"""The /metrics page.
+
+The series of streams are written as text and in turns: prometheus-client's objects would take several times
+as long for a thousand streams, with every alert waiting meanwhile.
+"""
+
+import time
+from collections.abc import Iterator
+from functools import cache
+
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+
+from vigild.collectors.protocol import REASONS
+from vigild.daemon.core import Daemon
+from vigild.daemon.health import BROKER_CAUSES
+from vigild.daemon.message import KINDS, SEVERITIES
+from vigild.daemon.stream import Stream, state_name
+from vigild.daemon.tasks import paced
+
+TOP_FEATURES = 3
+FAMILIES = {
+    "samples_total": "Samples that the detector has seen.",
+    "new_categories_total": "Categories made after warm-up.",
+    "alerts_total": "Alerts raised.",
+    "incidents_total": "Incidents that opened at, or rose to, a severity.",
+    "dropped_samples_total": "Input that was refused.",
+    "categories": "Categories known.",
+    "category": "The latest sample's category, or 0.",
+    "score": "How strange the latest sample is.",
+    "score_threshold": "The score above which a sample is unfamiliar.",
+    "warming_up": "1 during warm-up.",
+    "warmup_progress": "From 0 to 1.",
+    "silenced": "1 while silenced.",
+    "incident_open": "1 while an incident is open.",
+    "incident_severity": "The open incident's: 1 info, 2 warning, 3 critical; or 0.",
+    "state_info": "The label of the current state.",
+    "feature_deviation": "The latest sample's most deviant features, in tolerances.",
+    "last_alert_timestamp_seconds": "When the latest alert other than resolved was raised.",
+    "collector_up": "1 while the collector works.",
+    "collector_failures_total": "Times that the collector failed or hung.",
+    "collector_silence_seconds": "Time since the collector's last sign of life.",
+    "streams": "Streams being watched.",
+    "build_info": "The version and the node's name.",
+    "settings_ok": "0 after a reload was refused.",
+    "state_writable": "0 while the state cannot be saved.",
+    "save_failures_total": "Failed attempts to save.",
+    "outbox_alerts": "Alerts that the broker has not accepted yet.",
+    "outbox_oldest_age_seconds": "How long the oldest of them has waited.",
+    "overflow_total": "Alerts that a full queue has merged or dropped.",
+    "mqtt_connected": "1 while connected to the broker.",
+    "mqtt_problem": "1 for what hinders publishing now.",
+    "mqtt_failures_total": "Failed connections and refused messages.",
+}
+ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
+
+Series = tuple[str, str, float]  # Family, labels, value.
+
+
+async def render(daemon: Daemon) -> bytes:
+    pages = {
+        family: bytearray(
+            f"# HELP vigild_{family} {text}\n"
+            f"# TYPE vigild_{family} {'counter' if family.endswith('_total') else 'gauge'}\n".encode()
+        )
+        for family, text in FAMILIES.items()
+    }
+
+    def write(series: Iterator[Series]) -> None:
+        for family, labels, value in series:
+            pages[family] += f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n".encode(errors="replace")
+
+    write(_daemon_series(daemon))
+    write(_collector_series(daemon))
+    async for stream in paced(daemon.active_streams()):
+        write(_stream_series(daemon, stream))
+    return b"".join([*pages.values(), generate_latest(_process_registry())])
+
+
+def _labels(**labels: str) -> str:
+    return ",".join(f'{name}="{value.translate(ESCAPES)}"' for name, value in labels.items())
+
+
+def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
+    status, severity, count = stream.detector.status(), stream.severity, stream.counts.get
+    own = _labels(stream=stream.name)
+    yield "samples_total", own, stream.samples
+    yield "new_categories_total", own, count("new_category", 0)
+    for kind in KINDS:
+        yield "alerts_total", f'{own},kind="{kind}"', count(kind, 0)
+    for level in SEVERITIES:
+        yield "incidents_total", f'{own},severity="{level}"', count(level, 0)
+    collector = daemon.collectors.get(stream.name)
+    for reason in REASONS:
+        drops = count(reason, 0) + (collector.drops[reason] if collector else 0)
+        yield "dropped_samples_total", f'{own},reason="{reason}"', drops
+    yield "categories", own, status.categories
+    yield "category", own, status.category or 0
+    yield "score", own, status.score
+    yield "warming_up", own, int(status.warming_up)
+    yield "warmup_progress", own, status.progress
+    yield "silenced", own, int(status.silenced_until is not None)
+    yield "incident_open", own, int(severity is not None)
+    yield "incident_severity", own, SEVERITIES.index(severity) + 1 if severity else 0
+    yield "state_info", f"{own},{_labels(label=state_name(status))}", 1
+    if severity or status.score > 1:
+        for feature in stream.detector.deviations()[:TOP_FEATURES]:
+            yield "feature_deviation", f"{own},{_labels(feature=feature.name)}", feature.score
+    if last := stream.last_alert:
+        names = _labels(label=last.label or "unknown", feature=last.feature or "none")
+        labels = f'{own},kind="{last.kind}",severity="{last.severity}",{names}'
+        yield "last_alert_timestamp_seconds", labels, last.raised
+
+
+def _collector_series(daemon: Daemon) -> Iterator[Series]:
+    for name, health in daemon.collectors.items():
+        labels = _labels(collector=name, source=health.source)
+        yield "collector_up", labels, int(health.up)
+        yield "collector_failures_total", labels, health.failures
+        yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
+        if name not in daemon.streams:
+            for reason in REASONS:
+                yield "dropped_samples_total", _labels(stream=name, reason=reason), health.drops[reason]
+
+
+def _daemon_series(daemon: Daemon) -> Iterator[Series]:
+    yield "score_threshold", "", 1
+    yield "streams", "", len(daemon.active_streams())
+    yield "build_info", _labels(version=_version(), node=daemon.settings.node), 1
+    yield "settings_ok", "", int(not daemon.settings_problem)
+    yield "state_writable", "", int(not daemon.saver.problem)
+    yield "save_failures_total", "", daemon.saver.failures
+    publishing = daemon.settings.mqtt is not None
+    yield "outbox_alerts", "", len(daemon.outbox) if publishing else 0
+    yield "outbox_oldest_age_seconds", "", daemon.outbox.oldest_age() if publishing else 0
+    for name, queue in ("outbox", daemon.outbox), ("history", daemon.history):
+        for action, alerts in queue.overflow.items():
+            yield "overflow_total", _labels(queue=name, action=action), alerts
+    if publishing:
+        yield "mqtt_connected", "", int(daemon.broker.connected)
+        for cause in BROKER_CAUSES:
+            yield "mqtt_problem", _labels(cause=cause), int(daemon.broker.cause == cause)
+            yield "mqtt_failures_total", _labels(cause=cause), daemon.broker.failures[cause]
+
+
+@cache
+def _process_registry() -> CollectorRegistry:
+    ProcessCollector(registry=(registry := CollectorRegistry()))
+    return registry
+
+
+@cache
+def _version() -> str:
+    from importlib.metadata import version  # Slow to import.
+
+    return version("vigild")

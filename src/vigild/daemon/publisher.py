@@ -1,0 +1,172 @@
+"""Sends the outbox and each stream's retained state to the broker."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from itertools import islice
+from typing import cast
+
+import aiomqtt
+
+from vigild.config.broker import BrokerSettings
+from vigild.config.mqtt import make_client
+from vigild.daemon import topics
+from vigild.daemon.alerts import Entry
+from vigild.daemon.broker import StrictClient, cause_of
+from vigild.daemon.core import Daemon
+from vigild.daemon.log import log
+from vigild.daemon.store import SaveError
+from vigild.daemon.stream import Stream
+from vigild.daemon.tasks import Backoff, first_to_end, paced
+
+WINDOW = 16  # Streams with an alert in flight. One each keeps a stream's alerts in order.
+RETRY_SECONDS = 2  # After a topic was denied.
+SCORE_SECONDS = 10  # Between state messages that differ only in score and category.
+STATES_PER_SECOND = 100  # Past 1,000 streams, this stretches the two times above.
+STABLE_SECONDS = 10
+
+
+async def publish(daemon: Daemon, settings: BrokerSettings) -> None:
+    """Stay connected until cancelled."""
+    node, health, backoff = daemon.settings.node, daemon.broker, Backoff()
+    will = aiomqtt.Will(topics.status_topic(node), b"offline", qos=1, retain=True)
+    while True:
+        started = time.monotonic()
+        try:
+            # With a fixed id, the broker ends a half-dead connection before its will can say "offline".
+            async with make_client(settings, StrictClient, identifier=f"vigild-{node}", will=will) as client:
+                health.connected, health.cause, health.problem = True, None, None
+                daemon.throttle.log(logging.INFO, "connected to the broker", broker=settings.address)
+                await Session(daemon, settings, cast(StrictClient, client)).run()
+        except (aiomqtt.MqttError, OSError) as error:
+            if health.connected and time.monotonic() - started > STABLE_SECONDS:
+                backoff.reset()
+            _report(daemon, cause_of(error), f"{settings.address}: {error}")
+        finally:
+            health.connected = False
+        await asyncio.sleep(backoff.pause())
+
+
+def _report(daemon: Daemon, cause: str, problem: str) -> None:
+    daemon.broker.cause, daemon.broker.problem = cause, problem
+    daemon.broker.failures[cause] += 1
+    waiting = len(daemon.outbox)
+    daemon.throttle.log(logging.WARNING, "cannot publish", cause, cause=cause, error=problem, waiting=waiting)
+
+
+class Session:
+    """What happens during one connection."""
+
+    def __init__(self, daemon: Daemon, settings: BrokerSettings, client: StrictClient) -> None:
+        self._daemon = daemon
+        self._settings = settings
+        self._client = client
+        self._node = daemon.settings.node
+        self._alerted = asyncio.Event()
+        self._denied: dict[str, float] = {}  # Topics, and when to try them again.
+        self._shown: dict[str, tuple[object, int, float]] = {}  # Each stream's gist, samples and time.
+
+    async def run(self) -> None:
+        self._daemon.on_alert.append(self._wake)
+        try:
+            await first_to_end(self._client.lost(), self._send_alerts(), self._send_states())
+        except asyncio.CancelledError:
+            with suppress(aiomqtt.MqttError, TimeoutError):  # A clean disconnection sends no will.
+                async with asyncio.timeout(0.5):
+                    await self._client.deliver(topics.status_topic(self._node), b"offline", retain=True)
+            raise
+        finally:
+            self._daemon.on_alert.remove(self._wake)
+
+    def _wake(self, _: object = None) -> None:
+        self._alerted.set()
+
+    async def _send(self, topic: str, payload: bytes, *, retain: bool = True) -> bool:
+        if self._held(topic):
+            return False
+        if refusal := await self._client.deliver(topic, payload, retain=retain):
+            self._denied[topic] = time.monotonic() + self._stretched(RETRY_SECONDS)
+            _report(self._daemon, "denied", f"{self._settings.address} denied {topic}: {refusal}")
+            return False
+        self._denied.pop(topic, None)
+        return True
+
+    def _held(self, topic: str) -> bool:
+        return self._denied.get(topic, 0) > time.monotonic()
+
+    def _stretched(self, seconds: float) -> float:
+        return seconds * max(1, len(self._daemon.streams) / (STATES_PER_SECOND * SCORE_SECONDS))
+
+    def _alert_topic(self, entry: Entry) -> str:
+        return topics.stream_topic(self._node, entry.stream, "alert")
+
+    async def _send_alerts(self) -> None:
+        while True:
+            self._alerted.clear()
+            ready = (
+                entry for entry in self._daemon.outbox.heads() if not self._held(self._alert_topic(entry))
+            )
+            if entries := list(islice(ready, WINDOW)):
+                await asyncio.gather(*map(self._send_alert, entries))
+            else:
+                await self._alerted.wait()
+
+    async def _send_alert(self, entry: Entry) -> None:
+        payload = entry.payload
+        # If a full outbox has merged another alert into this one meanwhile, it goes out again.
+        if await self._send(self._alert_topic(entry), payload, retain=False) and entry.payload is payload:
+            self._daemon.outbox.remove(entry)
+
+    async def _send_states(self) -> None:
+        online = False
+        while True:
+            online = online or await self._send(topics.status_topic(self._node), b"online")
+            async for name in paced(self._daemon.leftovers):
+                await self._clear(name)
+            async for stream in paced(self._daemon.active_streams()):
+                if self._daemon.streams.get(stream.name) is stream:
+                    await self._show(stream)
+            self._review_denials()
+            await asyncio.sleep(1)
+
+    def _review_denials(self) -> None:
+        if self._denied:
+            self._wake()
+            long_ago = time.monotonic() - self._stretched(SCORE_SECONDS)  # Nothing waits for these any more.
+            self._denied = {topic: retry for topic, retry in self._denied.items() if retry > long_ago}
+        elif self._daemon.broker.cause:
+            self._daemon.broker.cause = self._daemon.broker.problem = None
+            log.info("the broker accepts all topics again")
+
+    def _discovery(self, name: str) -> dict[str, bytes]:
+        if not self._settings.home_assistant:
+            return {}
+        return topics.discovery_messages(self._settings.home_assistant_prefix, self._node, name)
+
+    async def _show(self, stream: Stream) -> None:
+        status, now = stream.detector.status(), time.monotonic()
+        gist = (status.warming_up, status.label, status.incident, stream.severity, status.silenced_until)
+        messages = {}
+        if shown := self._shown.get(stream.name):
+            stale = shown[1] != stream.samples and now - shown[2] > self._stretched(SCORE_SECONDS)
+            if gist == shown[0] and not stale:
+                return
+        else:
+            messages = self._discovery(stream.name)
+        samples = stream.samples
+        messages[topics.stream_topic(self._node, stream.name, "state")] = topics.state_message(
+            self._node, stream
+        )
+        if all([await self._send(topic, payload) for topic, payload in messages.items()]):
+            self._shown[stream.name] = (gist, samples, now)
+
+    async def _clear(self, name: str) -> None:
+        self._shown.pop(name, None)
+        retained = [topics.stream_topic(self._node, name, "state"), *self._discovery(name)]
+        if all([await self._send(topic, b"") for topic in retained]):
+            self._daemon.leftovers.discard(name)
+            with suppress(SaveError):  # Clearing them again after a restart does no harm.
+                self._daemon.saver.commit(
+                    also=lambda transaction: transaction.mark_leftover(name, present=False)
+                )

@@ -1,0 +1,83 @@
+"""Commits streams together with their alerts, and carries on in memory while the disk refuses."""
+
+import time
+from collections.abc import Callable, Collection
+
+from vigild.daemon.alerts import AlertQueue
+from vigild.daemon.log import log
+from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
+from vigild.daemon.stream import Stream
+
+
+class Saver:
+    def __init__(self, store: Store, queues: dict[Queue, AlertQueue]) -> None:
+        self.problem: str | None = None
+        self.failures = 0
+        self.unsynced = False
+        self._store = store
+        self._queues = queues
+        self._due: dict[str, Stream] = {}
+
+    @property
+    def behind(self) -> bool:
+        return bool(self.problem) or any(queue.changes for queue in self._queues.values())
+
+    def begin(self, streams: Collection[Stream]) -> None:
+        """Mark the file as a running daemon's, which reserves ids for every stream."""
+        if not self.retry():
+            self.save(*streams)
+            return
+        for stream in streams:
+            stream.reserved_ids = stream.detector.next_ids
+
+    def end(self, streams: Collection[Stream]) -> None:
+        self._store.running = False
+        self.commit(*(stream for stream in streams if stream.save_at is not None))
+
+    def save(self, *streams: Stream) -> None:
+        """Commit now if the disk works, and otherwise with the first retry that succeeds."""
+        self._due.update((stream.name, stream) for stream in streams)
+        if self.problem or not self.retry():
+            for stream in streams:
+                _keep_ids_unique(stream)
+
+    def retry(self) -> bool:
+        try:
+            self.commit()
+        except SaveError:
+            return False
+        return True
+
+    def commit(self, *streams: Stream, also: Callable[[Transaction], None] | None = None) -> None:
+        """Write `streams` and all that is due, or raise SaveError."""
+        due, self._due = self._due | {stream.name: stream for stream in streams}, {}
+        try:
+            with self._store.transaction() as transaction:
+                for stream in due.values():
+                    transaction.save(stream.name, stream.detector, stream.extras())
+                for name, queue in self._queues.items():
+                    transaction.update_alerts(name, queue.changes)
+                if also:
+                    also(transaction)
+        except SaveError as error:
+            if self._store.running and not self.problem:
+                log.error("saving failed; detection goes on in memory", error=str(error))
+            self._due, self.problem = due, str(error)
+            self.failures += 1
+            raise
+        if self.problem:
+            log.info("saving works again")
+        self.problem, self.unsynced = None, True
+        for queue in self._queues.values():
+            queue.saved()
+        for stream in due.values():
+            stream.save_at, stream.reserved_ids = None, stream.detector.next_ids
+
+
+def _keep_ids_unique(stream: Stream) -> None:
+    """Ids that a restart would not skip are taken from the clock instead, which no other run shares."""
+    reserved, ids = stream.reserved_ids, stream.detector.next_ids
+    if reserved is None or max(ids[0] - reserved[0], ids[1] - reserved[1]) > RESERVE // 2:
+        now = time.time_ns() // 1_000_000
+        stream.detector.advance_ids(now, now)
+        stream.reserved_ids = stream.detector.next_ids

@@ -1,0 +1,211 @@
+"""Detectors and alerts in the state file.
+
+Ids are never reused. While the disk refuses writes a daemon issues ids that it cannot record, so after
+any stop but a clean one, every stream skips `RESERVE` ids.
+"""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, Self
+from zlib import crc32
+
+import msgspec
+
+from vigild.daemon import database
+from vigild.daemon.folder import DATABASE, locked, sync
+from vigild.detection.detector import Detector
+from vigild.errors import UserError
+
+RESERVE = 1000
+ARCHIVES = 3  # For each stream.
+
+Queue = Literal["outbox", "history"]
+
+
+class SaveError(UserError):
+    pass
+
+
+class Store:
+    """Holds the folder's lock until it is closed, and writes nothing before the first transaction.
+
+    `running` marks the file as a live daemon's. A `frozen` store takes no lock and must only be read.
+    """
+
+    def __init__(self, folder: Path, *, create: bool = False, running: bool = False, frozen: bool = False):
+        self.path = folder / DATABASE
+        self.running = running
+        self._writing = False
+        with ExitStack() as self._exit:
+            try:
+                self._open(folder, create=create and not frozen, lock=not frozen)
+            except (OSError, sqlite3.Error) as error:
+                raise UserError(f"cannot open the state in {folder}: {_cause(error)}") from None
+            with self._reading():
+                database.check(self._db, self.path)
+                self._skip = RESERVE if self._db.execute("SELECT running FROM daemon").fetchone()[0] else 0
+            self._exit = self._exit.pop_all()
+
+    def _open(self, folder: Path, *, create: bool, lock: bool) -> None:
+        if create:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        elif not self.path.exists():
+            raise UserError(f"there is no state in {folder}")
+        if lock:
+            self._exit.enter_context(locked(folder))
+        if not self.path.exists():
+            database.create(self.path)
+        self._db = database.read(self.path)
+        self._exit.callback(lambda: self._db.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exit.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, ValueError) as error:
+            raise database.damaged(self.path, error) from None
+
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        with self._reading():
+            return self._db.execute(query, parameters).fetchall()
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT DISTINCT stream FROM parts")]
+
+    def load(self, name: str, *, frozen: bool = False, **options: Any) -> Detector:
+        """The stream's detector, or a new one if there is none."""
+        rows = self._rows("SELECT name, crc, data FROM parts WHERE stream = ?", name)
+        if rows:
+            with self._reading():
+                parts = {part: _verified(crc, data) for part, crc, data in rows}
+                detector = Detector.restore(parts, frozen=frozen, **options)
+        else:
+            detector = Detector(**options)
+        return self._advance(name, detector)
+
+    def load_archived(self, name: str, **options: Any) -> Detector:
+        rows = self._rows("SELECT crc, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)
+        if not rows:
+            raise UserError(f"there is no archive of {name!r}")
+        with self._reading():
+            detector = Detector.restore(msgspec.msgpack.decode(_verified(*rows[0])), **options)
+        return self._advance(name, detector)
+
+    def _advance(self, name: str, detector: Detector) -> Detector:
+        for ids in self._rows("SELECT next_category, next_incident FROM streams WHERE name = ?", name):
+            detector.advance_ids(ids[0] + self._skip, ids[1] + self._skip)
+        return detector
+
+    def extras(self, name: str) -> bytes | None:
+        return next((data for (data,) in self._rows("SELECT extras FROM streams WHERE name = ?", name)), None)
+
+    def alerts(self, queue: Queue) -> list[tuple[int, float, bytes]]:
+        return self._rows(f"SELECT number, raised, message FROM {queue} ORDER BY number")
+
+    def leftovers(self) -> set[str]:
+        return {name for (name,) in self._rows("SELECT stream FROM leftovers")}
+
+    @contextmanager
+    def transaction(self) -> Iterator["Transaction"]:
+        """All or nothing. After a SaveError the store can still be read, and the next one tries afresh."""
+        try:
+            if not self._writing:
+                self._switch(database.write(self.path), writing=True)
+            with self._db:
+                if self._skip:
+                    self._db.execute(
+                        "UPDATE streams SET next_category = next_category + :n, "
+                        "next_incident = next_incident + :n",
+                        {"n": self._skip},
+                    )
+                self._db.execute("UPDATE daemon SET running = :r WHERE running != :r", {"r": self.running})
+                yield Transaction(self._db)
+            self._skip = 0
+        except sqlite3.Error as error:
+            if self._writing:
+                self._db.close()
+                self._switch(database.read(self.path), writing=False)
+            raise SaveError(f"cannot save to {self.path}: {error}") from None
+
+    def _switch(self, db: sqlite3.Connection, *, writing: bool) -> None:
+        self._db.close()
+        self._db, self._writing = db, writing
+
+    def save(self, name: str, detector: Detector) -> None:
+        with self.transaction() as transaction:
+            transaction.save(name, detector)
+
+    def sync(self) -> None:
+        """Make all commits survive a power cut. This may run in any thread."""
+        with suppress(OSError):  # A failing disk shows in the next commit.
+            sync(database.write_log(self.path))
+
+
+class Transaction:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def save(self, name: str, detector: Detector, extras: bytes | None = None) -> None:
+        """`extras` is what the daemon keeps beside the detector. None leaves it as it is."""
+        parts = detector.snapshot()
+        self._db.execute(
+            "INSERT INTO streams VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE "
+            "SET next_category = max(next_category, ?2), next_incident = max(next_incident, ?3), "
+            "extras = coalesce(?4, extras)",
+            (name, *detector.next_ids, extras),
+        )
+        self._db.executemany(
+            "INSERT INTO parts VALUES (?1, ?2, ?3, ?4) ON CONFLICT (stream, name) DO UPDATE "
+            "SET crc = ?3, data = ?4 WHERE data != ?4",
+            [(name, part, crc32(data), data) for part, data in parts.items()],
+        )
+        stored = self._db.execute("SELECT name FROM parts WHERE stream = ?", (name,)).fetchall()
+        gone = [(name, part) for (part,) in stored if part not in parts]
+        self._db.executemany("DELETE FROM parts WHERE stream = ? AND name = ?", gone)
+
+    def archive(self, name: str, detector: Detector) -> None:
+        parts = msgspec.msgpack.encode(detector.snapshot())
+        self._db.execute("INSERT INTO archive VALUES (NULL, ?, ?, ?)", (name, crc32(parts), parts))
+        self._db.execute(
+            "DELETE FROM archive WHERE id IN "
+            "(SELECT id FROM archive WHERE stream = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            (name, ARCHIVES),
+        )
+
+    def remove(self, name: str, *, keep_ids: bool) -> None:
+        self._db.execute("DELETE FROM parts WHERE stream = ?", (name,))
+        self._db.execute("UPDATE streams SET extras = NULL WHERE name = ?", (name,))
+        if not keep_ids:
+            self._db.execute(
+                "DELETE FROM streams WHERE name = ?1 AND name NOT IN (SELECT stream FROM archive)",
+                (name,),
+            )
+
+    def mark_leftover(self, name: str, *, present: bool) -> None:
+        add, delete = "INSERT OR IGNORE INTO leftovers VALUES (?)", "DELETE FROM leftovers WHERE stream = ?"
+        self._db.execute(add if present else delete, (name,))
+
+    def update_alerts(self, queue: Queue, changes: Mapping[int, tuple[float, bytes] | None]) -> None:
+        for number, row in changes.items():
+            if row:
+                self._db.execute(f"REPLACE INTO {queue} VALUES (?, ?, ?)", (number, *row))
+            else:
+                self._db.execute(f"DELETE FROM {queue} WHERE number = ?", (number,))
+
+
+def _verified(crc: int, data: bytes) -> bytes:
+    if not isinstance(data, bytes) or crc32(data) != crc:
+        raise ValueError("a checksum does not match")
+    return data
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

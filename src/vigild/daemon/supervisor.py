@@ -1,0 +1,160 @@
+"""Runs one collector: feeds its samples to the detectors, and starts it again when it fails or hangs."""
+
+import asyncio
+import logging
+from contextlib import aclosing
+from time import monotonic
+from typing import Any
+
+from vigild.collectors.protocol import REASONS, Sample, Source
+from vigild.config.broker import BrokerSettings
+from vigild.daemon.core import Daemon
+from vigild.daemon.health import CollectorHealth
+from vigild.daemon.log import log
+from vigild.daemon.stream import Stream, table_of
+from vigild.daemon.tasks import TURN, Backoff, stop
+
+MAX_NAME = 1000
+LATEST_TIME = 2.0**33
+HUNG_INTERVALS = 5
+HUNG_SECONDS = 15
+STABLE_SECONDS = 10
+SAVE_SECONDS = 900
+
+
+class Supervisor:
+    """Also the `Context` that the collector sees."""
+
+    def __init__(self, daemon: Daemon, name: str, source: Source[Any]) -> None:
+        self.name = name
+        self.settings = daemon.settings.streams[name]
+        self.node = daemon.settings.node
+        self.broker: BrokerSettings | None = daemon.settings.mqtt
+        self.health = CollectorHealth(self.settings.source)
+        self._daemon = daemon
+        self._source = source
+
+    def alive(self) -> None:
+        self.health.heard = monotonic()
+        if not self.health.up:
+            if self.health.problem:
+                self._log(logging.INFO, "collector works again")
+            self.health.up, self.health.problem = True, None
+
+    def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
+        if reason not in REASONS:
+            reason, detail = "malformed", f"{reason}: {detail}"
+        known = self._daemon.streams.get(stream or self.name)
+        (known.counts if known else self.health.drops)[reason] += count
+        fields = {"reason": reason, "stream": (stream or self.name)[:200], "detail": detail[:200]}
+        self._log(logging.WARNING, "input dropped", reason, **fields, count=count)
+
+    def ignored(self, stream: str, feature: str, why: str) -> None:
+        pass
+
+    def recall(self, stream: str) -> dict[str, str] | None:
+        known = self._daemon.streams.get(stream)
+        return known.notes if known else None
+
+    def remember(self, stream: str, notes: dict[str, str]) -> None:
+        if known := self._daemon.streams.get(stream):
+            known.notes, known.save_at = notes, monotonic()
+
+    async def run(self) -> None:
+        backoff = Backoff()
+        while True:
+            started = monotonic()
+            problem = await self._attempt()
+            if problem is None:
+                self.health.up = self.health.finished = True
+                log.info("collector reached the end of its input", collector=self.name)
+                return
+            if self.health.up and monotonic() - started > STABLE_SECONDS:
+                backoff.reset()
+            self.health.up, self.health.problem = False, problem
+            self.health.failures += 1
+            self._log(logging.WARNING, "collector failed", error=problem)
+            await asyncio.sleep(backoff.pause())
+
+    async def _attempt(self) -> str | None:
+        """Collect until something goes wrong, and say what."""
+        # Only a source that polls owes a sign of life.
+        interval = getattr(self.settings, "interval", None)
+        patience = max(HUNG_SECONDS, HUNG_INTERVALS * interval) if isinstance(interval, float) else None
+        task = asyncio.create_task(self._collect())
+        try:
+            while True:
+                heard = self.health.heard
+                await asyncio.wait([task], timeout=patience and patience / 2)
+                if patience and self.health.heard == heard:
+                    await asyncio.wait([task], timeout=patience / 2)
+                if task.done():
+                    return "cancelled" if task.cancelled() else task.result()
+                if self.health.heard == heard:
+                    return f"hung: no sign of life for {patience:g} s"
+        finally:
+            await stop(task)
+
+    async def _collect(self) -> str | None:
+        try:
+            async with aclosing(self._source.collect(self.settings, self)) as samples:
+                deadline = 0.0
+                async for sample in samples:
+                    self.alive()
+                    self._observe(sample)
+                    if self.health.heard > deadline:
+                        await asyncio.sleep(0)
+                        deadline = monotonic() + TURN
+        except (Exception, SystemExit) as error:
+            return str(error) or type(error).__name__
+        return None
+
+    def _observe(self, sample: Sample) -> None:
+        if not 0 <= sample.time < LATEST_TIME:
+            return self.dropped("bad_time", f"the time is {sample.time}", sample.stream)
+        stream = self._daemon.streams.get(sample.stream) or self._discover(sample.stream)
+        if stream is None:
+            return None
+        try:
+            verdict = stream.detector.observe(sample.values, sample.time)
+        except (ValueError, TypeError) as error:
+            reason = "too_many_features" if "features" in str(error) else "malformed"
+            return self.dropped(reason, str(error), stream.name)
+        stream.samples += 1
+        stream.seen = self.health.heard
+        stream.timeline.add(sample.time, verdict.category, verdict.score)
+        if stream.save_at is None:
+            # A share that differs by name keeps thousands of streams from falling due together.
+            stream.save_at = stream.seen + SAVE_SECONDS * (1 - hash(stream.name) % 500 / 1000)
+        if stream.warmup_step is not None:
+            self._follow_warmup(stream)
+        if verdict.alerts:
+            self._daemon.raise_alerts(stream, verdict.alerts)
+        return None
+
+    def _discover(self, name: str) -> Stream | None:
+        limit = self._daemon.settings.limits.streams
+        if len(name) > MAX_NAME:
+            self.dropped("too_large", f"a stream's name may have {MAX_NAME} characters", name)
+        elif table_of(name) != self.name:
+            self.dropped("malformed", f"a stream must be called {self.name} or {self.name}/...", name)
+        elif len(self._daemon.streams) >= limit and name != self.name:
+            self.dropped("too_many_streams", f"limits.streams is {limit}", name)
+        else:
+            self._log(logging.INFO, "new stream", stream=name)
+            return self._daemon.add_stream(name)
+        return None
+
+    def _follow_warmup(self, stream: Stream) -> None:
+        status = stream.detector.status()
+        if not status.warming_up:
+            stream.warmup_step = None
+            self._daemon.saver.save(stream)
+            self._log(logging.INFO, "warm-up finished", stream=stream.name, samples=status.samples)
+        elif (step := int(status.progress * 10) + 1) != stream.warmup_step:
+            stream.warmup_step = step
+            progress = f"{status.progress:.0%}"
+            self._log(logging.INFO, "warming up", stream=stream.name, progress=progress, lacks=status.lacks)
+
+    def _log(self, level: int, event: str, kind: str = "", **fields: Any) -> None:
+        self._daemon.throttle.log(level, event, f"{self.name}/{kind}", collector=self.name, **fields)

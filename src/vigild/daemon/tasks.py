@@ -1,0 +1,56 @@
+"""Helpers for tasks that share one event loop."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator, Coroutine, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+TURN = 0.001  # Seconds that a task may keep the loop. An alert needs a few turns to get out.
+
+
+async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+    """Go through a copy of `items`, giving other tasks their turn on the way."""
+    deadline = time.monotonic() + TURN
+    for item in list(items):
+        yield item
+        if time.monotonic() > deadline:
+            await asyncio.sleep(0)
+            deadline = time.monotonic() + TURN
+
+
+async def stop(*tasks: asyncio.Task[Any], seconds: float = 3) -> None:
+    """Cancel tasks and wait for them, but not for ever."""
+    # Repeated because `asyncio.wait_for`, which aiomqtt uses, can swallow a cancellation on Python 3.11.
+    for _ in range(3):
+        if running := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=seconds / 3)
+
+
+async def first_to_end(*jobs: Coroutine[Any, Any, Any]) -> None:
+    """Run jobs until one of them returns or raises, and do as it did."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await stop(*tasks)
+    done.pop().result()
+
+
+class Backoff:
+    """Pauses that double, with jitter so that a fleet does not come back all at once."""
+
+    FIRST = 0.25
+    LONGEST = 15.0
+
+    def __init__(self) -> None:
+        self._pause = self.FIRST
+
+    def reset(self) -> None:
+        self._pause = self.FIRST
+
+    def pause(self) -> float:
+        pause, self._pause = self._pause, min(2 * self._pause, self.LONGEST)
+        return pause * random.uniform(0.7, 1)

@@ -1,0 +1,71 @@
+"""The MQTT topics, and the retained messages that describe a stream."""
+
+from hashlib import blake2s
+from urllib.parse import quote
+
+import msgspec
+
+from vigild.daemon.stream import Stream, state_name
+
+# Home Assistant's component and settings for each entity of a stream.
+ENTITIES: dict[str, tuple[str, dict[str, object]]] = {
+    "state": ("sensor", {"value_template": "{{ value_json.state }}"}),
+    "score": (
+        "sensor",
+        {
+            "value_template": "{{ value_json.score }}",
+            "state_class": "measurement",
+            "suggested_display_precision": 2,
+        },
+    ),
+    "problem": (
+        "binary_sensor",
+        {"value_template": "{{ 'ON' if value_json.problem else 'OFF' }}", "device_class": "problem"},
+    ),
+}
+
+
+def status_topic(node: str) -> str:
+    return f"vigild/{quote(node, safe='')}/status"
+
+
+def stream_topic(node: str, stream: str, leaf: str) -> str:
+    return f"vigild/{quote(node, safe='')}/{quote(stream, safe='')}/{leaf}"
+
+
+def state_message(node: str, stream: Stream) -> bytes:
+    status = stream.detector.status()
+    return msgspec.json.encode(
+        {
+            "node": node,
+            "stream": stream.name,
+            "state": state_name(status),
+            "category": status.category,
+            "label": status.label,
+            "score": round(status.score, 3),
+            "problem": status.incident is not None,
+            "incident": status.incident,
+            "severity": stream.severity,
+            "warming_up": status.warming_up,
+            "silenced": status.silenced_until is not None,
+        }
+    )
+
+
+def discovery_messages(prefix: str, node: str, stream: str) -> dict[str, bytes]:
+    """What makes Home Assistant show the stream as a device, by topic."""
+    state_topic = stream_topic(node, stream, "state")
+    # Its ids allow few characters, and replacing the others could make two streams one.
+    device = f"vigild_{blake2s(state_topic.encode(), digest_size=8).hexdigest()}"
+    shared = {
+        "state_topic": state_topic,
+        "availability_topic": status_topic(node),
+        "device": {"identifiers": [device], "name": f"{node} {stream}", "model": "vigild stream"},
+        "origin": {"name": "vigild"},
+    }
+    return {
+        f"{prefix}/{component}/{device}/{entity}/config": msgspec.json.encode(
+            {"name": entity.capitalize(), "unique_id": f"{device}_{entity}", **shared, **settings}
+        )
+        for entity, (component, settings) in ENTITIES.items()
+    }
