@@ -12,6 +12,7 @@ from vigild.config.stream import StreamSettings
 SettingsT = TypeVar("SettingsT", bound=StreamSettings)
 
 MAX_FEATURES = 1000
+MAX_NAME = 500
 REASONS = (
     "malformed",
     "too_large",
@@ -21,6 +22,7 @@ REASONS = (
     "repeated",
     "too_many_features",
     "overload",
+    "unread",
 )
 
 

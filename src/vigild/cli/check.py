@@ -1,0 +1,187 @@
+"""`vigild check`: try the settings against the real sources, without touching the state."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import aclosing, suppress
+from pathlib import Path
+from textwrap import fill, indent
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter, validators
+
+from vigild.cli.client import print_json
+from vigild.collectors.kinds import matcher
+from vigild.collectors.registry import find_source
+from vigild.collectors.survey import Survey
+from vigild.config.settings import Settings
+from vigild.config.stream import Duration, StreamSettings
+from vigild.daemon.settings import detector_options, load_settings
+from vigild.errors import UserError
+
+POLLS = 3  # Rates take two.
+SHOWN_STREAMS = 20
+SHOWN_NAMES = 12
+
+
+class StreamReport(msgspec.Struct):
+    samples: int = 0
+    features: dict[str, float] = msgspec.field(default_factory=dict)
+    ignored: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+class Dropped(msgspec.Struct):
+    count: int
+    example: str
+
+
+class SourceReport(msgspec.Struct):
+    source: str
+    error: str | None
+    streams: dict[str, StreamReport]
+    dropped: dict[str, Dropped]
+
+
+class BrokerReport(msgspec.Struct):
+    address: str
+    error: str | None
+
+
+class Report(msgspec.Struct):
+    ok: bool
+    broker: BrokerReport | None
+    sources: dict[str, SourceReport]
+
+
+def check(
+    *,
+    config: Path | None = None,
+    wait: Annotated[float, Parameter(validator=validators.Number(gt=0))] = 6,
+    json: bool = False,
+) -> None:
+    """Connect to each source, and show what would be learned from it and what would not.
+
+    Parameters
+    ----------
+    config
+        The settings file. Default: /etc/vigild/vigild.toml, if it exists.
+    wait
+        Seconds to listen for.
+    json
+        Print everything, as JSON.
+    """
+    settings = load_settings(config)
+    detector_options(settings)  # Reads the signatures, as the daemon would.
+    report = asyncio.run(_check(settings, wait))
+    if json:
+        print_json(report)
+    else:
+        for line in _lines(report, wait):
+            print(line)
+    if not report.ok:
+        failed = [f"streams.{name}" for name, source in report.sources.items() if source.error]
+        raise UserError(f"the settings are valid, but {', '.join(failed) or 'the broker'} failed")
+
+
+async def _check(settings: Settings, wait: float) -> Report:
+    sources = asyncio.gather(*(_try_source(settings, name, wait) for name in settings.streams))
+    broker, reports = await asyncio.gather(_try_broker(settings, wait), sources)
+    ok = not any(part and part.error for part in (broker, *reports))
+    return Report(ok, broker, dict(zip(settings.streams, reports, strict=True)))
+
+
+async def _try_broker(settings: Settings, wait: float) -> BrokerReport | None:
+    if settings.mqtt is None:
+        return None
+    from aiomqtt import MqttError
+
+    from vigild.config.mqtt import make_client
+
+    try:
+        async with make_client(settings.mqtt, timeout=wait):
+            return BrokerReport(settings.mqtt.address, None)
+    except (OSError, MqttError) as error:
+        return BrokerReport(settings.mqtt.address, str(error))
+
+
+async def _try_source(settings: Settings, name: str, wait: float) -> SourceReport:
+    table, survey = settings.streams[name], Survey(name, settings.node, settings.mqtt)
+    streams: defaultdict[str, StreamReport] = defaultdict(StreamReport)
+    problem = None
+    listening = asyncio.create_task(_listen(table, survey, streams))
+    await asyncio.wait([listening], timeout=wait)
+    listening.cancel()
+    try:
+        with suppress(asyncio.CancelledError):
+            await listening
+        if listening.cancelled() and not (survey.reached or streams):
+            problem = f"no answer in {wait:g} s"
+    except Exception as error:
+        problem = str(error) or type(error).__name__
+
+    for stream, unused in survey.unused.items():
+        report = streams[stream]
+        report.ignored = {field: why for field, why in unused.items() if field not in report.features}
+    ignored = matcher(table.ignore)
+    for report in streams.values():
+        report.ignored |= {feature: "in ignore" for feature in report.features if ignored(feature)}
+        report.features = {key: value for key, value in report.features.items() if key not in report.ignored}
+    dropped = {reason: Dropped(count, survey.examples[reason]) for reason, count in survey.drops.items()}
+    return SourceReport(table.source, problem, dict(sorted(streams.items())), dropped)
+
+
+async def _listen(table: StreamSettings, survey: Survey, streams: defaultdict[str, StreamReport]) -> None:
+    interval = getattr(table, "interval", None)
+    if polled := isinstance(interval, float):
+        table = msgspec.structs.replace(table, interval=Duration(min(interval or 1, 1)))
+    async with aclosing(find_source(table.source).collect(table, survey)) as samples:
+        async for sample in samples:
+            report = streams[sample.stream]
+            if polled and report.samples == POLLS - 1:
+                return
+            survey.notes.setdefault(sample.stream, {})
+            report.samples += 1
+            report.features |= sample.values
+
+
+def _lines(report: Report, wait: float) -> Iterable[str]:
+    if report.broker:
+        yield f"broker {report.broker.address}: {_outcome(report.broker.error)}"
+    for name, source in report.sources.items():
+        yield f"{name} ({source.source}): {_outcome(source.error)}"
+        if not source.error and not any(stream.samples for stream in source.streams.values()):
+            yield f"  no sample in {wait:g} s: a longer --wait may catch a slow sender"
+        ranked = sorted(source.streams.items(), key=lambda item: not item[1].samples)
+        for stream, found in ranked[:SHOWN_STREAMS]:
+            yield _printable(
+                f"  stream {stream}, samples: {found.samples}" if found.samples else f"  {stream}"
+            )
+            if found.features:
+                yield _listing("learns", (f"{key}={value:.6g}" for key, value in found.features.items()), 100)
+            for why in dict.fromkeys(found.ignored.values()):
+                fields = Counter(key.partition("{")[0] for key, its in found.ignored.items() if its == why)
+                names = (key if count == 1 else f"{key} ({count} series)" for key, count in fields.items())
+                yield _listing(f"ignores ({why})", names, SHOWN_NAMES)
+        if len(ranked) > SHOWN_STREAMS:
+            yield f"  and {len(ranked) - SHOWN_STREAMS:,} more streams, which --json lists"
+        for reason, dropped in source.dropped.items():
+            yield f"  dropped {dropped.count:,} as {reason}, such as: {_printable(dropped.example)}"
+
+
+def _outcome(error: str | None) -> str:
+    return f"FAILED: {_printable(error)}" if error else "ok"
+
+
+def _listing(title: str, names: Iterable[str], most: int) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    text = _printable(f"{title}: {', '.join(listed[:most])}{more}")
+    return indent(
+        fill(text, 96, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False), "    "
+    )
+
+
+def _printable(text: str) -> str:
+    """A sender must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

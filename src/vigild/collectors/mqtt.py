@@ -1,0 +1,117 @@
+"""Learn from what sensors publish."""
+
+import time
+from collections.abc import AsyncGenerator, Iterator
+from functools import lru_cache
+
+import aiomqtt
+
+from vigild.collectors.inbox import Message, make_inbox
+from vigild.collectors.messages import MessageSettings, Sampler
+from vigild.collectors.payloads import BARE, parse
+from vigild.collectors.protocol import Context, Sample, Source
+from vigild.collectors.readings import BadInputError, is_missing
+from vigild.collectors.topics import Route, Router
+from vigild.config.broker import BrokerSettings
+from vigild.config.stream import Duration
+
+PRESENCE = frozenset([b"online", b"offline", b"Online", b"Offline"])
+MAX_TOPIC = 1000
+WAIT = 0.25
+
+
+class MqttSettings(MessageSettings, kw_only=True, frozen=True):
+    topic: str | tuple[str, ...]
+    exclude_topics: tuple[str, ...] = ()
+    join: bool | None = None
+    clock: Duration | None = None
+    broker: BrokerSettings | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.filters:
+            raise ValueError("topic needs at least one filter")
+        for text in self.filters + self.exclude_topics:
+            try:
+                aiomqtt.Wildcard(text)
+            except ValueError:
+                raise ValueError(
+                    f"{text!r} is no topic filter: + and a final # stand for whole levels"
+                ) from None
+            if text.startswith("$share/"):
+                raise ValueError(
+                    "a shared subscription would give each daemon only part of a sensor's messages"
+                )
+        if self.broker and self.broker.username and not self.broker.password_file:
+            # It would be sent the systemd credential that is meant for the main broker.
+            raise ValueError("a stream's own broker needs password_file with username")
+
+    @property
+    def filters(self) -> tuple[str, ...]:
+        return (self.topic,) if isinstance(self.topic, str) else self.topic
+
+
+class Sensors:
+    """Turns messages into samples, without any I/O."""
+
+    def __init__(self, settings: MqttSettings, context: Context) -> None:
+        self._join = settings.join
+        self._context = context
+        self._route = lru_cache(1 << 14)(
+            Router(context.name, settings.filters, settings.exclude_topics).route
+        )
+        self._sampler = Sampler(settings, context, settings.clock)
+        self.due = self._sampler.due
+
+    def samples(self, message: Message) -> Iterator[Sample]:
+        topic, payload, now, retained = message
+        context, take = self._context, self._sampler.take
+        yield from self.due(now)
+        if len(topic) > MAX_TOPIC:
+            context.dropped("too_large", f"a topic is longer than {MAX_TOPIC:,} characters: {topic[:80]}")
+            return
+        route = self._route(topic)
+        if route.ignored or (len(payload) < 8 and payload in PRESENCE):
+            context.ignored(context.name, topic, route.ignored or "not data")
+            return
+        for reading in parse(payload, now):
+            if isinstance(reading, BadInputError):
+                self._refuse(topic, route, payload, reading)
+            elif self._join:
+                yield from take(context.name, reading, now, retained, topic.removesuffix("/state"))
+            elif BARE not in reading.fields or len(reading.fields) > 1:
+                yield from take(route.stream, reading, now, retained)
+            elif self._join is False:
+                reading.fields = {route.feature: reading.fields[BARE]}
+                yield from take(route.stream, reading, now, retained)
+            elif route.stream == route.group or route.stream not in self._sampler.streams:
+                yield from take(route.group, reading, now, retained, route.feature)
+            elif not is_missing(reading.fields[BARE]):
+                context.dropped("malformed", f"{topic}: a bare value among objects", route.stream)
+
+    def _refuse(self, topic: str, route: Route, payload: bytes, error: BadInputError) -> None:
+        if topic.endswith("/state") and payload[:1].isalnum() and route.stream not in self._sampler.streams:
+            self._context.ignored(route.group, route.feature, "text")
+        else:
+            self._context.dropped(error.reason, f"{topic}: {error}", route.stream)
+
+
+async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sample, None]:
+    broker = settings.broker or context.broker
+    if broker is None:
+        raise ValueError(f"no broker: add an [mqtt] table, or [streams.{context.name}.broker]")
+    sensors = Sensors(settings, context)
+    async with make_inbox(broker, context) as inbox:
+        await inbox.listen(settings.filters)
+        while True:
+            context.alive()
+            messages = await inbox.batch(WAIT)
+            for message in messages:
+                for sample in sensors.samples(message):
+                    yield sample
+            if not messages:
+                for sample in sensors.due(time.time()):
+                    yield sample
+
+
+source = Source(MqttSettings, collect)

@@ -1,0 +1,82 @@
+"""HTTP for the two Prometheus sources."""
+
+import asyncio
+import ssl
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+
+from vigild.collectors.kinds import FieldSettings
+from vigild.config.secrets import read_secret
+from vigild.config.stream import Duration
+
+MAX_BODY = 16 << 20
+
+
+class WebSettings(FieldSettings, kw_only=True, frozen=True):
+    url: str
+    interval: Duration = Duration(15)
+    username: str | None = None
+    password_file: Path | None = None
+    token_file: Path | None = None
+    ca_file: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parts = urlsplit(self.url)
+        if "@" in parts.netloc:
+            raise ValueError("url must not hold a user or a password: set username and password_file")
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError('write url like "http://host:9100/metrics"')
+        if self.password_file and not self.username:
+            raise ValueError("password_file needs username")
+
+
+class WebError(ConnectionError):
+    """Names the server but not the URL, whose query may hold a secret."""
+
+    def __init__(self, settings: WebSettings, problem: str, status: int | None = None) -> None:
+        super().__init__(f"{urlsplit(settings.url).netloc}: {problem}")
+        self.status = status
+
+
+def web_client(settings: WebSettings, table: str) -> httpx.AsyncClient:
+    password = read_secret(settings.password_file, f"{table}-password")
+    token = read_secret(settings.token_file, f"{table}-token")
+    if token and not (token.isascii() and token.isprintable() and token == token.strip()):
+        # The HTTP library's own complaint would quote it.
+        raise ValueError("the token must be one line of plain ASCII, without spaces around it")
+    return httpx.AsyncClient(
+        auth=(settings.username, password or "") if settings.username else None,
+        headers={"Authorization": f"Bearer {token}"} if token else None,
+        verify=ssl.create_default_context(cafile=settings.ca_file),
+        follow_redirects=True,
+        trust_env=False,
+        timeout=None,
+    )
+
+
+async def fetch(
+    client: httpx.AsyncClient, request: httpx.Request, settings: WebSettings, limit: float
+) -> bytes:
+    """The body of a successful answer, which must be complete within `limit` seconds."""
+    body = bytearray()
+    try:
+        async with asyncio.timeout(limit):
+            response = await client.send(request, stream=True)
+            try:
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > MAX_BODY:
+                        raise WebError(settings, f"the answer is larger than {MAX_BODY >> 20} MiB", 413)
+            finally:
+                await response.aclose()
+    except TimeoutError:
+        raise WebError(settings, f"no complete answer in {limit:g} s") from None
+    except httpx.HTTPError as error:
+        raise WebError(settings, str(error) or type(error).__name__) from None
+    if not response.is_success:
+        said = " ".join(body[:300].decode(errors="replace").split())
+        raise WebError(settings, f"HTTP {response.status_code} {said}", response.status_code)
+    return bytes(body)
