@@ -1,0 +1,80 @@
+"""Who may read the page, and who may change anything.
+
+The token travels in a header, never in a cookie: browsers send cookies to every port of a host,
+including those of other local users, and with requests that other sites cause.
+"""
+
+import os
+import secrets
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from vigild.daemon.log import log
+
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
+PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+def issue_token(path: Path) -> str:
+    """Replace the token, so that one lured from a browser while the port was free opens nothing."""
+    token = secrets.token_urlsafe(32)
+    try:
+        path.unlink(missing_ok=True)
+        with open(
+            path, "x", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as file:
+            file.write(token + "\n")
+    except OSError as error:
+        log.warning("the page's token could not be saved, so it stays locked", error=str(error))
+    return token
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    def __init__(self, listen_host: str, token: str) -> None:
+        self._local = is_loopback(listen_host)
+        self._authorization = f"Bearer {token}".encode()
+
+    def has_token(self, request: Request) -> bool:
+        return secrets.compare_digest(request.headers.get("authorization", "").encode(), self._authorization)
+
+    def may_read(self, request: Request) -> bool:
+        proxied = any(name in request.headers for name in PROXY_HEADERS)
+        return (self._local and not proxied) or self.has_token(request)
+
+    def check_host(self, request: Request) -> None:
+        """A name that is not loopback's, on a loopback listener, has been rebound."""
+        if self._local and not is_loopback(_hostname(request.headers.get("host", ""))):
+            raise HTTPException(403, "This page answers only to localhost and loopback addresses.")
+
+    def check_access(self, request: Request) -> None:
+        changes = request.method not in ("GET", "HEAD")
+        if changes and _from_another_site(request):
+            raise HTTPException(403, "Changes must come from this page.")
+        if not (self.has_token(request) if changes else self.may_read(request)):
+            raise HTTPException(401, "This needs the token.", CHALLENGE)
+
+
+def _hostname(host: str) -> str | None:
+    try:
+        return urlsplit(f"//{host}").hostname
+    except ValueError:
+        return None
+
+
+def _from_another_site(request: Request) -> bool:
+    # Browsers send the first header to secure origins only. Unlike Host, a proxy leaves it alone.
+    if site := request.headers.get("sec-fetch-site"):
+        return site != "same-origin"
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")

@@ -1,0 +1,155 @@
+"""The page, and the JSON that it reads and writes."""
+
+import asyncio
+import heapq
+from collections.abc import Awaitable, Callable
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from vigild.daemon.core import Daemon
+from vigild.daemon.message import SEVERITIES, Message
+from vigild.daemon.tasks import paced
+from vigild.daemon.web.assets import STATIC, TYPES, page
+from vigild.daemon.web.guard import CHALLENGE, Guard, issue_token
+from vigild.daemon.web.incidents import Incidents
+from vigild.daemon.web.statemap import StateMap, lay_out
+from vigild.daemon.web.views import StreamView
+from vigild.detection.results import Alert, LabelKind
+from vigild.errors import UserError
+
+MAX_STREAMS = 100
+MAX_INCIDENTS = 100
+MAX_BODY = 16_384
+MAX_MAPS = 16
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Summary(msgspec.Struct):
+    """A line in the list of streams. `severity` is the open incident's."""
+
+    name: str
+    warming_up: bool
+    label: str | None
+    severity: str | None
+
+    def urgency(self) -> tuple[int, str]:
+        return -SEVERITIES.index(self.severity) if self.severity else 1, self.name
+
+
+class Naming(msgspec.Struct, forbid_unknown_fields=True):
+    stream: str
+    name: str
+    kind: LabelKind
+    category: int | None = None
+    incident: int | None = None
+
+
+class Explorer:
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+        self._token_file = daemon.settings.state_dir.absolute() / "token"
+        self._guard = Guard(daemon.settings.http.host, issue_token(self._token_file))
+        self._maps: dict[tuple[object, ...], StateMap] = {}
+
+    def route(
+        self, path: str, answer: Callable[[Request], Awaitable[Response]], method: str = "GET"
+    ) -> Route:
+        async def endpoint(request: Request) -> Response:
+            try:
+                self._guard.check_host(request)
+                if path.startswith("/api/"):
+                    self._guard.check_access(request)
+                response = await answer(request)
+            except HTTPException as error:
+                response = PlainTextResponse(error.detail, error.status_code, error.headers)
+            except (UserError, ValueError) as error:
+                response = PlainTextResponse(str(error), 400)
+            response.headers.update(HEADERS)
+            return response
+
+        return Route(path, endpoint, methods=[method])
+
+    async def page(self, request: Request) -> Response:
+        """This holds no data. Where reading needs the token, it is the form that asks for it."""
+        html = page(icon="static/icon.svg", style="static/style.css", script="static/main.js")
+        return HTMLResponse(html) if self._guard.may_read(request) else HTMLResponse(html, 401, CHALLENGE)
+
+    async def asset(self, request: Request) -> Response:
+        for file in STATIC.iterdir():
+            if file.name == request.path_params["name"]:
+                return Response(file.read_bytes(), media_type=TYPES[file.suffix])
+        raise HTTPException(404)
+
+    async def streams(self, request: Request) -> Response:
+        """The most urgent of the streams that match a search."""
+        search = request.query_params.get("search", "").lower()
+        found = []
+        async for stream in paced(self._daemon.streams.values()):
+            if search in stream.name.lower():
+                status = stream.detector.status()
+                found.append(Summary(stream.name, status.warming_up, status.label, stream.severity))
+        return _json(
+            {
+                "node": self._daemon.settings.node,
+                "unlocked": self._guard.has_token(request),
+                "token_file": str(self._token_file),
+                "total": len(self._daemon.streams),
+                "found": len(found),
+                "streams": heapq.nsmallest(MAX_STREAMS, found, key=Summary.urgency),
+            }
+        )
+
+    async def stream(self, request: Request) -> Response:
+        stream = self._daemon.streams.get(request.query_params.get("name", ""))
+        if stream is None:
+            return _json(None)
+        incidents = Incidents(MAX_INCIDENTS)
+        async for message in paced(self._daemon.history.of(stream.name)):
+            incidents.add(_alert(message), 1 + message.merged)
+        view = StreamView.of(stream.name, stream.detector, stream.timeline.tracks(), incidents.newest_first())
+        # Laid out anew only when the states change, or the map would move under the pointer.
+        key = (stream.name, hash(tuple((state.category, state.label) for state in view.states)))
+        if key not in self._maps:
+            self._maps[key] = await asyncio.to_thread(lay_out, view.states, stream.detector.prototypes())
+        view.map = self._maps[key]
+        if len(self._maps) > MAX_MAPS:
+            del self._maps[next(iter(self._maps))]
+        return _json(view)
+
+    async def label(self, request: Request) -> Response:
+        from vigild.daemon.commands.labels import label
+
+        if not 0 < int(request.headers.get("content-length", 0)) <= MAX_BODY:
+            raise HTTPException(413, f"Send from 1 to {MAX_BODY} bytes, and state their number.")
+        naming = msgspec.json.decode(await request.body(), type=Naming)
+        return _json(label(self._daemon, **msgspec.structs.asdict(naming)))
+
+
+def routes(daemon: Daemon) -> list[BaseRoute]:
+    explorer = Explorer(daemon)
+    return [
+        explorer.route("/", explorer.page),
+        explorer.route("/static/{name}", explorer.asset),
+        explorer.route("/api/streams", explorer.streams),
+        explorer.route("/api/stream", explorer.stream),
+        explorer.route("/api/label", explorer.label, "POST"),
+    ]
+
+
+def _alert(message: Message) -> Alert:
+    fields = {name: getattr(message, name) for name in Alert.__struct_fields__}
+    return Alert(**fields | {"time": message.time.timestamp()})
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
