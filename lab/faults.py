@@ -16,6 +16,7 @@ MAX_INTENSITY = 4
 class Fault:
     """What each host does at an intensity, for how long, and how soon an alert is due."""
 
+    signature: str
     parts: dict[str, Callable[[float], Awaitable[object]]]
     seconds: int = 30
     due: int = 10
@@ -66,17 +67,26 @@ def flood(rate: float, action: Callable[[], Awaitable[None]]) -> Callable[[float
 
 
 FAULTS = {
-    "packet_loss": Fault(dict.fromkeys(("watched", "client", "backend"), lose_packets)),
-    "link_down": Fault({"backend": unplug}),
-    "bulk_transfer": Fault({"client": download}),
-    "refused_connections": Fault({"watched": flood(20, lambda: session(BACKEND, port=CLOSED_PORT))}),
-    "listen_overflow": Fault(
-        {"watched": never_accept, "client": flood(5, lambda: session(WATCHED, port=STALLED_PORT))}
+    "packet_loss": Fault("packet loss", dict.fromkeys(("watched", "client", "backend"), lose_packets)),
+    "link_down": Fault("link down", {"backend": unplug}),
+    "bulk_transfer": Fault("bulk transfer", {"client": download}),
+    "refused_connections": Fault(
+        "refused connections", {"watched": flood(20, lambda: session(BACKEND, port=CLOSED_PORT))}
     ),
-    "udp_closed_ports": Fault({"client": flood(50, lambda: datagram(WATCHED, CLOSED_PORT))}),
-    "connection_storm": Fault({"client": flood(100, lambda: session(WATCHED, size=200))}),
+    "listen_overflow": Fault(
+        "listen overflow",
+        {"watched": never_accept, "client": flood(5, lambda: session(WATCHED, port=STALLED_PORT))},
+    ),
+    "udp_closed_ports": Fault(
+        "UDP to closed ports", {"client": flood(50, lambda: datagram(WATCHED, CLOSED_PORT))}
+    ),
+    "connection_storm": Fault("connection storm", {"client": flood(100, lambda: session(WATCHED, size=200))}),
     # Once released, the leaked connections stay in TIME_WAIT for a minute.
     "socket_leak": Fault(
-        {"watched": flood(1, lambda: session(BACKEND, pause=1e6))}, seconds=75, due=60, aftermath=60
+        "socket leak",
+        {"watched": flood(1, lambda: session(BACKEND, pause=1e6))},
+        seconds=75,
+        due=60,
+        aftermath=60,
     ),
 }

@@ -14,13 +14,14 @@ from lab.traffic import BACKEND, CLIENT, WATCHED, WATCHED_INSIDE
 from vigild.errors import UserError
 
 PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
+TOOLS = ("unshare", "nsenter", "setpriv", "ip", "nft")
 UNSHARE = ["unshare", "--net", "--mount"]
 LINKS = [("eth0", WATCHED, "client", CLIENT), ("eth1", WATCHED_INSIDE, "backend", BACKEND)]
 
 
 def obstacle() -> str | None:
     """Why the lab cannot run here, if it cannot."""
-    if missing := [tool for tool in ("unshare", "nsenter", "ip", "nft") if not shutil.which(tool, path=PATH)]:
+    if missing := [tool for tool in TOOLS if not shutil.which(tool, path=PATH)]:
         return f"the lab needs {', '.join(missing)}: install util-linux, iproute2 and nftables"
     if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
         return "the lab needs root, to make network namespaces"

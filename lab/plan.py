@@ -1,7 +1,7 @@
 """What happens when in a run of the lab."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from lab.faults import FAULTS
@@ -12,27 +12,36 @@ WARMUP = 600
 
 @dataclass(frozen=True)
 class Plan:
-    """After the daemon's default warm-up, `quiet` seconds, then every fault at each intensity in turn."""
+    """After the daemon's default warm-up, `quiet` seconds, then the faults at each intensity in turn."""
 
     quiet: int
     intensities: tuple[float, ...]
+    faults: tuple[str, ...] = tuple(FAULTS)
     traffic: bool = True
     gap: int = 90
 
-    def steps(self) -> Iterator[tuple[str, float, int]]:
+    def steps(self) -> list[tuple[str, float, int]]:
         """Each fault with its intensity, and the seconds until the next."""
-        for round_, intensity in enumerate(self.intensities, 1):
-            for name, fault in FAULTS.items():
-                last = round_ == len(self.intensities) and name == list(FAULTS)[-1]
-                yield name, intensity, fault.seconds + self.gap + (0 if last else fault.aftermath)
+        order = [(name, intensity) for intensity in self.intensities for name in self.faults]
+        return [
+            (name, intensity, FAULTS[name].seconds + self.gap + FAULTS[name].aftermath * (k < len(order)))
+            for k, (name, intensity) in enumerate(order, 1)
+        ]
 
     @property
     def seconds(self) -> int:
-        return WARMUP + self.quiet + sum(seconds for _, _, seconds in self.steps())
+        return WARMUP + self.quiet + sum(seconds for *_, seconds in self.steps())
 
-    def play(self, lab: Network, after_fault: Callable[[], None] = lambda: None) -> None:
+    def play(self, lab: Network, after_fault: Callable[[], None]) -> None:
         time.sleep(WARMUP + self.quiet)
         for name, intensity, seconds in self.steps():
             lab.start_fault(name, intensity, FAULTS[name].seconds)
             time.sleep(seconds)
             after_fault()
+
+
+PLANS = {
+    "detection": Plan(quiet=1800, intensities=(1,)),
+    "diagnosis": Plan(quiet=180, intensities=(1, 2)),
+    "idle": Plan(quiet=1800, intensities=(), traffic=False),
+}

@@ -1,0 +1,79 @@
+"""The lab's command line."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter, validators
+
+from lab import live, offline
+from lab.faults import FAULTS, MAX_INTENSITY
+from lab.plan import PLANS
+from lab.recording import RECORDINGS, Recording
+from lab.scoring import VIEWS, Score
+from vigild.errors import UserError
+
+FaultName = Literal[tuple(FAULTS)]
+Intensity = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=MAX_INTENSITY))]
+
+app = App(name="python -m lab", help="Measure vigild against scripted network faults.", version_flags=())
+
+
+@app.command
+def run(
+    *plans: Literal[tuple(PLANS)],
+    again: Intensity = 2,
+    unlabelled: FaultName | None = None,
+) -> None:
+    """Run the lab against a live daemon, record it and print the scores. Needs root.
+
+    Parameters
+    ----------
+    plans
+        Each runs in a lab of its own, all at once. Default: all three.
+    again
+        The intensity at which faults return.
+    unlabelled
+        A fault that gets no label, and so should stay unknown when it returns.
+    """
+    jobs = {}
+    with ThreadPool(len(PLANS)) as pool:
+        for name in dict.fromkeys(plans or PLANS):
+            plan = PLANS[name]
+            plan = replace(plan, intensities=(1, again)[: len(plan.intensities)])
+            folder = Path(tempfile.mkdtemp(prefix=f"vigild-lab-{name}-"))
+            print(f"{name}: {plan.seconds / 60:.0f} minutes, recording in {folder}", file=sys.stderr)
+            jobs[plan.seconds, name] = pool.apply_async(live.run, (plan, folder, unlabelled))
+        for (_, name), job in sorted(jobs.items()):
+            _print(name, job.get())
+
+
+@app.command
+def score(*recordings: Path, unlabelled: FaultName | None = None) -> None:
+    """Play recordings through a Detector and print the same scores.
+
+    Parameters
+    ----------
+    recordings
+        Default: those that come with the lab.
+    unlabelled
+        A fault that gets no label, and so should stay unknown when it returns.
+    """
+    for path in recordings or sorted(RECORDINGS.glob("*.csv.gz")):
+        recording = Recording.read(path)
+        _print(path.name, {view: offline.replay(recording, view, unlabelled) for view in VIEWS})
+
+
+def _print(title: str, scores: dict[str, Score]) -> None:
+    for view, result in scores.items():
+        print(f"## {title}, {view} features\n\n{result.markdown()}\n", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        app()
+    except UserError as error:
+        sys.exit(f"lab: {error}")
