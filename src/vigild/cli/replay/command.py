@@ -2,6 +2,7 @@
 
 import re
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +11,8 @@ from cyclopts import Parameter, validators
 
 from vigild.cli.replay.summary import describe
 from vigild.cli.tables.options import TableOptions
-from vigild.config.stream import StreamSettings
+from vigild.collectors.kinds import FieldSettings
+from vigild.config.stream import Duration, StreamSettings
 from vigild.errors import UserError
 
 URL = re.compile(r"https?://")
@@ -100,52 +102,52 @@ def replay(
         raise UserError("--frozen needs the --state to classify with")
     if state and len(sources) > 1 and not (stream or stream_column):
         raise UserError("with --state, several files must be parts of one stream: name it with --stream")
-    settings, detector = StreamSettings(source="replay"), dict[str, Any]()
+    settings: StreamSettings = FieldSettings(source="replay")
+    keywords: dict[str, Any] = {}
     if config:
-        stream_name, settings, detector = _configured(config, stream)
-        stream = stream_name if state or len(sources) < 2 else stream
-    try:
-        length = int(warmup) if warmup and warmup.isdecimal() else warmup
-        if isinstance(length, int) and length < 2:
-            raise ValueError("it takes at least 2 samples")
-        settings = msgspec.structs.replace(settings, warmup=length or settings.warmup)
-        detector["warmup"] = settings.warmup_length()
-    except ValueError as error:
-        raise UserError(f"--warmup: {error}") from None
-    ignored = (*settings.ignore, *(ignore or ()))
-    detector |= {
-        "sensitivity": sensitivity or settings.sensitivity,
-        "direction": settings.direction,
-        "ignore": ignored,
-    }
+        name, settings, keywords = _configured(config, stream)
+        stream = name if state or len(sources) < 2 else stream
+    keywords["ignore"] = ignored = (*settings.ignore, *(ignore or ()))
+    if sensitivity:
+        keywords["sensitivity"] = sensitivity
+    if warmup:
+        keywords["warmup"] = _warmup(warmup)
 
     table = TableOptions(time_column, time_format, label_column, stream_column, decimal, encoding, ignored)
     files = [Path("/dev/stdin" if source == "-" else source) for source in sources]
-    job = Job(files, table, stream, detector, frozen, named=stream_column is not None)
+    job = Job(files, table, stream, keywords, frozen, named=stream_column is not None)
     if query or since or until or step or any(map(URL.match, sources)):
         from vigild.cli.replay.prometheus import plan_range
 
         job.files, job.named = [], True
         job.range = plan_range(sources, settings, stream or DEFAULT_STREAM, query or [], since, until, step)
-    elif not sources:
+    elif sources:
+        job.fields = settings if isinstance(settings, FieldSettings) else None
+    else:
         raise UserError("name a file to replay, or a Prometheus range with --since")
     summary = run(job, state, output, report)
     text = msgspec.json.encode(summary).decode() if json else describe(summary)
     print(text, file=sys.stderr if is_stdout(output) else sys.stdout)
 
 
+def _warmup(text: str) -> int | timedelta:
+    try:
+        if text.isdecimal() and int(text) >= 2:
+            return int(text)
+        return timedelta(seconds=Duration.parse(text))
+    except ValueError:
+        raise UserError(
+            f"--warmup takes 2 or more samples, or a duration such as 12h, not {text!r}"
+        ) from None
+
+
 def _configured(path: Path, stream: str | None) -> tuple[str, StreamSettings, dict[str, Any]]:
-    """The stream's name, its table, and the Detector's keywords that lie outside the table."""
-    from vigild.daemon.settings import load_settings
-    from vigild.detection.diagnosis.signatures import load_signatures
+    """The stream's name, its table, and the Detector's keywords."""
+    from vigild.daemon.settings import detector_options, load_settings
 
     settings = load_settings(path)
     if not stream and len(settings.streams) == 1:
         [stream] = settings.streams
     if not stream or (table := stream.partition("/")[0]) not in settings.streams:
         raise UserError(f"pass --stream with one of the streams in {path}: {', '.join(settings.streams)}")
-    try:
-        signatures = load_signatures([settings.signatures_dir] if settings.signatures_dir else [])
-    except ValueError as error:
-        raise UserError(str(error)) from None
-    return stream, settings.streams[table], {"signatures": signatures}
+    return stream, settings.streams[table], detector_options(settings)[table]

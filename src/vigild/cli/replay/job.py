@@ -12,9 +12,11 @@ import polars as pl
 from vigild.cli.replay.output import write_verdicts
 from vigild.cli.replay.player import Player
 from vigild.cli.replay.summary import Summary
+from vigild.cli.tables.batch import Batch
 from vigild.cli.tables.files import rereadable
 from vigild.cli.tables.options import TableOptions
-from vigild.cli.tables.table import Batch, Table
+from vigild.cli.tables.table import Table
+from vigild.collectors.kinds import FieldSettings
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
 
@@ -34,6 +36,7 @@ class Job:
     keywords: dict[str, Any]
     frozen: bool
     range: "Range | None" = None
+    fields: FieldSettings | None = None
     named: bool = False
     record: bool = False
     output: Path | None = None
@@ -44,7 +47,7 @@ class Job:
         self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
     ) -> tuple[Player, Summary]:
         load = load or (lambda _: Detector(**self.keywords))
-        player = Player(self.stream or DEFAULT_STREAM, load, teach=not self.frozen, record=self.record)
+        player = Player(self.stream or DEFAULT_STREAM, load, self.fields, self.record)
         with ExitStack() as stack:
             file = stack.enter_context(self.output.open("wb")) if self.output else None
             for batch in stack.enter_context(closing(_ahead(self._batches()))):
@@ -56,7 +59,9 @@ class Job:
                     write_verdicts(verdicts, file, self.header)
                     self.header = False
                 progress(batch.done)
-        return player, Summary([track.summary() for track in player.tracks.values()], self.notes)
+        return player, Summary(
+            [track.summary() for track in player.tracks.values()], self.notes + player.notes()
+        )
 
     def _batches(self) -> Iterator[Batch]:
         if self.range:
@@ -68,6 +73,8 @@ class Job:
                     table = Table(file, self.table)
                     for batch in table:
                         batch.done = (number + batch.done) / len(self.files)
+                        if self.frozen:
+                            batch.labels = None
                         if batch.streams is not None:
                             batch.streams = self._stream_names(batch.streams)
                         yield batch

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from vigild.cli.tables.table import Batch
+from vigild.cli.tables.batch import Batch
 from vigild.collectors.promql import PromQLSettings, history
 from vigild.collectors.protocol import Sample
 from vigild.collectors.survey import Survey

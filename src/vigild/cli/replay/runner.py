@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from signal import SIGTERM, default_int_handler, signal
 from typing import Any
 
 from vigild.cli.replay.job import Job
 from vigild.cli.replay.output import staged
 from vigild.cli.replay.summary import Summary
+from vigild.daemon.folder import DATABASE
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
 
 
 def run(job: Job, state: Path | None, output: Path | None, report: Path | None) -> Summary:
-    _check_paths(job.files, [path for path in (output, report) if path])
+    _check_paths(job.files, [path for path in (state and state / DATABASE, output, report) if path])
+    signal(SIGTERM, default_int_handler)  # So that drafts are removed, and workers stopped.
     try:
         with ExitStack() as stack:
             job.output = stack.enter_context(staged(output)) if output else None
@@ -52,9 +55,10 @@ def _run_on_state(
 ) -> Summary:
     from vigild.daemon.store import Store
 
-    with Store(state, frozen=True) if job.frozen else Store(state, create=True) as store:
+    with Store(state, create=True, frozen=job.frozen) as store:
         known = store.names()
-        if job.frozen and len(known) == 1 and not (job.stream or job.named):
+        assumed = len(known) == 1 and not (job.stream or job.named)
+        if assumed:
             [job.stream] = known
 
         def load(name: str) -> Detector:
@@ -65,10 +69,17 @@ def _run_on_state(
             return store.load(name, frozen=job.frozen, **job.keywords)
 
         player, summary = job.play(progress, load)
+        for name, track in player.tracks.items():
+            if (assumed or job.frozen) and track.known and track.met.keys().isdisjoint(track.known):
+                raise UserError(
+                    f"stream {name!r} in {state} has none of these features: pass another --stream"
+                )
         write_page(player.views())
         if not job.frozen:
-            for name, track in player.tracks.items():
-                store.save(name, track.detector)
+            with store.transaction() as transaction:
+                for name, track in player.tracks.items():
+                    transaction.save(name, track.detector)
+            summary.notes.append(f"Saved in {state}, where a daemon continues any stream of the same name.")
     return summary
 
 

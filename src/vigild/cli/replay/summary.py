@@ -4,7 +4,7 @@ import msgspec
 
 
 class StreamSummary(msgspec.Struct):
-    """A page is an incident: a pager rings once for each."""
+    """A page is an incident: a pager rings once for each. `pages_per_day` leaves out the warm-up."""
 
     stream: str
     samples: int
@@ -35,6 +35,7 @@ def _stream(stream: StreamSummary) -> str:
     pages = f"{stream.pages:,} ({stream.critical_pages:,} critical)"
     if stream.days:
         samples += f" over {_span(stream.days)}"
+    if stream.pages_per_day is not None:
         pages += f", {stream.pages_per_day:,.2f} per day"
     lines = {
         "samples": samples,

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import lzma
+import re
 import shutil
 import zlib
 from collections.abc import Collection, Iterator
@@ -13,15 +15,18 @@ from tempfile import NamedTemporaryFile
 from typing import IO
 
 import msgspec
+import numpy as np
 import polars as pl
 from xopen import xopen
 
-from vigild.cli.tables.layout import Layout, find_layout
+from vigild.cli.tables.layout import MAX_COLUMNS, Layout, check_width, find_layout
+from vigild.collectors.shapes import flatten
 from vigild.errors import UserError
 
 BLOCK = 4 << 20  # characters parsed at a time, and the limit for one row
-HEAD = 200  # lines in which the header is sought
+HEAD = 120  # lines in which the header is sought
 PARQUET_CELLS = 600_000
+REMARKS = (b"#", b"//", b"```")
 
 
 @contextmanager
@@ -60,7 +65,7 @@ class TableFile:
                 raise UserError("this is not a table in UTF-8: if it is text, name its --encoding")
             if start[0] == "[" and start[1:].lstrip().startswith(("{", "[")):
                 raise UserError("this is one JSON array: turn it into JSON Lines with `jq -c '.[]'`")
-            if start[0] != "{":
+            if not re.search(r'^\s*\{\s*["}]', "".join(lines[:5]), re.MULTILINE):
                 self.layout = find_layout(lines)
 
     def frames(self, as_text: Collection[str] = ()) -> Iterator[pl.DataFrame]:
@@ -93,15 +98,19 @@ class TableFile:
                 self.done = raw.tell() / size
                 data = block.encode()
                 yield line, data
-                line += data.count(b"\n")
+                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
 
     def _delimited(self, layout: Layout, as_text: Collection[str]) -> Iterator[pl.DataFrame]:
+        # The first line of a block may be short or empty, so each gets a header that sets the width.
+        header = layout.separator.join(map(str, range(len(layout.names)))).encode() + b"\n"
+
         def parse(block: bytes, numeric: Collection[str]) -> pl.DataFrame:
-            return pl.read_csv(
-                layout.separator.join("_" * len(layout.names)).encode() + b"\n" + block,
-                separator=layout.separator,
-                schema={name: pl.Float64 if name in numeric else pl.String for name in layout.names},
-            )
+            schema = {
+                str(i): pl.Float64 if name in numeric else pl.String for i, name in enumerate(layout.names)
+            }
+            frame = pl.read_csv(header + block, separator=layout.separator, schema=schema)
+            frame.columns = layout.names
+            return frame
 
         plain = layout.plain - set(as_text)
         for line, block in self._blocks(layout.skip, quoted=True):
@@ -120,19 +129,18 @@ class TableFile:
             if block.isspace():
                 continue
             try:
-                frame = pl.read_ndjson(block, infer_schema_length=None)
+                frame = _read_json(block)
             except pl.exceptions.PolarsError:
-                _find_bad_json(block, line)
-                raise
+                frame = _read_json(_regular_json(block, line))
             yield frame
 
     def _parquet(self) -> Iterator[pl.DataFrame]:
         table = pl.scan_parquet(self.path.resolve(), glob=False)
         rows = table.select(pl.len()).collect().item()
         step = max(PARQUET_CELLS // len(table.collect_schema()), 1)
-        for start in range(0, rows, step):
-            self.done = min((start + step) / rows, 1)
-            yield table.slice(start, step).collect()
+        for frame in table.collect_batches(chunk_size=step):
+            self.done += len(frame) / max(rows, 1)
+            yield frame
 
 
 def _line(text: IO[str]) -> str:
@@ -170,12 +178,32 @@ def _irregular(block: bytes, layout: Layout, first_line: int) -> pl.DataFrame:
     return pl.DataFrame(rows, dict.fromkeys(layout.names, pl.String), orient="row")
 
 
-def _find_bad_json(block: bytes, first_line: int) -> None:
+def _read_json(block: bytes) -> pl.DataFrame:
+    # Finding a schema is quadratic in its width, so a few rows get the first chance to be refused.
+    for rows in (MAX_COLUMNS + 1, None):
+        schema = pl.scan_ndjson(block, infer_schema_length=rows).collect_schema()
+        check_width(sum(map(_count_leaves, schema.dtypes())))
+    return pl.read_ndjson(block, schema=schema)
+
+
+def _count_leaves(dtype: object) -> int:
+    return sum(_count_leaves(field.dtype) for field in dtype.fields) if isinstance(dtype, pl.Struct) else 1
+
+
+def _regular_json(block: bytes, first_line: int) -> bytes:
+    """Rid JSON of what Polars refuses (NaN, remarks, fields that change shape), or name the line at fault."""
+    records = []
     for number, line in enumerate(block.split(b"\n"), first_line):
-        try:
-            msgspec.json.decode(line.strip() or b"{}", type=dict)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise UserError(f"line {number} is not one JSON object: {error}") from None
+        if line.strip() and not line.lstrip().startswith(REMARKS):
+            try:
+                record = json.loads(line, parse_int=lambda text: int(text) if len(text) < 20 else float(text))
+                if not isinstance(record, dict):
+                    raise ValueError(line[:40].decode(errors="replace"))
+                records.append({k: int(v) if type(v) is bool else v for k, v in flatten(record).items()})
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", error)
+                raise UserError(f"line {number} is not one JSON object: {cause}") from None
+    return msgspec.json.Encoder().encode_lines(records or [{}])
 
 
 def _flatten(frame: pl.DataFrame) -> pl.DataFrame:
@@ -188,8 +216,9 @@ def _leaves(column: pl.Series) -> Iterator[pl.Series]:
         parts = {name: column.struct.field(name) for name in column.struct.fields}
     elif column.dtype in (pl.List, pl.Array):
         items = column.arr.to_list() if column.dtype == pl.Array else column
-        length = min(items.list.len().fill_null(0).sort()[-1], 1001)
-        parts = {str(i): items.list.get(i, null_on_oob=True) for i in range(length)}
+        length = items.list.len().fill_null(0).top_k(1).sum()
+        check_width(int(length))
+        parts = {str(i): items.list.get(i, null_on_oob=True) for i in range(int(length))}
     else:
         yield column
         return

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from vigild.cli.tables.numbers import MISSING
 from vigild.cli.tables.times import is_time_name
+from vigild.errors import UserError
 
+MAX_COLUMNS = 5000
 # In order of preference: commas also occur inside the numbers of files that use the others.
 SEPARATORS = "\t;|,"
 VALUE = re.compile(r"[-+\u2212(]?[$\u20ac\u00a3]?[.,]?\d|[A-Z][a-z]{2,8},? (\w+ )?\d+,? (\w+ )?\d{4}")
@@ -33,6 +35,7 @@ def find_layout(lines: list[str]) -> Layout:
     rows = _split(lines, separator)
     body = list(rows.values())[len(rows) // 2 :]
     width = Counter(map(len, body)).most_common(1)[0][0]
+    check_width(max(map(len, rows.values())))
     numeric = [i for i in range(width) if _holds_values([row[i] for row in body if i < len(row)])]
 
     header = _find_header(rows, numeric or list(range(width)))
@@ -57,11 +60,16 @@ def find_layout(lines: list[str]) -> Layout:
     return Layout(separator, names, skip, plain)
 
 
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise UserError(f"there are more than {MAX_COLUMNS:,} columns")
+
+
 def _split(lines: list[str], separator: str) -> dict[int, Row]:
     """The rows that hold anything, by the line on which they end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
-    return {end: row for end, row in rows.items() if any(row)} or {1: [""]}
+    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    return {end: row for end, row in rows if any(row)} or {1: [""]}
 
 
 def _regularity(lines: list[str], separator: str) -> int:

@@ -3,16 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from vigild.collectors import readings
 from vigild.errors import UserError
 
-MISSING = {
-    *("", "-", "--", "?", "???", "n/a", "na", "nan", "null", "none", "nil", "undefined", "\\n"),
-    *("unknown", "unavailable", "no data", "bad", "inf", "-inf", "+inf", "infinity", "-infinity"),
-    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+MISSING = readings.MISSING | {
+    *("-", "--", "?", "na", "nan", "nil", "undefined", "\\n", "no data", "bad", "inf", "-inf", "+inf"),
+    *("infinity", "-infinity", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
-SWITCHES = {"true": "1", "false": "0", "on": "1", "off": "0", "yes": "1", "no": "0"}
+SWITCHES = {word: str(int(value)) for word, value in readings.SWITCHES.items()}
 UNIT = r"\s?(%|°[CF]?|ppm|rpm|dBm?|[hkKMGTmμn]?i?(?:B|b|bit|bps|W|Wh|V|A|Hz|s|Pa|bar|g|m|l|L)(?:/[sh])?)$"
 EXPONENT = r"([eE][-+]?\d+)?"
 POINT = rf"^[-+]?([1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}}|\d*)(\.\d*)?{EXPONENT}$"
@@ -40,11 +41,13 @@ class Numbers:
 
     def read(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The same columns as floats, with null for whatever is not a number."""
-        columns, spellings = {}, {}
+        columns = {}
         for column in frame:
             self.tallies.setdefault(column.name, Tally())
-            if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
-                columns[column.name] = column if column.dtype == pl.Float64 else column.cast(pl.Float64)
+            if column.dtype == pl.Float64:
+                columns[column.name] = column
+            elif column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+                columns[column.name] = column.cast(pl.Float64)
             elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
                 columns[column.name] = column.cast(pl.String)
             else:
@@ -69,14 +72,14 @@ class Numbers:
         votes: Counter[str] = Counter()
         doubtful = {}
         for name, cells in spellings.items():
-            votes["."] += (cells["point"] & ~cells["comma"]).sum()
-            votes[","] += (cells["comma"] & ~cells["point"]).sum()
+            votes["."] += len(cells.filter(point=True, comma=False))
+            votes[","] += len(cells.filter(point=False, comma=True))
             for mark in ".,":
                 both = cells.filter("point", "comma", pl.col("digits").str.contains(mark, literal=True))
                 if len(both):
                     doubtful[mark] = f"{both['cell'][0]!r} in column {name!r}"
         if votes[","] or not self.mark:
-            votes["."] += sum(int((column.drop_nans() % 1 > 0).sum()) for column in floats)
+            votes["."] += sum(int((np.modf(column.to_numpy())[0] > 0).sum()) for column in floats)
         advice = "Pass --decimal . or --decimal ,"
         if votes.total():
             mark = votes.most_common(1)[0][0]
@@ -107,7 +110,7 @@ class Numbers:
         numbers = rows["number"].is_not_null().cast(pl.Int64).cum_sum() + tally.numbers
         words = rows["word"].fill_null(False).cast(pl.Int64).cum_sum() + tally.words
         if words[-1] and not tally.words:
-            tally.example = rows.filter("word")["cell"][0]
+            tally.example = rows.filter("word")["cell"][0][:30]
         tally.numbers, tally.words = numbers[-1], words[-1]
         rows = rows.with_columns(number=pl.when(numbers >= words).then("number"))
 

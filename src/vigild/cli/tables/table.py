@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from vigild.cli.tables.batch import Batch
 from vigild.cli.tables.files import TableFile
 from vigild.cli.tables.numbers import MISSING, Numbers
 from vigild.cli.tables.options import TableOptions
@@ -21,28 +21,6 @@ from vigild.errors import UserError
 
 ROW_NUMBER = re.compile(r"(?i)index|id|_id|row|#|no\.?|unnamed: 0|__index_level_0__")
 TOTAL = r"(?i)^\s*(grand |sub)?(totals?|sum|summe|average|mean)\b"
-
-
-@dataclass
-class Batch:
-    """`stamps` are the times as the source wrote them, and `done` is the share of it that has been read."""
-
-    stamps: pl.Series
-    times: NDArray[np.float64] | None
-    values: NDArray[np.float64]
-    names: list[str]
-    labels: pl.Series | None
-    streams: pl.Series | None
-    done: float
-
-    def take(self, rows: list[int]) -> "Batch":
-        """These rows, with the features that they have."""
-        values = self.values[rows]
-        present = np.flatnonzero(~np.isnan(values).all(axis=0))
-        times = None if self.times is None else self.times[rows]
-        labels = None if self.labels is None else self.labels[rows]
-        names = [self.names[column] for column in present]
-        return Batch(self.stamps, times, values.take(present, axis=1), names, labels, None, self.done)
 
 
 class Table:
@@ -85,10 +63,10 @@ class Table:
         unused = {name: why for name, why in self._left_out.items() if not why.startswith("the ")}
         for name, tally in self._numbers.tallies.items():
             if name not in self._features:
-                unused[name] = f"text such as {tally.example[:30]!r}" if tally.words else "no numbers"
+                unused[name] = f"text like {tally.example!r}" if tally.words else "no numbers"
             elif tally.words:
                 notes.append(
-                    f"Column {name!r} has text in {tally.words:,} cells, read as missing: {tally.example[:30]!r}."
+                    f"Cells of {name!r} with text like {tally.example!r}, read as missing: {tally.words:,}."
                 )
         if unused:
             notes.append(f"Not used: {', '.join(f'{name!r} ({why})' for name, why in unused.items())}.")
@@ -100,17 +78,8 @@ class Table:
             self._time_columns = [_find(options.time_column, frame, required=True).name]
         else:
             taken = {_key(name) for name in (options.label_column, options.stream_column) if name}
-            frame = frame[[name for name in frame.columns if _key(name) not in taken]]
-            self._time_columns = find_time_columns(frame)
-            # A misspelt time must not pass for no time at all.
-            for column in frame:
-                if not self._time_columns and is_time_name(column.name) and column.dtype == pl.String:
-                    if (
-                        column.count()
-                        > 2 * column.str.replace(",", ".").cast(pl.Float64, strict=False).count()
-                    ):
-                        self._time_columns = [column.name]
-        self._time_columns = [name for name in self._time_columns if not self._ignored(name)]
+            free = [name for name in frame.columns if _key(name) not in taken and not self._ignored(name)]
+            self._time_columns = find_time_columns(frame[free])
         for column in frame:
             if column.name in self._time_columns:
                 self._left_out[column.name] = "the time"
@@ -124,7 +93,7 @@ class Table:
         columns = [_find(name, frame) for name in self._time_columns]
         if len(columns) > 1:
             return columns[0].cast(pl.String) + " " + columns[1].cast(pl.String)
-        return columns[0].str.strip_chars() if columns[0].dtype == pl.String else columns[0]
+        return columns[0]
 
     def _role(self, name: str | None, frame: pl.DataFrame, role: str) -> pl.Series | None:
         if not name:
@@ -148,9 +117,8 @@ class Table:
         labels = self._role(self._options.label_column, frame, "the labels")
         streams = self._role(self._options.stream_column, frame, "the stream")
         for name in frame.columns:
-            if name not in self._left_out and name not in self._numbers.tallies:
-                if self._ignored(name) or ROW_NUMBER.fullmatch(name):
-                    self._left_out[name] = "ignored" if self._ignored(name) else "an id"
+            if name not in self._left_out and (self._ignored(name) or ROW_NUMBER.fullmatch(name)):
+                self._left_out[name] = "ignored" if self._ignored(name) else "an id"
 
         numbers = self._numbers.read(frame[[name for name in frame.columns if name not in self._left_out]])
         self._features += [c.name for c in numbers if c.count() and c.name not in self._features]
@@ -160,7 +128,15 @@ class Table:
         values = numbers[names].to_numpy(order="c") if names else np.empty((len(frame), 0))
         first, self._rows = self._rows + 1, self._rows + len(frame)
         stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
-        return Batch(stamps, times, values, names, labels, streams, self._file.done)
+        return Batch(
+            stamps,
+            times,
+            values,
+            names,
+            None if labels is None else labels.to_numpy(),
+            streams,
+            self._file.done,
+        )
 
     def _timed_rows(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float64]]:
         """Drop totals and repeated headers. A sample without a time takes that of the one before."""
@@ -170,11 +146,11 @@ class Table:
             rows, cells = frame.filter(unread), stamps.filter(unread).cast(pl.String).fill_null("")
             text = rows.select(pl.col(pl.String, pl.Float64, pl.Int64).cast(pl.String).fill_null(""))
             measured = text.select(
-                pl.any_horizontal(pl.all().str.contains(r"^\s*[-+]?[\d.,]+\s*$"))
+                pl.any_horizontal(pl.all().str.contains(r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"))
             ).to_series()
             totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
             headings = ~measured | totals | (cells == stamps.name)
-            wrong = ~headings & ~cells.str.to_lowercase().is_in(MISSING)
+            wrong = ~headings & ~cells.str.strip_chars().str.to_lowercase().is_in(MISSING)
             if wrong.any():
                 row = self._rows + np.flatnonzero(unread)[wrong.arg_true()[0]] + 1
                 raise UserError(
@@ -203,8 +179,8 @@ def _key(name: str) -> str:
 
 
 def _find(name: str, frame: pl.DataFrame, required: bool = False) -> pl.Series:
-    for candidate in (name, *(other for other in frame.columns if _key(other) == _key(name))):
-        if candidate in frame:
+    for candidate in [name] if name in frame else frame.columns:
+        if _key(candidate) == _key(name):
             return frame[candidate]
     if required:
         raise _no_column(name, frame.columns)

@@ -25,6 +25,7 @@ DATE = (
     r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{2,4}|[a-z]{3,9} +\d\d?,? .*\d{4})"
 )
 CLOCK = r"(?i)^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$"
+COMPACT = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
 ADDRESS = r"^\d+\.\d+\.\d+\.\d"
 DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/]\d"
 
@@ -47,12 +48,8 @@ CLOCKS = [
     "%H%M",
     "",
 ]
-COMMON = [
-    "%Y-%m-%d %H:%M:%S%.f",
-    "%Y-%m-%dT%H:%M:%S%.f",
-    "%Y-%m-%dT%H:%M:%S%.f%#z",
-    "%Y-%m-%d %H:%M:%S%.f%#z",
-]
+# The spellings that need no tidying. Without a fraction, Polars has a much faster parser.
+COMMON = [f"%Y-%m-%d{gap}%H:%M:%S{rest}" for rest in ("", "%.f", "%.f%#z") for gap in " T"]
 
 
 def _time_name(name: str) -> re.Match[str] | None:
@@ -64,7 +61,7 @@ def is_time_name(name: str) -> bool:
 
 
 def kind_of(column: pl.Series) -> str | None:
-    """ "date", "clock" (time of day), "epoch" or "elapsed", going by the name and the first cells."""
+    """A date, clock (time of day), epoch, elapsed or unknown time, by the name and the first cells."""
     if column.dtype in (pl.Datetime, pl.Date):
         return "date"
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
@@ -74,8 +71,10 @@ def kind_of(column: pl.Series) -> str | None:
         if 2 * (cells.str.contains(pattern) & ~cells.str.contains(ADDRESS)).sum() > len(cells):
             return kind
     numbers = _as_number(cells).drop_nulls().to_numpy()
-    if not is_time_name(column.name) or not len(numbers):
+    if not is_time_name(column.name) or not len(cells):
         return None
+    if 2 * len(numbers) < len(cells):
+        return "unknown"
     if np.median(numbers) > 1e8:
         return "epoch"
     # A `time` that goes up and down is a measurement, such as a response time.
@@ -94,16 +93,17 @@ def find_time_columns(frame: pl.DataFrame) -> list[str]:
             return [best["date"], best["clock"]]
         if "epoch" in best:
             return [best["epoch"]]
-    for kind in ("date", "epoch", "elapsed", "clock"):
-        if kind in best and (kind == "date" or is_time_name(best[kind])):
-            if kind != "date" or is_time_name(best[kind]) or "epoch" not in best:
-                return [best[kind]]
-    return []
+    named = [best[kind] for kind in ("date", "epoch", "elapsed", "clock") if is_time_name(best.get(kind, ""))]
+    # A time in an unknown spelling is taken too, so that it is refused and does not pass for no time at all.
+    return [*named, *(best[kind] for kind in ("date", "unknown") if kind in best)][:1]
 
 
 def _as_number(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.String:
-        cells = cells.str.replace(",", ".", literal=True)
+        plain = cells.cast(pl.Float64, strict=False)
+        if plain.count() == cells.count():
+            return plain
+        cells = cells.str.strip_chars(' "').str.replace(",", ".", literal=True)
     return cells.cast(pl.Float64, strict=False)
 
 
@@ -116,6 +116,7 @@ class Times:
             raise UserError(f"--time-format takes a pattern like '%d/%m/%Y %H:%M', or one of {known}")
         self._form = form
         self._whole = whole
+        self._common: list[str] | None = None
         self._patterns: list[str] = []
         self._latest_local = -np.inf
 
@@ -126,33 +127,25 @@ class Times:
         cells = cells.cast(pl.String)
         if self._form and "%" in self._form:
             return self._parse(cells, self._form)
-        first = cells.drop_nulls().head(1)
-        if (
-            _as_number(first).count()
-            and not first.str.contains(r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?$").all()
-        ):
+        if self._form and self._form not in ORDERED_DATES:
             return self._from_numbers(_as_number(cells))
-        for pattern in COMMON:
-            if _strptime(first, pattern).count():
-                if (times := _strptime(cells, pattern)).count() == cells.count():
-                    return self._seconds(times)
-                break
+        first = cells.drop_nulls().head(1)
+        if self._common is None and len(first):
+            if _as_number(first).count() and not re.fullmatch(COMPACT, first[0].strip()):
+                return self._from_numbers(_as_number(cells))
+            self._common = [pattern for pattern in COMMON if _strptime(first, pattern).count()]
+        while self._common:
+            if (times := _strptime(cells, self._common[0])).count() == cells.count():
+                return self._seconds(times)
+            del self._common[0]
         return self._from_text(cells)
 
     def _from_numbers(self, column: pl.Series) -> NDArray[np.float64]:
         numbers = column.to_numpy()
         numbers = np.where(np.isfinite(numbers), numbers, np.nan)
-        if not self._form:
-            first = column.drop_nulls()[0]
-            unit = match["unit"] if (match := _time_name(column.name)) else None
-            if not unit and SPREADSHEET_EPOCH < first < 3 * SPREADSHEET_EPOCH:
-                raise UserError(
-                    f"the time {first} may be a spreadsheet's date or a number of seconds: "
-                    "pass --time-format spreadsheet or --time-format s"
-                )
-            self._form = {"millis": "ms"}.get(unit or "", unit if unit in UNITS else "size")
+        self._form = self._form or _unit_of(column)
         if self._form == "spreadsheet":
-            return self._from_local(((numbers - SPREADSHEET_EPOCH) * DAY).round(2))
+            return self._from_local(((numbers - SPREADSHEET_EPOCH) * DAY).round(1))
         by_size = np.select([numbers > 1e17, numbers > 1e14, numbers > 1e11], [1e9, 1e6, 1e3], 1.0)
         return numbers / UNITS.get(self._form, by_size)
 
@@ -227,6 +220,22 @@ class Times:
         return seconds
 
 
+def _unit_of(column: pl.Series) -> str:
+    """The unit in the column's name, "spreadsheet", or "size" to go by each number's size."""
+    if (match := _time_name(column.name)) and (unit := match["unit"]):
+        return unit if unit in UNITS else "ms" if unit == "millis" else "s"
+    head = column.drop_nulls().head(50).to_numpy()
+    if not SPREADSHEET_EPOCH < head[0] < 3 * SPREADSHEET_EPOCH:
+        return "size"
+    # Whole seconds as shares of a day have long fractions, and seconds as such do not.
+    if np.abs(head * DAY - (head * DAY).round()).max() < 0.1 and (head != head.round(4)).any():
+        return "spreadsheet"
+    raise UserError(
+        f"the time {head[0]} may be a spreadsheet's date or a number of seconds: "
+        "pass --time-format spreadsheet or --time-format s"
+    )
+
+
 def _local(wall: float, fold: int = 0) -> float:
     moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=wall)
     return moment.replace(tzinfo=None, fold=fold).timestamp()
@@ -235,4 +244,8 @@ def _local(wall: float, fold: int = 0) -> float:
 def _strptime(cells: pl.Series, pattern: str) -> pl.Series:
     times = cells.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     # %Y would take "24" for the year 24.
-    return times.set(times.dt.year() < 1900, None)
+    return (
+        times.set(times.dt.year() < 1900, None)
+        if np.fmin.reduce(times.to_physical().to_numpy(), initial=0) < 0
+        else times
+    )

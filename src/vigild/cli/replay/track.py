@@ -1,0 +1,98 @@
+"""One stream's way through a replay: its Detector, and a count of what that said."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.cli.replay.counters import Counters
+from vigild.cli.replay.summary import StreamSummary
+from vigild.cli.tables.batch import Batch
+from vigild.collectors.kinds import FieldSettings
+from vigild.detection.detector import Detector
+from vigild.detection.results import Verdicts
+from vigild.errors import UserError
+
+if TYPE_CHECKING:
+    from vigild.daemon.web.report import Recorder
+
+
+class Span:
+    def __init__(self) -> None:
+        self._first, self._last = np.inf, -np.inf
+
+    def extend(self, times: NDArray[np.float64]) -> None:
+        self._first, self._last = times.min(initial=self._first), times.max(initial=self._last)
+
+    def days(self) -> float | None:
+        return float(self._last - self._first) / 86400 if self._last > self._first else None
+
+
+class Track:
+    """`known` are the features that the Detector came with, and `met` those of this replay."""
+
+    def __init__(self, name: str, detector: Detector, fields: FieldSettings | None) -> None:
+        self.name = name
+        self.detector = detector
+        self.recorder: Recorder | None = None
+        self.known = detector.features
+        self.met: dict[str, None] = {}
+        self._counters = Counters(fields) if fields else None
+        self._samples = 0
+        self._categories = detector.status().categories
+        self._alerts: Counter[str] = Counter()
+        self._incident = self._critical = 0
+        self._pages = self._critical_pages = 0
+        self._played, self._judged = Span(), Span()
+
+    def play(self, batch: Batch) -> Verdicts:
+        if self._counters:
+            batch = self._counters.convert(batch)
+        self.met |= dict.fromkeys(batch.names)
+        labels = None if batch.labels is None else batch.labels.tolist()
+        try:
+            verdicts = self.detector.observe_many(batch.values, batch.times, names=batch.names, labels=labels)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+        if self.recorder:
+            numbers = self._samples + np.arange(1.0, len(batch.values) + 1)
+            self.recorder.add(numbers if batch.times is None else batch.times, verdicts)
+        if batch.times is not None:
+            self._played.extend(batch.times)
+            self._judged.extend(batch.times[(verdicts.category_ids > 0) | (verdicts.score > 0)])
+        self._count(verdicts)
+        return verdicts
+
+    def _count(self, verdicts: Verdicts) -> None:
+        self._samples += len(verdicts.score)
+        for _, alert in verdicts.alerts:
+            self._alerts[alert.kind] += 1
+            if alert.kind == "resolved":
+                continue
+            if alert.incident != self._incident:
+                self._incident, self._pages = alert.incident, self._pages + 1
+            if alert.severity == "critical" and alert.incident != self._critical:
+                self._critical, self._critical_pages = alert.incident, self._critical_pages + 1
+
+    def summary(self) -> StreamSummary:
+        status, days = self.detector.status(), self._judged.days()
+        return StreamSummary(
+            stream=self.name,
+            samples=self._samples,
+            features=list(self.detector.features),
+            days=self._played.days(),
+            warmup_lacks=status.lacks if status.warming_up else None,
+            categories=status.categories,
+            new_categories=status.categories - self._categories,
+            alerts=dict(self._alerts),
+            pages=self._pages,
+            critical_pages=self._critical_pages,
+            pages_per_day=self._pages / days if days else None,
+        )
+
+    def notes(self) -> list[str]:
+        notes = self._counters.notes(self.met) if self._counters else []
+        if absent := [name for name in self.known if name not in self.met]:
+            notes.append(f"Learned before, but absent from these samples: {', '.join(map(repr, absent))}.")
+        return notes
