@@ -1,0 +1,88 @@
+"""`vigild replay` as a whole process, writing its output, beside `observe_many` on the same rows.
+
+The longest file takes about 3 GB in the temporary folder.
+"""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from benchmarks._shared import STEP, metrics, minutes, table
+from vigild import Detector
+
+ROWS, FEATURES = 1_000_000, 38
+# A child's peak memory starts at its parent's, so a small process stands between this one and the replay.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
+
+def samples() -> pl.DataFrame:
+    """Six significant digits, as exporters write them."""
+    values = pl.DataFrame(metrics(ROWS, FEATURES)).select(pl.all().round_sig_figs(6))
+    times = pl.Series("timestamp", (minutes(ROWS) * 1000).astype(np.int64)).cast(pl.Datetime("ms"))
+    return values.insert_column(0, times)
+
+
+def write_csv(frame: pl.DataFrame, path: Path, copies: int = 1) -> Path:
+    with path.open("wb") as file:
+        for copy in range(copies):
+            later = frame.with_columns(pl.col("timestamp") + pl.duration(seconds=int(copy * ROWS * STEP)))
+            later.write_csv(file, include_header=not copy, datetime_format="%F %T")
+    return path
+
+
+def batch_rate(frame: pl.DataFrame) -> float:
+    values = frame.drop("timestamp").to_numpy(order="c")
+    start = time.perf_counter()
+    Detector().observe_many(values, minutes(ROWS))
+    return ROWS / (time.perf_counter() - start)
+
+
+def measure(case: str, rows: int, reference: float, *files: Path) -> list[str]:
+    vigild = Path(sys.executable).with_name("vigild")
+    command = [sys.executable, "-c", MEASURE, vigild, "replay", *files, "-o", files[0].with_name("out.csv")]
+    wall, cpu, peak = map(float, subprocess.check_output(command).split())
+    rate = rows / wall
+    return [
+        case,
+        f"{rows:,}",
+        f"{wall:.1f}",
+        f"{rate:,.0f}",
+        f"{rate / reference:.2f}",
+        f"{cpu / wall:.1f}",
+        f"{peak:.0f}",
+    ]
+
+
+def main() -> None:
+    frame = samples()
+    reference = batch_rate(frame)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        first, second = write_csv(frame, folder / "a.csv"), write_csv(frame, folder / "b.csv")
+        frame.write_parquet(folder / "a.parquet")
+        rows = [
+            measure("CSV", ROWS, reference, first),
+            measure("Parquet", ROWS, reference, folder / "a.parquet"),
+            measure("two CSV files", 2 * ROWS, reference, first, second),
+            measure("long CSV", 10 * ROWS, reference, write_csv(frame, first, copies=10)),
+        ]
+    table(
+        f"{FEATURES} features, by the wall clock. `observe_many` alone takes {reference:,.0f} rows a second.",
+        ["input", "rows", "seconds", "rows a second", "of `observe_many`", "cores", "peak MiB of a process"],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main()
