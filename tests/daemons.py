@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +18,10 @@ from tests.servers import free_port, running, wait_for
 VIGILD = Path(sys.executable).with_name("vigild")
 WARMUP = 100
 PIPED = f'[streams.s]\nsource = "pipe"\nwarmup = {WARMUP}\n'
+
+
+def publishing(port, extra=""):
+    return f'[mqtt]\nurl = "mqtt://127.0.0.1:{port}"\n{extra}\n'
 
 
 def vigild(*arguments):
@@ -75,14 +80,29 @@ class Running:
         self.process.stdin.flush()
         wait_for(lambda: (self.metric("vigild_samples_total") or 0) >= before + len(samples))
 
-    def warm_up(self):
-        self.send(*usual(3 * WARMUP))
+    def warm_up(self, **fields):
+        self.send(*(sample | fields for sample in usual(3 * WARMUP)))
 
-    def upset(self, size=None):
+    def upset(self, size=None, **fields):
         """Send a state that is new, unless it has the size of an earlier one."""
         self._upsets += 1
         size = size or self._upsets
-        self.send(*[{"a": 10.0 + (-30.0) ** size, "b": 20.0}] * 30)
+        self.send(*[{"a": 10.0 + (-30.0) ** size, "b": 20.0, **fields}] * 30)
+
+    def reload(self, settings):
+        def outcomes():
+            return len(self.log("settings reloaded") + self.log("settings refused"))
+
+        before = outcomes()
+        self.configure(settings)
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: outcomes() > before)
+
+    def raised(self):
+        """The ids of the alerts so far, in order."""
+        count = self.metric("vigild_alerts_total")
+        wait_for(lambda: len(self.log("alert")) >= count)
+        return [alert["id"] for alert in self.log("alert")]
 
     def stop(self):
         self.process.terminate()
@@ -109,7 +129,7 @@ def daemon(folder, settings="", *, port=None, wrapper=(), **options):
 
 
 @contextmanager
-def subscriber(port, topic="vigild/#", *, session=None, prepare=None):
+def subscriber(port, topic="vigild/#", *, session=None):
     """A growing list of messages. With a `session` name, the broker keeps them while we are away."""
     messages, subscribed = [], threading.Event()
     client = paho.Client(paho.CallbackAPIVersion.VERSION2, session, clean_session=session is None)
@@ -117,8 +137,6 @@ def subscriber(port, topic="vigild/#", *, session=None, prepare=None):
     client.on_subscribe = lambda *_: subscribed.set()
     client.on_message = lambda _client, _data, message: messages.append(message)
     client.reconnect_delay_set(0.05, 0.05)
-    if prepare:
-        prepare(client)
     client.connect("127.0.0.1", port)
     client.loop_start()
     try:
@@ -127,6 +145,19 @@ def subscriber(port, topic="vigild/#", *, session=None, prepare=None):
     finally:
         client.disconnect()
         client.loop_stop()
+
+
+def retained(port):
+    """What the broker holds now, by topic."""
+    with subscriber(port, "#") as messages:
+        subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(port), "-t", "end", "-n"], check=True)
+        wait_for(lambda: any(message.topic == "end" for message in list(messages)))
+    return {message.topic: message.payload for message in messages if message.retain}
+
+
+def ids_in(messages):
+    """The ids of the alerts in order of first arrival."""
+    return list(dict.fromkeys(alert["id"] for alert in alerts_in(messages)))
 
 
 def alerts_in(messages):

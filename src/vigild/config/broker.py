@@ -6,12 +6,15 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from vigild.config.stream import Duration
+
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 
 
 class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     url: str
     version: Literal["5", "3.1.1"] = "5"
+    timeout: Duration = Duration(10)
     username: str | None = None
     password_file: Path | None = None
     ca_file: Path | None = None

@@ -24,6 +24,7 @@ class Client(aiomqtt.Client):
 
 def make_client(settings: BrokerSettings, kind: type[Client] = Client, **options: Any) -> Client:
     """A client for one attempt to connect. Raises OSError if a password or certificate cannot be read."""
+    options.setdefault("timeout", settings.timeout)
     options.setdefault("keepalive", KEEPALIVE)
     options.setdefault("socket_options", [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)])
     return kind(
@@ -38,6 +39,8 @@ def make_client(settings: BrokerSettings, kind: type[Client] = Client, **options
 
 
 def _tls_context(settings: BrokerSettings) -> ssl.SSLContext:
+    for path in filter(None, [settings.ca_file, settings.cert_file, settings.key_file]):
+        path.open().close()  # OpenSSL's error would not say which file is missing.
     context = ssl.create_default_context(cafile=settings.ca_file)
     if settings.cert_file:
         # Without a password, OpenSSL would ask the terminal for that of an encrypted key.

@@ -26,9 +26,8 @@ LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "critical": logging.
 
 class Daemon:
     def __init__(self, settings: Settings, store: Store) -> None:
-        self.settings = settings
         self.store = store
-        self.options = detector_options(settings)
+        self._adopt(settings)
         self.settings_problem: str | None = None
         self.url: str | None = None
         self.collectors: dict[str, CollectorHealth] = {}
@@ -44,6 +43,13 @@ class Daemon:
         except (ValueError, TypeError) as error:
             raise database.damaged(store.path, error) from None
         self.saver = Saver(store, {"outbox": self.outbox, "history": self.history})
+
+    def _adopt(self, settings: Settings) -> None:
+        self.options = detector_options(settings)
+        self.settings = settings
+        # A command on a stopped daemon's state may lack its settings, and acts as that daemon last would.
+        if self.store.running or self.store.node is None:
+            self.store.node, self.store.publishing = settings.node, settings.mqtt is not None
 
     def _load(self, name: str, detector: Detector | None = None) -> Stream:
         options = self.options.get(table_of(name))
@@ -76,8 +82,7 @@ class Daemon:
         self.saver.commit(stream)
 
     def configure(self, settings: Settings) -> None:
-        self.options = detector_options(settings)
-        self.settings = settings
+        self._adopt(settings)
         self.outbox.limit, self.history.limit = settings.limits.outbox, settings.limits.history
         for stream in self.streams.values():
             if options := self.options.get(stream.table):
@@ -88,12 +93,12 @@ class Daemon:
 
     def raise_alerts(self, stream: Stream, alerts: Iterable[Alert]) -> None:
         """Commit the alerts with the state that caused them. Only then can the publisher get its turn."""
-        messages = [Message.of(alert, self.settings.node, stream.name) for alert in alerts]
+        messages = [Message.of(alert, self.store.node, stream.name) for alert in alerts]
         for message in messages:
             payload = msgspec.json.encode(message)
             stream.count(message)
             self.history.add(message, payload)
-            if self.settings.mqtt:
+            if self.store.publishing:
                 self.outbox.add(message, payload)
         self.saver.save(stream)
         for message in messages:
@@ -119,18 +124,16 @@ class Daemon:
 
     def remove(self, stream: Stream, *, archive: bool) -> None:
         self._close_incident(stream, "The stream was retired.")
-        # A command that was given only the state folder cannot know whether there is a broker.
-        retained = bool(self.settings.mqtt) or not self.store.running
 
         def delete(transaction: Transaction) -> None:
             if archive:
                 transaction.archive(stream.name, stream.detector)
             transaction.remove(stream.name, keep_ids=archive)
-            transaction.mark_leftover(stream.name, present=retained)
+            transaction.mark_leftover(stream.name, present=self.store.publishing)
 
         self.saver.commit(stream, also=delete)
         del self.streams[stream.name]
-        if retained:
+        if self.store.publishing:
             self.leftovers.add(stream.name)
 
     def _close_incident(self, stream: Stream, summary: str) -> None:

@@ -13,9 +13,9 @@ VERSION = 1
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
--- 1 from a daemon's start until its clean stop.
-CREATE TABLE daemon (running INTEGER NOT NULL);
-INSERT INTO daemon VALUES (0);
+-- The last daemon. `running` is 1 from its start until its clean stop, and `publishing` if it had a broker.
+CREATE TABLE daemon (running INTEGER NOT NULL, node TEXT, publishing INTEGER NOT NULL);
+INSERT INTO daemon VALUES (0, NULL, 0);
 -- A retired stream has no parts, but keeps its row so that its ids are not used again.
 CREATE TABLE streams (
     name TEXT PRIMARY KEY, next_category INTEGER NOT NULL, next_incident INTEGER NOT NULL, extras BLOB
@@ -59,6 +59,11 @@ def read(path: Path) -> sqlite3.Connection:
     return db
 
 
+def read_shared(path: Path) -> sqlite3.Connection:
+    """Open for reading while a daemon may be writing."""
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+
 def write(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0)
     try:
@@ -88,7 +93,7 @@ def check(db: sqlite3.Connection, path: Path) -> None:
 def copy(path: Path, target: Path) -> None:
     """Make a consistent copy in one file, while a daemon may be writing."""
     with _draft(target) as draft:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        with closing(read_shared(path)) as db:
             db.execute("VACUUM INTO ?", (str(draft.absolute()),))
         with closing(sqlite3.connect(draft)) as db:
             # The original goes on issuing ids, so a daemon that starts from the copy skips ahead.

@@ -2,7 +2,7 @@
 
 import sys
 from datetime import UTC, datetime
-from typing import Self, get_args
+from typing import Any, Self, get_args
 from uuid import UUID, uuid4
 
 import msgspec
@@ -39,7 +39,7 @@ class Message(msgspec.Struct, frozen=True):
             for feature in alert.features[:MAX_FEATURES]
         )
         time = datetime.fromtimestamp(alert.time, UTC)
-        converted = {"time": time, "score": _finite(alert.score), "features": features}
+        converted: dict[str, Any] = {"time": time, "score": _finite(alert.score), "features": features}
         return cls(id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted)
 
     def absorbing(self, later: "Message") -> Self:

@@ -71,7 +71,7 @@ async def _reload(daemon: Daemon, workers: "Workers", reread: Reader) -> None:
         daemon.configure(msgspec.structs.replace(settings, **kept))
     except UserError as error:
         daemon.settings_problem = str(error)
-        log.error("the new settings are refused; the old ones stay", error=str(error))
+        log.error("settings refused", error=str(error), outcome="the old settings stay")
     else:
         daemon.settings_problem = f"a restart is needed to change {', '.join(kept)}" if kept else None
         if kept:

@@ -45,7 +45,8 @@ class Store:
                 raise UserError(f"cannot open the state in {folder}: {_cause(error)}") from None
             with self._reading():
                 database.check(self._db, self.path)
-                self._skip = RESERVE if self._db.execute("SELECT running FROM daemon").fetchone()[0] else 0
+                [(unclean, self.node, self.publishing)] = self._db.execute("SELECT * FROM daemon")
+            self._skip = RESERVE if unclean else 0
             self._exit = self._exit.pop_all()
 
     def _open(self, folder: Path, *, create: bool, lock: bool) -> None:
@@ -57,7 +58,8 @@ class Store:
             self._exit.enter_context(locked(folder))
         if not self.path.exists():
             database.create(self.path)
-        self._db = database.read(self.path)
+        shared = not lock and database.write_log(self.path).exists()
+        self._db = database.read_shared(self.path) if shared else database.read(self.path)
         self._exit.callback(lambda: self._db.close())
 
     def __enter__(self) -> Self:
@@ -126,7 +128,10 @@ class Store:
                         "next_incident = next_incident + :n",
                         {"n": self._skip},
                     )
-                self._db.execute("UPDATE daemon SET running = :r WHERE running != :r", {"r": self.running})
+                self._db.execute(
+                    "UPDATE daemon SET running = ?, node = ?, publishing = ?",
+                    (self.running, self.node, self.publishing),
+                )
                 yield Transaction(self._db)
             self._skip = 0
         except sqlite3.Error as error:

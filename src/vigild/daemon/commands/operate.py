@@ -14,7 +14,7 @@ from vigild.detection.detector import Detector
 async def status(daemon: Daemon) -> dict[str, Any]:
     broker = daemon.settings.mqtt
     return {
-        "node": daemon.settings.node,
+        "node": daemon.store.node,
         "running": daemon.store.running,
         "url": daemon.url,
         "state_file": str(daemon.store.path),

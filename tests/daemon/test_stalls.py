@@ -1,0 +1,124 @@
+"""Clock steps, a hung collector, a silent stream and slow HTTP clients."""
+
+import asyncio
+import random
+import socket
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pytest
+
+from tests.daemons import PIPED, daemon, usual
+from tests.servers import wait_for
+from vigild.collectors.protocol import Sample, Source
+from vigild.config.settings import Settings
+from vigild.config.stream import Duration, StreamSettings
+from vigild.daemon.core import Daemon
+from vigild.daemon.http import MAX_CONNECTIONS, PATIENCE
+from vigild.daemon.service import Workers
+from vigild.daemon.store import Store
+from vigild.daemon.upkeep import keep_up
+
+LONG = [pytest.mark.long, pytest.mark.timeout(600)]
+
+
+@pytest.mark.parametrize("steps", [2, pytest.param(40, marks=LONG)])
+def test_clock_steps_raise_no_alert_and_stop_nothing(tmp_path, steps):
+    rng, clock = random.Random(1), tmp_path / "clock"
+    clock.write_text("0")
+    wrapper = [sys.executable, Path(__file__).with_name("stepped_clock.py"), clock]
+    host = '[streams.host]\nsource = "host"\ninterval = "100ms"\nwarmup = 1_000_000\n'
+    with daemon(tmp_path, PIPED + host, wrapper=wrapper) as d:
+
+        def send(samples):
+            before = d.metric("vigild_samples_total", stream="s") or 0
+            d.send(*samples)
+            wait_for(lambda: d.metric("vigild_samples_total", stream="s") == before + len(samples))
+
+        send(usual(300))
+        for step in range(steps):
+            (tmp_path / "next").write_text(str((-1) ** step * rng.uniform(3600, 30 * 86400)))
+            (tmp_path / "next").rename(clock)
+            polled = d.metric("vigild_samples_total", stream="host")
+            while (
+                d.metric("vigild_samples_total", stream="host") < polled + 12
+            ):  # More than one round of upkeep.
+                send(usual(20))
+        assert d.raised() == []
+        assert d.metric("vigild_collector_failures_total") == d.metric("vigild_dropped_samples_total") == 0
+        send([{"a": 900.0, "b": 20.0}] * 30)
+        assert d.metric("vigild_new_categories_total")
+
+
+class Polling(StreamSettings, kw_only=True, frozen=True):
+    interval: Duration = Duration(0.01)
+
+
+async def until(condition, seconds=100):
+    async with asyncio.timeout(seconds):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
+@pytest.mark.parametrize("hurried", [True, pytest.param(False, marks=LONG)])
+async def test_a_hung_collector_is_restarted_and_its_stream_raises_no_data(tmp_path, monkeypatch, hurried):
+    if hurried:
+        monkeypatch.setattr("vigild.daemon.supervisor.HUNG_SECONDS", 0.2)
+        monkeypatch.setattr("vigild.daemon.upkeep.ROUND", 0.05)
+    hanging = set()
+
+    async def collect(_, context):
+        for values in usual(100_000):
+            if context.name in hanging:
+                await asyncio.Event().wait()
+            yield Sample(context.name, time.time(), values)
+            await asyncio.sleep(0.001)
+
+    tables = {name: Polling(source="test", warmup=100) for name in ("sick", "well")}
+    with Store(tmp_path, create=True, running=True) as store:
+        core = Daemon(Settings(state_dir=tmp_path, streams=tables), store)
+        workers, upkeep = (
+            Workers(core, {"test": Source(Polling, collect)}),
+            asyncio.create_task(keep_up(core)),
+        )
+        await workers.adjust()
+        await until(lambda: "sick" in core.streams and core.streams["sick"].samples > 150)
+        hanging.add("sick")
+        sick, well = core.streams["sick"], core.streams["well"]
+        await until(lambda: core.collectors["sick"].failures)
+        assert (core.collectors["sick"].up, core.collectors["sick"].problem[:4]) == (False, "hung")
+        seen = well.samples
+        await until(lambda: well.samples > seen)
+
+        if hurried:
+            sick.seen -= 3600
+        await until(lambda: sick.counts["no_data"])
+        hanging.clear()
+        await until(lambda: core.collectors["sick"].up and sick.severity is None)
+        assert (sick.counts["no_data"], well.counts["no_data"]) == (1, 0)
+        upkeep.cancel()
+        await workers.stop()
+
+
+@pytest.mark.parametrize("patient", [False, pytest.param(True, marks=LONG)])
+def test_slow_http_clients_delay_neither_alerts_nor_scrapes_and_are_cut(tmp_path, patient):
+    def connect(request):
+        client = clients.enter_context(socket.create_connection(("127.0.0.1", d.port), timeout=2 * PATIENCE))
+        client.sendall(request)
+        return client
+
+    def cut(client):
+        with suppress(ConnectionResetError):
+            return client.recv(1) == b""
+        return True
+
+    with daemon(tmp_path, PIPED) as d, ExitStack() as clients:
+        d.warm_up()
+        unfinished = [connect(b"GET /metrics HTTP/1.1\r\nHo") for _ in range(MAX_CONNECTIONS + 10)]
+        connect(b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1500)  # It never reads the answers.
+        d.upset()
+        assert d.raised()
+        assert all(map(cut, unfinished if patient else unfinished[:10]))
+        assert d.stop() == 0
