@@ -120,7 +120,7 @@ class Trend:
     def _growing_kind(self, time: float) -> str:
         """The rate of a clock or a sequence number would show nothing but the network's jitter."""
         growth = self.last - self.first
-        if growth == self.rises and not self.rests:
+        if growth == self.rises and self.rests <= 1:  # The first value counts as a rest.
             return SEQUENCE
         keeps_time = any(isclose(growth / unit, time - self.since, rel_tol=0.005) for unit in (1, 1e3, 1e6))
         return CLOCK if keeps_time else COUNTER

@@ -101,17 +101,21 @@ async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sa
     if broker is None:
         raise ValueError(f"no broker: add an [mqtt] table, or [streams.{context.name}.broker]")
     sensors = Sensors(settings, context)
-    async with make_inbox(broker, context) as inbox:
-        await inbox.listen(settings.filters)
-        while True:
-            context.alive()
-            messages = await inbox.batch(WAIT)
-            for message in messages:
-                for sample in sensors.samples(message):
-                    yield sample
-            if not messages:
-                for sample in sensors.due(time.time()):
-                    yield sample
+    try:
+        async with make_inbox(broker, context) as inbox:
+            await inbox.listen(settings.filters)
+            while True:
+                context.alive()
+                messages = await inbox.batch(WAIT)
+                for message in messages:
+                    for sample in sensors.samples(message):
+                        yield sample
+                if not messages:
+                    for sample in sensors.due(time.time()):
+                        yield sample
+    except aiomqtt.MqttError as error:
+        hint = ': set version = "3.1.1"' if "protocol version" in str(error) else ""
+        raise ConnectionError(f"{broker.address}: {error}{hint}") from None
 
 
 source = Source(MqttSettings, collect)

@@ -38,7 +38,3 @@ class Rates:
         if len(self._last) > len(totals):
             self._last = {name: self._last[name] for name in totals}
         return rates
-
-    def restart(self) -> None:
-        """Forget every total, as after a reboot."""
-        self._last.clear()

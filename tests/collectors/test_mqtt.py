@@ -1,0 +1,105 @@
+"""The MQTT collector against Mosquitto."""
+
+import asyncio
+import subprocess
+
+import pytest
+
+from tests.collectors.support import collecting, opened, publish, survey, table, until
+from tests.daemons import daemon
+from tests.servers import free_port, mosquitto, wait_for
+from vigild.collectors import inbox
+
+EVERYTHING = table("mqtt", topic="#")
+
+
+@pytest.mark.parametrize("version", ["5", "3.1.1"])
+async def test_a_retained_message_is_a_sample_only_the_first_time(broker, version):
+    context = survey(broker, version=version)
+    publish(broker, ("tank", {"level": 1}), retain=True)
+    async with collecting(EVERYTHING, context) as samples:
+        await until(lambda: samples)
+    async with collecting(EVERYTHING, context) as later:
+        publish(broker, ("tank", {"level": 2}), retain=True)
+        await until(lambda: later)
+    assert [sample.values["level"] for sample in samples + later] == [1, 2]
+
+
+async def test_joined_topics_give_a_sample_without_a_further_message(broker):
+    publish(broker, ("pond/ph", "7.2"), ("pond/pump", "ON"), ("sky/lux", "40"), retain=True)
+    async with collecting(table("mqtt", topic=["pond/+", "sky/+"], join=True), survey(broker)) as samples:
+        await until(lambda: samples and len(samples[-1].values) == 3)
+    assert samples[-1].values == {"pond/ph": 7.2, "pond/pump": 1, "sky/lux": 40}
+
+
+async def test_a_streams_own_broker_wins(broker):
+    settings = table("mqtt", topic="#", broker={"url": f"mqtt://127.0.0.1:{broker}"})
+    async with collecting(settings, survey(free_port())) as samples:
+        publish(broker, ("tank", {"level": 1}))
+        await until(lambda: samples)
+    assert samples[0].stream == "s/tank"
+
+
+async def test_no_broker_at_all_says_what_to_add():
+    async with opened(EVERYTHING) as samples:
+        with pytest.raises(ValueError, match=r"add an \[mqtt\] table"):
+            await anext(samples)
+
+
+async def test_a_lost_broker_raises(tmp_path):
+    with mosquitto(tmp_path, port := free_port()) as process:
+        publish(port, ("tank", {"level": 1}), retain=True)
+        async with opened(EVERYTHING, survey(port)) as samples:
+            await anext(samples)
+            process.kill()
+            with pytest.raises(ConnectionError, match=str(port)):
+                await anext(samples)
+
+
+async def test_a_large_message_is_counted_and_the_connection_lasts(broker):
+    async with collecting(EVERYTHING, context := survey(broker)) as samples:
+        await asyncio.to_thread(publish, broker, ("tank", b"1" * 3_000_000), ("tank", {"level": 1}))
+        await until(lambda: samples)
+    assert context.drops == {"too_large": 1}
+
+
+async def test_overload_sheds_the_oldest_messages_and_counts_each(broker, monkeypatch):
+    monkeypatch.setattr(inbox, "MAX_BYTES", 10_000)
+    async with collecting(EVERYTHING, context := survey(broker)) as samples:
+        lines = "".join(f'{{"level": {count % 7}.5}}\n' for count in range(900)) + '{"level": 99}\n'
+        # This holds up the event loop, as a slow consumer would.
+        command = ["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker), "-t", "tank", "-q", "1", "-l"]
+        subprocess.run(command, input=lines, text=True, check=True)  # noqa: ASYNC221
+        await until(lambda: samples and samples[-1].values["level"] == 99)
+    assert context.drops["overload"] > 0
+    assert len(samples) + context.drops["overload"] == 901
+
+
+def test_the_daemon_counts_bad_input_logs_little_of_it_and_skips_its_own_output(tmp_path, broker):
+    settings = f'mqtt.url = "mqtt://127.0.0.1:{broker}"\n[streams.s]\nsource = "mqtt"\ntopic = "#"\n'
+    with daemon(tmp_path, settings) as vigild:
+        wait_for(lambda: vigild.metric("vigild_collector_up", collector="s"))
+        bad = [("tank", "{")] * 200 + [("tank", '{"level": NaN}'), ("tank", {"level": 1, "time": 0})]
+        publish(broker, *bad, ("tank", {"level": 2}))
+        wait_for(lambda: vigild.metric("vigild_samples_total", stream="s/tank") == 2)
+        reasons = ("malformed", "not_finite", "bad_time")
+        assert [vigild.metric("vigild_dropped_samples_total", reason=r) for r in reasons] == [200, 1, 1]
+        assert len(vigild.log("input dropped")) < 20
+        assert vigild.metric("vigild_streams") == 1
+
+
+def test_an_unmarked_counter_raises_no_alert_even_after_a_restart(tmp_path, broker):
+    settings = (
+        f'mqtt.url = "mqtt://127.0.0.1:{broker}"\n[streams.s]\nsource = "mqtt"\ntopic = "t"\nwarmup = 150\n'
+    )
+    for start in (0, 400):
+        with daemon(tmp_path, settings) as vigild:
+            wait_for(lambda: vigild.metric("vigild_collector_up", collector="s"))
+            steps = range(start, start + 400)
+            publish(
+                broker,
+                *[("t", {"ts": 1.7e9 + n, "n": n, "litres": 5 * n + n % 2, "v": n % 3}) for n in steps],
+            )
+            wait_for(lambda: vigild.metric("vigild_samples_total") == 400)
+            assert vigild.metric("vigild_warming_up") == vigild.metric("vigild_alerts_total") == 0
+            assert vigild.stop() == 0

@@ -1,0 +1,103 @@
+import asyncio
+import os
+
+import pytest
+
+from tests.collectors.support import collecting, survey, table, until
+from vigild.collectors import pipe
+from vigild.collectors.payloads import MAX_PAYLOAD
+
+
+def lines(*numbers):
+    return "".join(f'{{"v": {number}}}\n' for number in numbers)
+
+
+def append(path, text):
+    with path.open("a") as file:
+        file.write(text)
+
+
+async def got(samples, numbers):
+    await until(lambda: len(samples) >= len(numbers))
+    return [sample.values["v"] for sample in samples] == numbers
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "log").touch()
+    return tmp_path / "log"
+
+
+def following(path, context=None):
+    return collecting(table("pipe", path=str(path)), context or survey())
+
+
+async def test_rotation_loses_no_line_that_the_writer_adds_to_the_old_file(path):
+    async with following(path) as samples:
+        append(path, lines(1))
+        old = path.rename(path.with_suffix(".1"))
+        await asyncio.sleep(2 * pipe.PAUSE)
+        path.touch()
+        await asyncio.sleep(2 * pipe.PAUSE)
+        append(old, lines(2).strip())
+        append(path, lines(3))
+        assert await got(samples, [1, 2, 3])
+
+
+@pytest.mark.parametrize("after", [[3], [3, 4], [3, 4, 5]])
+async def test_truncation_is_noticed_however_far_the_file_has_grown_again(path, after):
+    path.write_text(lines(1, 2))
+    async with following(path) as samples:
+        assert await got(samples, [1, 2])
+        path.write_text(lines(*after))
+        assert await got(samples, [1, 2, *after])
+
+
+async def test_half_a_line_waits_for_the_rest(path):
+    async with following(path, context := survey()) as samples:
+        append(path, lines(1) + '{"v": 2')
+        assert await got(samples, [1])
+        append(path, "5}\n")
+        assert await got(samples, [1, 25])
+    assert not context.drops
+
+
+async def test_lines_are_not_learned_again_after_a_restart(path):
+    path.write_text(lines(1, 2))
+    async with following(path, context := survey()) as samples:
+        assert await got(samples, [1, 2])
+    async with following(path, context) as samples:
+        append(path, lines(3))
+        assert await got(samples, [3])
+
+
+async def test_only_the_end_of_a_long_file_is_read(path, monkeypatch):
+    monkeypatch.setattr(pipe, "BACKLOG", 22)
+    path.write_text(lines(*range(10)))
+    async with following(path, context := survey()) as samples:
+        assert await got(samples, [8, 9])
+    assert not context.drops
+
+
+async def test_an_endless_line_is_counted_once_and_the_next_is_read(path):
+    async with following(path, context := survey()) as samples:
+        append(path, "x" * 2 * MAX_PAYLOAD + "\n" + lines(1))
+        assert await got(samples, [1])
+    assert context.drops == {"too_large": 1}
+
+
+async def test_a_file_saved_on_windows_with_every_kind_of_line_is_read(path):
+    path.write_bytes('\ufeff{"v": 1}\r\n\r\n# remark\r\nfan,bay=2 v=2i\r\n 3.5 \r\n'.encode())
+    async with following(path, context := survey()) as samples:
+        await until(lambda: len(samples) == 3)
+    found = [(sample.stream, sample.values) for sample in samples]
+    assert found == [("s", {"v": 1}), ("s/fan,bay=2", {"v": 2}), ("s", {"v": 1, "value": 3.5})]
+    assert not context.drops
+
+
+async def test_a_named_pipe_outlasts_its_writers(tmp_path):
+    os.mkfifo(path := tmp_path / "fifo")
+    async with following(path) as samples:
+        for count in (1, 2, 3):
+            append(path, lines(count))
+            assert await got(samples, [1, 2, 3][:count])
