@@ -15,6 +15,7 @@ from starlette.requests import Request
 
 from vigild.daemon.log import log
 
+TOKEN_FILE = "token"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 

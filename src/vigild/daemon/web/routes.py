@@ -14,7 +14,7 @@ from vigild.daemon.core import Daemon
 from vigild.daemon.message import SEVERITIES, Message
 from vigild.daemon.tasks import paced
 from vigild.daemon.web.assets import STATIC, TYPES, page
-from vigild.daemon.web.guard import CHALLENGE, Guard, issue_token
+from vigild.daemon.web.guard import CHALLENGE, TOKEN_FILE, Guard, issue_token
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import StateMap, lay_out
 from vigild.daemon.web.views import StreamView
@@ -57,7 +57,7 @@ class Naming(msgspec.Struct, forbid_unknown_fields=True):
 class Explorer:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
-        self._token_file = daemon.settings.state_dir.absolute() / "token"
+        self._token_file = daemon.settings.state_dir.absolute() / TOKEN_FILE
         self._guard = Guard(daemon.settings.http.host, issue_token(self._token_file))
         self._maps: dict[tuple[object, ...], StateMap] = {}
 
@@ -81,7 +81,10 @@ class Explorer:
 
     async def page(self, request: Request) -> Response:
         """This holds no data. Where reading needs the token, it is the form that asks for it."""
-        html = page(icon="static/icon.svg", style="static/style.css", script="static/main.js")
+        head = "".join(
+            f'<link rel="modulepreload" href="static/{file.name}">' for file in STATIC.glob("*.js")
+        )
+        html = page(head=head, icon="static/icon.svg", style="static/style.css", script="static/main.js")
         return HTMLResponse(html) if self._guard.may_read(request) else HTMLResponse(html, 401, CHALLENGE)
 
     async def asset(self, request: Request) -> Response:

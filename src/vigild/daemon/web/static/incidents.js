@@ -83,7 +83,7 @@ export function incidents(view) {
   return card(
     "incidents",
     "Incidents",
-    html("small", `Latest ${incidents.length}`),
+    html("small", "Newest first"),
     html("div.split", html("div.scroll", html("div.rows", incidents.map((incident) => row(incident, view)))), detail(view.incident, view)),
   );
 }

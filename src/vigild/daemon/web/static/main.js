@@ -155,4 +155,4 @@ addEventListener("hashchange", followAddress);
 
 await followAddress();
 if (page.locked) askForToken(null);
-if (page.live) poll();
+if (page.live) setTimeout(poll, 1000);

@@ -34,8 +34,9 @@ export function stateChip(state) {
   return html("button.chip", { "data-state": state.category }, swatch(state), html("span", state.name));
 }
 
-/** Each feature's value against what it is compared with, as numbers and as two bars. */
+/** Each feature's value and, given a second heading, what it is compared with: as numbers and as bars. */
 export function comparison(features, headings) {
+  const compared = headings.length > 1;
   const row = ({ name, value, expected }) => {
     const [low, high] = [Math.min(0, value, expected), Math.max(0, value, expected)];
     const share = (x) => (100 * x) / (high - low || 1);
@@ -44,9 +45,9 @@ export function comparison(features, headings) {
     const arrow = value > expected ? "↑ " : value < expected ? "↓ " : "";
     return html(
       "tr",
-      html("th", { scope: "row" }, html("code", name), html("div.bars", bar("observed", value), bar("expected", expected))),
+      html("th", { scope: "row" }, html("code", name), compared && html("div.bars", bar("observed", value), bar("expected", expected))),
       html("td", html("strong", arrow, observed)),
-      html("td.muted", usual),
+      compared && html("td.muted", usual),
     );
   };
   return html(
@@ -63,8 +64,7 @@ export function namingForm(target, id, suggestion, { stream, notice }) {
     "form.naming",
     { "data-form": "label", "data-key": key, "data-target": target, "data-id": id },
     html("input", { name: "name", value: suggestion, required: true, autocomplete: "off", list: "labels", "aria-label": `Name for this ${target}` }),
-    html("button.button.fault", { value: "fault" }, "Name as fault"),
-    html("button.button.normal", { value: "normal" }, "Name as normal"),
+    html("div", ["fault", "normal"].map((kind) => html(`button.button.${kind}`, { value: kind }, `Name as ${kind}`))),
     notice?.key === key && html(notice.failed ? "p.error" : "p.muted", { role: "status" }, notice.text),
   );
 }

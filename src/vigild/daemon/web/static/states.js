@@ -6,7 +6,7 @@ import { badge, card, comparison, empty, namingForm, suggestName, swatch } from 
 const HEXAGON = "0,-.54 .47,-.27 .47,.27 0,.54 -.47,.27 -.47,-.27";
 const total = (states) => states.reduce((sum, { samples }) => sum + samples, 0);
 
-function map({ stream, states, state: chosen }) {
+function map({ stream, states, state: chosen, live }) {
   const { cells, places } = stream.map;
   const [width, height] = [0, 1].map((axis) => Math.max(...cells.map((cell) => cell[axis])));
   const most = Math.max(...stream.states.map(({ samples }) => samples), 2);
@@ -22,7 +22,7 @@ function map({ stream, states, state: chosen }) {
         "aria-current": state === chosen && "true",
       },
       svg("polygon", { points: HEXAGON }),
-      state.category === stream.status.category && svg("circle.now", { r: 0.44, stroke: state.colour }),
+      live && state.category === stream.status.category && svg("circle.now", { r: 0.44, stroke: state.colour }),
       svg("circle", { r: 0.28 + (0.12 * Math.log1p(state.samples)) / Math.log1p(most), fill: state.colour }),
       svg("text", { transform: `scale(${category.length > 2 ? 0.02 : 0.026})`, y: 4 }, category),
     );
@@ -40,7 +40,7 @@ function map({ stream, states, state: chosen }) {
   );
 }
 
-function tree({ stream, states, state: chosen }) {
+function tree({ stream, states, state: chosen, live }) {
   const families = [...Map.groupBy(states.values(), ({ family }) => family)];
   const all = total(stream.states) || 1;
   const share = (samples) => (samples / all < 0.001 ? "<0.1%" : `${number((100 * samples) / all, 2)}%`);
@@ -50,7 +50,7 @@ function tree({ stream, states, state: chosen }) {
       { "data-state": state.category, "aria-current": state === chosen && "true" },
       swatch(state),
       html("span.grow", state.name, state.label && html("small", ` ${state.category}`)),
-      state.category === stream.status.category && badge("info", "now"),
+      live && state.category === stream.status.category && badge("info", "now"),
       html("small", share(state.samples)),
     );
   const branch = ([family, members]) =>
@@ -71,9 +71,9 @@ function detail(view) {
       "dl",
       clock.timed && [fact("First seen", clock.at(state.first_seen)), fact("Last seen", clock.at(state.last_seen))],
       fact("Seen", `${count(state.visits, "visit")}, ${count(state.samples, "sample")}`),
-      fact("Category", `${state.category}, ${count(state.variants, "variant")}`),
+      fact(`Category ${state.category}`, `Family ${state.family}, ${count(state.variants, "variant")}`),
     ),
-    comparison(state.traits, ["Here", "Usually"]),
+    comparison(state.traits, differs ? ["Here", "Usually"] : ["Typical"]),
     view.live && namingForm("category", state.category, state.label ?? (differs ? suggestName(state.traits, state.name) : "usual"), view),
   );
 }
