@@ -1,0 +1,32 @@
+cimport cython
+
+from vigild.detection.diagnosis.recogniser cimport Recogniser
+from vigild.detection.diagnosis.recorder cimport Recorder
+from vigild.detection.diagnosis.routine cimport Routine
+
+cdef long AFTERMATH, KEPT_BETWEEN_CHECKS
+
+
+@cython.final
+cdef class Diagnoser:
+    cdef readonly tuple features
+    cdef readonly list names
+    cdef public long highest_category
+    cdef object teacher, _signatures, _matcher
+    cdef Recorder recorder
+    cdef Routine routine
+    cdef readonly Recogniser recogniser
+    cdef bytes faults
+    cdef dict by_category
+    cdef bint labelled, stale, behind, pending, familiar
+    cdef double time, confidence, named_at
+    cdef long category, incident, taught, answer, recognised, aftermath, named, named_in, checked, of_routine
+
+    @cython.locals(urgent=bint)
+    cpdef int step(self, double[::1] values, double time, long category, long incident, bint familiar, bint learning) except -1
+    cpdef bint is_fault(self, int label_id) noexcept
+    @cython.locals(answer=long, recogniser=Recogniser)
+    cdef void _recognise(self, Routine routine, bint urgent)
+    cdef void _answer(self, long answer)
+    @cython.locals(is_odd=bint, mark=long)
+    cdef void _settle(self)

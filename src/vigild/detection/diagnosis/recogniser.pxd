@@ -1,0 +1,31 @@
+cimport cython
+
+from vigild.art.sfam cimport SFAM
+from vigild.detection.diagnosis.window cimport Window
+
+cdef double REACH, HOLD
+cdef int CALM_LENGTH, SEARCH_EVERY
+
+
+@cython.final
+cdef class Recogniser:
+    cdef object scales
+    cdef Window window
+    cdef readonly SFAM network
+    cdef float[::1] pair
+    cdef readonly double[:, ::1] habits
+    cdef readonly double distance
+    cdef long label
+    cdef int jumps, wait
+
+    cpdef void restart(self) noexcept
+    cdef long step(self, bint familiar, bint urgent) noexcept
+    cdef bint is_calm(self) noexcept
+    @cython.locals(best=long, label=long)
+    cdef void _search(self, bint familiar) noexcept
+
+
+@cython.locals(start=Py_ssize_t, row=Py_ssize_t)
+cdef tuple _patterns(Window window, float[:, ::1] pairs)
+@cython.locals(longest=long, jumps=long)
+cdef long _longest_jump(Window window, float[:, ::1] pairs)

@@ -1,0 +1,160 @@
+"""What routine looks like: its present level, a small sample of it, and its spread and relations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.detection.diagnosis import predictor
+from vigild.detection.diagnosis.window import Scales, measure_noise, usual_noise
+from vigild.detection.packing import pack, unpack
+
+LARGEST = 1e30  # Values are clipped to this, so that their differences fit in 32 bits.
+PAIRS = 48
+STRIDE = 16  # Only one routine sample in this many is looked at.
+LONGEST_STRIDE = 1024
+LEVEL_RATE = 1 / 32
+LEAST_RESIDUAL = 0.003
+BLIND_LIMIT = 12.0
+
+
+def spread_of(deviations: NDArray[np.floating]) -> NDArray[np.float64]:
+    """The standard deviation about 0, or more where rare spikes are part of routine."""
+    squares = np.square(deviations, dtype=np.float64)
+    return np.asarray(np.sqrt(np.maximum(squares.mean(axis=0), squares.max(axis=0) / 16)))
+
+
+def _clipped(value: float) -> float:
+    return max(-LARGEST, min(LARGEST, value))
+
+
+class Routine:
+    def __init__(self, relations: bytes, sampled: bytes, moving: bytes) -> None:
+        """Takes what `parts` returns."""
+        self.relations = relations  # Left packed, because most streams never have a label to need them for.
+        self.origin, self.samples, self.categories, self.kept, self.next_kept = unpack(sampled)
+        # The level, then the latest two samples, which take turns in their rows.
+        self.vectors, self.latest, self.seen = unpack(moving)
+        self.size = len(self.origin)
+
+    def parts(self) -> tuple[bytes, bytes, bytes]:
+        """What never changes, what seldom does, and what always does."""
+        sampled = (self.origin, self.samples, self.categories, self.kept, self.next_kept)
+        return self.relations, pack(sampled), pack((np.asarray(self.vectors), self.latest, self.seen))
+
+    @property
+    def level(self) -> NDArray[np.float64]:
+        return np.array(self.vectors[0])
+
+    def rows(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """The kept samples in the user's units, and their categories (0 in the warm-up)."""
+        return self.samples.reshape(-1, self.size) + self.origin, np.repeat(self.categories, 2)
+
+    def restart(self) -> None:
+        self.vectors[self.latest, :] = self.vectors[0, :]
+
+    def widen(self, values: NDArray[np.float64]) -> None:
+        """Take in the features at the end of `values` that are new."""
+        new = np.clip(np.asarray(values)[self.size :], -LARGEST, LARGEST)
+        self.vectors = np.hstack([self.vectors, [new] * 3])
+        self.origin = np.concatenate([self.origin, new])
+        self.samples = np.pad(self.samples, ((0, 0), (0, 0), (0, len(new))))
+        self.size += len(new)
+
+    def advance(self, values: NDArray[np.float64]) -> None:
+        latest = self.latest = 3 - self.latest
+        for index in range(self.size):
+            self.vectors[latest, index] = values[index]
+
+    def deviate(self, pair: NDArray[np.float32]) -> None:
+        """Write the deviations of the sample before the latest, then of the latest."""
+        size, latest = self.size, self.latest
+        for index in range(size):
+            pair[index] = _clipped(self.vectors[3 - latest, index]) - self.vectors[0, index]
+        for index in range(size):
+            pair[size + index] = _clipped(self.vectors[latest, index]) - self.vectors[0, index]
+
+    def follow(self, category: int) -> None:
+        """The latest sample was routine."""
+        self.seen += 1
+        if self.seen % STRIDE == 0:
+            for index in range(self.size):
+                level = self.vectors[0, index]
+                self.vectors[0, index] += LEVEL_RATE * (_clipped(self.vectors[self.latest, index]) - level)
+            if self.seen >= self.next_kept:
+                self._keep(category)
+
+    def _keep(self, category: int) -> None:
+        """Samples are kept ever more rarely, so that they span a longer time and are seldom saved."""
+        pair = np.asarray(self.vectors)[[3 - self.latest, self.latest]]
+        self.samples[self.kept % PAIRS] = pair.clip(-LARGEST, LARGEST) - self.origin
+        self.categories[self.kept % PAIRS] = category
+        self.kept += 1
+        self.next_kept = self.seen + min(STRIDE + self.seen // 16, LONGEST_STRIDE)
+
+    def spreads(self) -> NDArray[np.float64]:
+        """Each feature's spread in the warm-up or, if that is clearly wider, since. 0 if it never moved."""
+        first = unpack(self.relations)["spreads"]
+        rows = self.samples.reshape(-1, self.size)
+        lately = spread_of(rows - rows.mean(axis=0, dtype=np.float64))
+        return np.asarray(np.maximum(np.pad(first, (0, self.size - len(first))), 0.7 * lately))
+
+    def scales(self, fallback: NDArray[np.float64]) -> Scales:
+        """`fallback` gives the spreads of features that never moved in routine, or 0 if they never moved at all."""
+        relations = unpack(self.relations)
+        known = len(relations["spreads"])
+        spreads = self.spreads()
+        spreads = np.where(spreads > 0, spreads, fallback)
+        units = np.maximum(spreads, 1 / LARGEST)
+        late = ((0, self.size - known), (0, 0))
+        sources, weights = np.pad(relations["sources"], late), np.pad(relations["weights"], late)
+        # The relations were fitted in the warm-up's spreads, and to its number of features.
+        sources = np.where(sources < known, sources, sources + self.size - known).astype(np.int32)
+        growth = np.ones(self.size)
+        np.divide(units[:known], relations["spreads"], out=growth[:known], where=relations["spreads"] > 0)
+        weights = weights * np.tile(growth, 2)[sources] / growth[:, None]
+        pairs = (self.samples - self.samples.mean(axis=(0, 1), dtype=np.float64)) / units
+        lately = spread_of(predictor.residuals(pairs.reshape(PAIRS, -1), sources, weights))
+        first = np.pad(relations["residuals"], late[0], constant_values=1) / growth
+        residuals = np.where(weights.any(axis=1), np.maximum(first, 0.7 * lately), 1)
+        noise = usual_noise(self.size)
+        noise[..., :known] = relations["noise"]
+        return _scales(spreads, sources, weights, residuals, noise)
+
+
+def learn_routine(rows: NDArray[np.float64]) -> Routine:
+    rows = np.clip(rows if len(rows) > 1 else np.repeat(rows, 2, axis=0), -LARGEST, LARGEST)
+    level = rows[0] + (rows - rows[0]).mean(axis=0)  # Exact for a constant feature.
+    deviations = rows - level
+    spreads = spread_of(deviations)
+    pairs = predictor.pairs_of(deviations / np.maximum(spreads, 1 / LARGEST))
+    sources, weights = predictor.fit(pairs)
+    residuals = np.where(weights.any(axis=1), spread_of(predictor.residuals(pairs, sources, weights)), 1)
+    samples = predictor.pairs_of(deviations).astype(np.float32, order="C")
+    noise = measure_noise(_scales(spreads, sources, weights, residuals, usual_noise(len(level))), samples)
+    relations = {
+        "spreads": spreads,
+        "sources": sources,
+        "weights": weights,
+        "residuals": residuals,
+        "noise": noise,
+    }
+    chosen = samples[np.linspace(0, len(samples) - 1, PAIRS).astype(int)].reshape(PAIRS, 2, -1)
+    sampled = (level, chosen, np.zeros(PAIRS, np.int32), 0, 0)
+    return Routine(pack(relations), pack(sampled), pack((np.vstack([level, rows[len(rows) - 2 :]]), 2, 0)))
+
+
+def _scales(
+    spreads: NDArray[np.float64],
+    sources: NDArray[np.int32],
+    weights: NDArray[np.floating],
+    residuals: NDArray[np.float64],
+    noise: NDArray[np.float32],
+) -> Scales:
+    """Without a spread there is no telling how far a feature has moved, only that it has."""
+    return Scales(
+        gains=(1 / np.maximum(spreads, 1 / LARGEST)).astype(np.float32),
+        limits=np.where(spreads > 0, 1e9, BLIND_LIMIT).astype(np.float32),
+        sources=sources,
+        weights=weights.astype(np.float32),
+        residual_gains=(1 / np.hypot(residuals, LEAST_RESIDUAL)).astype(np.float32),
+        noise=noise,
+    )

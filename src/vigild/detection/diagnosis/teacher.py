@@ -1,0 +1,151 @@
+"""Give and take back labels, and teach a Recogniser from the clips that they cover.
+
+The clips and the label book are all that is stored. The network is made from them anew after each change,
+so a corrected label leaves no trace and no label wears another down.
+"""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.detection.diagnosis.clips import Archive
+from vigild.detection.diagnosis.labels import MAX_NOTE, Label, LabelBook, LabelUse
+from vigild.detection.diagnosis.lessons import Lesson, fallback_spreads, lessons
+from vigild.detection.diagnosis.recogniser import Recogniser
+from vigild.detection.diagnosis.routine import Routine
+from vigild.detection.results import LabelKind
+
+
+class Teacher:
+    __slots__ = ("archive", "book", "covered", "implied", "last_clip", "of_routine", "spreads")
+
+    def __init__(self, archive: Archive, book: LabelBook) -> None:
+        self.archive, self.book = archive, book
+        self.implied: dict[int, int] = {}  # The label that a category's recorded samples have.
+        self.covered: dict[int, int] = {}  # Those of them that are to name any sample of the category.
+        self.of_routine = self.last_clip = 0
+        self.spreads: NDArray[np.float64] | None = None
+
+    def label(
+        self, name: str, kind: LabelKind, category: int | None, incident: int | None, note: str
+    ) -> None:
+        book = self.book
+        if kind not in ("normal", "fault"):
+            raise ValueError(f'a label\'s kind is "normal" or "fault", not {kind!r}')
+        if len(note) > MAX_NOTE:
+            raise ValueError(f"a note holds at most {MAX_NOTE} characters")
+        if category is None and incident is None:
+            number = book.require(name)
+        elif incident is not None and not self.archive.holds(incident):
+            raise ValueError(
+                f"no samples of incident {incident} are kept: it has not happened, is too old, or had only "
+                "familiar samples. Label one of its categories instead"
+            )
+        else:
+            number = book.find(name) or book.add(name, kind)
+        label = book.labels[number]
+        label.kind, label.note = kind, note or label.note
+        if incident is not None:
+            self._release(incident)
+            book.incidents[incident] = number
+            self._seen(label, incident)
+        if category is not None:
+            book.categories[category] = number
+            book.origins[category] = self.archive.first_incident(category)
+            self._seen(label, book.origins[category])
+        self._tidy()
+
+    def unlabel(self, name: str | None, category: int | None, incident: int | None) -> None:
+        book = self.book
+        if category is not None:
+            if book.categories.pop(category, 0):
+                del book.origins[category]
+            elif category in self.implied:
+                owner = book.labels[self.implied[category]].name
+                raise ValueError(
+                    f"category {category} is only like {owner!r}: relabel it, or remove that label"
+                )
+            else:
+                raise ValueError(f"category {category} has no label")
+        elif incident is not None:
+            if not self._release(incident):
+                raise ValueError(f"incident {incident} has no label")
+        elif name is not None:
+            number = book.require(name)
+            self.archive.remove(key for key, entry in self.archive.entries.items() if entry.taught == number)
+            book.remove(number)
+        else:
+            raise ValueError("say which label, category or incident to unlabel")
+        self._tidy()
+
+    def _release(self, incident: int) -> bool:
+        """Take an incident's label off it, and off the categories that it brought."""
+        book = self.book
+        brought = [category for category, origin in book.origins.items() if origin == incident != 0]
+        for category in brought:
+            del book.categories[category], book.origins[category]
+        return bool(book.incidents.pop(incident, 0) or brought)
+
+    def _seen(self, label: Label, incident: int) -> None:
+        for entry in self.archive.entries.values():
+            if entry.incident == incident != 0:
+                label.last_seen = max(label.last_seen or -np.inf, entry.clip().time)
+                return
+
+    def _tidy(self) -> None:
+        """Drop the labels that are left naming nothing."""
+        book = self.book
+        taught = {entry.taught for entry in self.archive.entries.values()}
+        for number in book.labels.keys() - {*book.categories.values(), *book.incidents.values(), *taught}:
+            if number != book.of_warmup:
+                book.remove(number)
+
+    def uses(self) -> list[LabelUse]:
+        book = self.book
+        samples: Counter[int] = Counter()
+        for entry in self.archive.entries.values():
+            samples[book.claim(entry)] += entry.rows
+        return [
+            LabelUse(
+                label.name,
+                label.kind,
+                label.note,
+                sorted(category for category, owner in book.categories.items() if owner == number),
+                sorted(incident for incident, owner in book.incidents.items() if owner == number),
+                samples[number],
+                label.last_seen,
+            )
+            for number, label in book.labels.items()
+        ]
+
+    def lessons(self, routine: Routine, after: int = 0) -> list[Lesson]:
+        """The labelled runs of samples, in the clips after that number."""
+        runs = list(self.archive.runs(routine.level, self.book.claim, after))
+        return [lesson for lesson in lessons(self.book, runs, routine.spreads()) if lesson.label]
+
+    def new_recogniser(self, routine: Routine) -> Recogniser:
+        taught = self.lessons(routine)
+        self.spreads = routine.spreads()
+        recogniser = Recogniser(routine.scales(fallback_spreads(taught, routine.size)))
+        self.implied, self.covered, self.of_routine = {}, {}, self.book.of_warmup
+        self.teach(recogniser, taught)
+        return recogniser
+
+    def teach(self, recogniser: Recogniser, taught: list[Lesson]) -> None:
+        self.last_clip = self.archive.last
+        for lesson in taught:
+            is_fault = self.book.labels[lesson.label].kind == "fault"
+            is_plain = recogniser.learn(lesson.label, lesson.clip.rows, is_fault)
+            categories = dict.fromkeys(set(lesson.clip.categories.tolist()) - {0, -1}, lesson.label)
+            self.implied = categories | self.implied
+            # The Detector can tell apart states that the window cannot, such as one between two routine ones.
+            if not is_plain or not is_fault:
+                self.covered |= categories
+            if not is_plain and not is_fault and lesson.clip.taught:
+                self.of_routine = self.of_routine or lesson.label
+
+    def is_outdated(self, routine: Routine) -> bool:
+        """Whether routine has grown much wider or narrower since the recogniser was made."""
+        now, then = routine.spreads(), self.spreads
+        return then is None or bool(((now > 1.5 * then) | (then > 1.5 * now)).any())
