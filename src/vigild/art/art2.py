@@ -1,0 +1,83 @@
+"""ART-2 (Carpenter and Grossberg 1987) and its tree, ART-2m (Bukhanov and Polyakov 2018).
+
+ART-2 compares a pattern with every category. ART-2m searches only the children of each level's winner,
+so its cost follows the tree's depth and branching rather than the number of categories.
+
+Both see a pattern's direction and not its size. Prototypes move as they learn, and the descent is greedy,
+so a pattern near a border can change category. `vigild.art.stable` is the form that does not.
+
+>>> network = ART2m(levels=5)
+>>> network.partial_fit([[1, 0.1], [0.1, 1], [20, 2]]).tolist()
+[0, 1, 0]
+>>> network.predict([[0.2, 2], [1, 1]]).tolist()
+[1, -1]
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vigild.art.resonance import Resonance
+
+
+class ART2m:
+    """Vigilance starts at `vigilance`, and each further level closes three quarters of its gap to 1.
+
+    `a`, `b`, `c` and `d` are the paper's constants. Normalised entries under `theta` count as noise.
+    """
+
+    def __init__(
+        self,
+        levels: int = 5,
+        vigilance: float = 0.5,
+        *,
+        a: float = 10,
+        b: float = 10,
+        c: float = 0.1,
+        d: float = 0.9,
+        theta: float = 0,
+    ) -> None:
+        if levels < 1 or not 0 <= vigilance < 1 or not 0 < d < 1 or theta < 0:
+            raise ValueError("needs levels >= 1, 0 <= vigilance < 1, 0 < d < 1 and theta >= 0")
+        self.vigilances: Sequence[float] = [1 - (1 - vigilance) * 0.25**level for level in range(levels)]
+        self._constants = (a, b, c, d, theta)
+        self._tree: Resonance | None = None
+
+    @property
+    def categories(self) -> int:
+        """The number of leaves."""
+        return self._tree.categories if self._tree else 0
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """The weights z of every node, in order of creation."""
+        return np.array(self._tree.weights[1 : self._tree.size] if self._tree else [], np.float32)
+
+    def partial_fit(self, patterns: ArrayLike) -> NDArray[np.int64]:
+        """Learn a pattern or rows of them, and return their categories. An all-zero pattern gets -1."""
+        return self._run(patterns, learn=True)
+
+    def predict(self, patterns: ArrayLike) -> NDArray[np.int64]:
+        """Return each pattern's category, or -1 if none resonates. Nothing is learned."""
+        return self._run(patterns, learn=False)
+
+    def _run(self, patterns: ArrayLike, learn: bool) -> NDArray[np.int64]:
+        rows = np.ascontiguousarray(np.atleast_2d(patterns), np.float64)
+        if rows.ndim != 2 or not np.isfinite(rows).all():
+            raise ValueError("patterns must be rows of finite numbers")
+        tree = self._tree or Resonance(rows.shape[1], self.vigilances, *self._constants)
+        if rows.shape[1] != tree.width:
+            raise ValueError(f"this network has {tree.width} inputs, but the patterns have {rows.shape[1]}")
+        if learn:
+            self._tree = tree
+        found = np.empty(len(rows), np.int64)
+        tree.run(rows, found, learn)
+        return found
+
+
+class ART2(ART2m):
+    """The flat network, which is a tree of one level."""
+
+    def __init__(self, vigilance: float = 0.99, **constants: float) -> None:
+        super().__init__(1, vigilance, **constants)

@@ -1,0 +1,17 @@
+cdef packed struct Link:
+    int parent
+    int child
+    int before
+    int after
+    int category
+
+cdef class Tree:
+    cdef public float[:, ::1] weights
+    cdef public Link[::1] links
+    cdef public int width, size, free
+
+    cpdef int allocate(self) except -1
+    cpdef void release(self, int row) noexcept
+    cpdef void attach(self, int node, int parent) noexcept
+    cpdef void detach(self, int node) noexcept
+    cpdef grow(self, int rows)
