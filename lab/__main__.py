@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
@@ -16,7 +16,10 @@ from lab.recording import RECORDINGS, Recording
 from lab.scoring import VIEWS, Score
 from vigild.errors import UserError
 
-FaultName = Literal[tuple(FAULTS)]
+if TYPE_CHECKING:
+    FaultName = str
+else:
+    FaultName = Literal[tuple(FAULTS)]
 Intensity = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=MAX_INTENSITY))]
 
 app = App(name="python -m lab", help="Measure vigild against scripted network faults.", version_flags=())
@@ -24,7 +27,7 @@ app = App(name="python -m lab", help="Measure vigild against scripted network fa
 
 @app.command
 def run(
-    *plans: Literal[tuple(PLANS)],
+    *plans: Literal["detection", "diagnosis", "idle"],
     again: Intensity = 2,
     unlabelled: FaultName | None = None,
 ) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from lab.network import Network, network
 from lab.plan import Plan
@@ -66,11 +67,5 @@ def _daemon(lab: Network, folder: Path) -> Iterator[None]:
 def _alerts(state: Path, view: str) -> list[Alert]:
     with Store(state, frozen=True) as store:
         messages = [decode(payload) for *_, payload in store.alerts("history")]
-    return [
-        Alert(
-            **{name: getattr(message, name) for name in Alert.__struct_fields__}
-            | {"time": message.time.timestamp()}
-        )
-        for message in messages
-        if message.stream == view
-    ]
+    mine = [message for message in messages if message.stream == view]
+    return [msgspec.convert(asdict(each) | {"time": each.time.timestamp()}, Alert) for each in mine]

@@ -31,7 +31,8 @@ class Episodes:
     def mean(self, ends: Array, seconds: float) -> Array:
         """The mean strength over the seconds before each end."""
         before, after = (np.interp(times, self._edges, self._work) for times in (ends - seconds, ends))
-        return np.maximum(after - before, 0).round(6) / seconds
+        work: Array = np.maximum(after - before, 0).round(6)
+        return work / seconds
 
 
 class Server:
@@ -86,7 +87,8 @@ class Server:
         )
         week = np.interp(t / DAY, np.arange(7) + 0.5, WEEKDAYS, period=7)
         wander = np.exp(0.1 * np.interp(t, *self._swell) + 0.06 * np.interp(t, *self._season))
-        return self._peak_requests * day * week * wander
+        demand: Array = self._peak_requests * day * week * wander
+        return demand
 
     def sample(self, t: Array, interval: float, random: np.random.Generator) -> dict[str, Array]:
         """The features at `t` seconds from the start."""

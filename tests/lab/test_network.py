@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -11,13 +12,13 @@ from lab.recording import Recording
 from tests.servers import wait_for
 
 SYMPTOMS = {
-    "packet_loss": ("tcp_retransmits", 2),
+    "socket_leak": ("tcp_established", 12),
     "bulk_transfer": ("net_tx_bytes", 1e6),
     "refused_connections": ("tcp_failed_connects", 10),
     "listen_overflow": ("tcp_listen_overflows", 1),
     "udp_closed_ports": ("udp_no_port", 20),
     "connection_storm": ("tcp_passive_opens", 50),
-    "socket_leak": ("tcp_established", 12),
+    "packet_loss": ("tcp_retransmits", 2),
     "link_down": ("links_down", 1),
 }
 
@@ -36,7 +37,7 @@ def test_each_fault_shows_on_the_watched_host_and_the_lab_leaves_nothing(tmp_pat
 
     def shows(feature, least):
         recording = Recording.read(path)
-        return recording.rows[:, recording.names.index(feature)].max() >= least
+        return recording.rows[-1, recording.names.index(feature)] >= least
 
     with network(lifetime=110) as lab:
         routes = subprocess.check_output(lab.inside("ip", "route"), text=True)
@@ -45,11 +46,12 @@ def test_each_fault_shows_on_the_watched_host_and_the_lab_leaves_nothing(tmp_pat
         lab.start_recording(path)
         wait_for(lambda: path.exists() and path.read_text().count("\n") > 1)
         assert not shows("links_down", 1)
-        # The leak goes first and the link last: the others would hide the one, and the other them.
-        for faults in (["socket_leak"], list(SYMPTOMS)[:-2], ["link_down"]):
+        # Faults overlap to save time, in an order in which none hides a later one.
+        for faults in (["socket_leak"], list(SYMPTOMS)[1:-2], ["packet_loss"], ["link_down"]):
             for fault in faults:
                 lab.start_fault(fault, 2, seconds=100)
-            wait_for(lambda faults=faults: all(shows(*SYMPTOMS[fault]) for fault in faults))
+            for fault in faults:
+                wait_for(partial(shows, *SYMPTOMS[fault]))
     assert Recording.read(path).episodes()[-1].fault == "link_down"
     assert (socket.if_nameindex(), psutil.Process().children()) == before
 
