@@ -10,7 +10,6 @@ import pytest
 
 from tests.daemons import PIPED, VIGILD, daemon
 from vigild import Detector
-from vigild.cli.tables import files
 from vigild.errors import UserError
 
 
@@ -59,12 +58,12 @@ def test_a_row_depends_neither_on_later_rows_nor_on_the_size_of_blocks(replay, m
     whole = replay(replay.write("a.csv", **columns), "--warmup", 200)
     start = replay.write("b.csv", **{name: cells[:650] for name, cells in columns.items()})
     assert replay(start, "--warmup", 200) == whole[:650]
-    monkeypatch.setattr(files, "BLOCK", 3000)
+    monkeypatch.setattr("vigild.cli.tables.text.BLOCK", 3000)
     assert replay("a.csv", "--warmup", 200) == whole
 
 
 def test_memory_does_not_grow_with_the_rows(replay, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK", 10_000)
+    monkeypatch.setattr("vigild.cli.tables.text.BLOCK", 10_000)
 
     def peak(rows):
         name = replay.write("a.csv", **replay.upset(rows))
@@ -123,7 +122,7 @@ def test_bad_input_leaves_the_output_the_report_and_the_state_as_they_were(repla
     replay(replay.write("a.csv", **replay.upset()), "--warmup", 200, *results)
     Path("b.csv").write_text(Path("a.csv").read_text() + "soon,1,2\n")
     before = contents(replay.folder)
-    monkeypatch.setattr(files, "BLOCK", 3000)
+    monkeypatch.setattr("vigild.cli.tables.text.BLOCK", 3000)
     with pytest.raises(UserError, match=r"b\.csv: cannot read the time 'soon' in row 901"):
         replay("b.csv", *results)
     assert contents(replay.folder) == before

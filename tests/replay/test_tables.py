@@ -15,6 +15,7 @@ from xopen import xopen
 from vigild.cli.tables import files
 from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
+from vigild.cli.tables.text import seekable
 from vigild.errors import UserError
 
 NAN = np.nan
@@ -47,13 +48,14 @@ def zone(monkeypatch):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(files, "BLOCK", 2000)
+    monkeypatch.setattr("vigild.cli.tables.text.BLOCK", 2000)
 
 
 class Read:
     def __init__(self, path, **options):
-        table = Table(path, TableOptions(**options))
-        self.batches = batches = list(table)
+        with seekable(path) as file:
+            table = Table(file, TableOptions(**options))
+            self.batches = batches = list(table)
         frames = [pl.DataFrame(b.values, b.names, orient="row") for b in batches]
         self.values = pl.concat(frames, how="diagonal").fill_null(NAN).to_dict(as_series=False)
         self.times = None if batches[0].times is None else [t for b in batches for t in b.times.tolist()]
@@ -96,6 +98,7 @@ SAVED_FORMS = {
     "trailing separators below the header": HEAD + "\n" + BODY.replace("\n", ",\n"),
     "title": "Load of web1, January\n\n" + CLEAN,
     "padded title": "Load of web1,,\nExported,2024-02-01,\nRows,6,\n,,\n" + CLEAN,
+    "full-width title": "Host,web1,January\n" + CLEAN,
     "separator hint": "sep=;\n" + text(separator=";"),
     "comments": "# made by a logger, version 2, by cron\n" + CLEAN + "# end\n",
     "commented header": "# " + CLEAN,
@@ -148,8 +151,9 @@ def test_zstandard_reads_like_the_clean_file(tmp_path):
 def test_parquet_reads_like_the_clean_file(tmp_path, monkeypatch, times):
     monkeypatch.setattr(files, "PARQUET_CELLS", 16)
     pl.DataFrame({"time": times, **VALUES, "raw": [b"\xff"] * 6}).write_parquet(tmp_path / "a [1].parquet")
-    table = Read(tmp_path / "a [1].parquet")
-    assert (table.times, table.values) == (TIMES, VALUES)
+    (tmp_path / "b").write_bytes(gzip.compress((tmp_path / "a [1].parquet").read_bytes()))
+    for table in Read(tmp_path / "a [1].parquet"), Read(tmp_path / "b"):
+        assert (table.times, table.values) == (TIMES, VALUES)
 
 
 SPELLINGS = [
@@ -175,7 +179,7 @@ def test_any_usual_spelling_of_the_time_is_read(read, spelling):
 
 
 @pytest.mark.parametrize(
-    "name", ["Time", "@timestamp", "_time", "ts", "Time (UTC)", "unix_time", "created_at"]
+    "name", ["Time", "@timestamp", "_time", "ts", "Time (UTC)", "unix_time", "created_at", "params.ts"]
 )
 def test_any_usual_name_of_the_time_is_found(read, name):
     assert read(column("1", "2").replace("time", name)).times == [1_700_000_000, 1_700_000_001]
@@ -226,12 +230,30 @@ def test_a_file_needs_neither_times_nor_a_header(read):
     assert read("0,1,2\n5.5,6.5,7.5\n").values == {"0": [5.5], "1": [6.5], "2": [7.5]}
 
 
-def test_a_time_that_goes_up_and_down_is_not_the_clock(read):
+@pytest.mark.parametrize("names", [["1min", "5min"], ["10.0.0.1", "10.0.0.2"], ["101", "102"]])
+def test_names_may_start_with_digits(read, names):
+    assert list(read(text(header=["taken", *names])).values) == names
+
+
+def test_the_header_is_found_below_a_long_preamble(read):
+    assert read("key: value\n" * 80 + text(ROWS * 10)).values["users"] == VALUES["users"] * 10
+
+
+def test_times_of_day_run_on_past_midnight(read):
+    assert list(np.diff(read("time,x\n23:59:58,1\n23:59:59,2\n00:00:01,3\n").times)) == [1, 2]
+
+
+def test_a_measurement_named_like_a_time_is_not_the_clock(read):
+    assert read("T,x\n20.5,1\n20.5,2\n20.6,3\n20.9,4\n").times is None
     assert read("time,x\n0.3,1\n0.1,2\n0.4,3\n0.2,4\n").times is None
 
 
 def test_columns_of_one_name_are_both_read(read):
     assert read("x,x\n1,2\n").values == {"x": [1], "x_2": [2]}
+
+
+def test_names_are_not_patterns(read):
+    assert read('{"*": "1", "^a$": {"^.*$": 2}}').values == {"*_": [1], "^a$.^.*$_": [2]}
 
 
 def test_what_is_not_a_number_is_missing_and_never_zero(read):
@@ -271,8 +293,9 @@ def test_line_ends_in_quotes_may_straddle_blocks(read, small_blocks):
     assert table.values == {"x": list(range(1000))}
 
 
-def test_a_sample_without_a_time_takes_that_of_the_one_before(read):
-    table = read(CLEAN.replace(ROWS[2][0], ""))
+@pytest.mark.parametrize("stamp", ["", "1970-01-01 00:00:12"])
+def test_a_sample_without_a_time_takes_that_of_the_one_before(read, stamp):
+    table = read(CLEAN.replace(ROWS[2][0], stamp))
     assert (table.times, table.values) == ([*TIMES[:2], TIMES[1], *TIMES[3:]], VALUES)
 
 
@@ -288,6 +311,8 @@ REFUSED = {
     "'2024-02-31 10:00:00' in row 7": CLEAN + "2024-02-31 10:00:00,1,2\n",
     "line 8: 4 cells for 3 columns": CLEAN + "2024-01-14 10:00:00,1,5,2\n",
     "line 8: .*quotes": CLEAN + '2024-01-14 10:00:00,"1,2\n',
+    "line 302: .*quotes": "a,b\n" + "1,2\n" * 300 + '3,"',
+    "no column holds numbers to": "time\n2024-01-02\n",
     "mixes the units kB and MB": column("900 kB", "1.2 MB"),
     "--encoding cp1252": "°C\n1\n".encode("cp1252"),
     "name its --encoding": CLEAN.encode("utf-16-le"),

@@ -13,9 +13,9 @@ from vigild.cli.replay.output import write_verdicts
 from vigild.cli.replay.player import Player
 from vigild.cli.replay.summary import Summary
 from vigild.cli.tables.batch import Batch
-from vigild.cli.tables.files import rereadable
 from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
+from vigild.cli.tables.text import seekable
 from vigild.collectors.kinds import FieldSettings
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
@@ -69,7 +69,7 @@ class Job:
             self.notes += self.range.notes()
         for number, path in enumerate(self.files):
             try:
-                with rereadable(path) as file:
+                with seekable(path) as file:
                     table = Table(file, self.table)
                     for batch in table:
                         batch.done = (number + batch.done) / len(self.files)

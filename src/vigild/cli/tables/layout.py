@@ -5,16 +5,21 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from vigild.cli.tables.numbers import MISSING
-from vigild.cli.tables.times import is_time_name
+from vigild.cli.tables.clocks import CLOCK, DATE, is_time_name
+from vigild.cli.tables.numbers import MISSING, SWITCHES, UNIT
 from vigild.errors import UserError
 
 MAX_COLUMNS = 5000
 # In order of preference: commas also occur inside the numbers of files that use the others.
 SEPARATORS = "\t;|,"
-VALUE = re.compile(r"[-+\u2212(]?[$\u20ac\u00a3]?[.,]?\d|[A-Z][a-z]{2,8},? (\w+ )?\d+,? (\w+ )?\d{4}")
-NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 COMMA_NUMBER = re.compile(r"[-+]?[\d. ]*\d,\d+")
+SHAPE = re.compile(
+    r"(?P<number>(?!\d+\.\d+\.\d+(\.|$))[-+\u2212(]?[$€£]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?[-)]?$)"
+    rf"|(?P<time>{DATE}|{CLOCK})|(?P<measure>[-+]?[\d.,]+\s?\D+$)",
+    re.IGNORECASE,
+)
+UNITS_CELL = re.compile(rf"{UNIT}|[(\[].*[)\]]$|\w+/\w+$|(?i:units?|seconds|count)$")
 Row = list[str]
 
 
@@ -29,33 +34,28 @@ class Layout:
 
 
 def find_layout(lines: list[str]) -> Layout:
-    separator = max(SEPARATORS, key=lambda separator: _regularity(lines, separator))
-    if re.fullmatch(r"[^,\d][^,]*\n(-?\d+(,\d+)?\s*)+", "".join(lines)):
+    separator = max(SEPARATORS, key=lambda separator: _regularity(_split(lines, separator)))
+    if re.fullmatch(r"[^,\d][^,\n]*\n+(-?\d+(,\d+)?\s+)+", "".join(lines) + "\n"):
         separator = ";"  # A lone column with decimal commas.
     rows = _split(lines, separator)
-    body = list(rows.values())[len(rows) // 2 :]
-    width = Counter(map(len, body)).most_common(1)[0][0]
     check_width(max(map(len, rows.values())))
-    numeric = [i for i in range(width) if _holds_values([row[i] for row in body if i < len(row)])]
+    width, shapes = _width(rows), _column_shapes(_body(rows))
 
-    header = _find_header(rows, numeric or list(range(width)))
+    headings = _headings(rows, shapes)
+    header = max(headings, key=lambda end: _rank(rows[end], end), default=0)
+    if header and 2 * len(rows[header]) <= width and not any(map(is_time_name, rows[header])):
+        header = 0  # A title.
     skip = header
-    for end, row in rows.items():
-        if end > header:
-            if any(VALUE.match(cell) and not cell.startswith("1/") for cell in row) or not _wordy(
-                row, numeric
-            ):
-                break
-            skip = end  # Units, or a title above data that has no header.
+    for end in headings:
+        if end > header and (not header or _has_units(rows[end])):
+            skip = end
 
     data = [row for end, row in rows.items() if end > skip]
     names = _distinct(rows.get(header, []), width)
     plain = {
-        name
-        for i, name in enumerate(names)
-        if all(NUMBER.fullmatch(row[i] or "0") for row in data if i < len(row))
+        name for i, name in enumerate(names) if all(PLAIN.fullmatch(_cell(row, i) or "0") for row in data)
     }
-    if any(COMMA_NUMBER.fullmatch(cell) for row in data for cell in row):
+    if any(COMMA_NUMBER.fullmatch(cell) for row in data for cell in row if "," in cell):
         plain = set()  # "1.234" may then be a thousand and more.
     return Layout(separator, names, skip, plain)
 
@@ -65,50 +65,92 @@ def check_width(columns: int) -> None:
         raise UserError(f"there are more than {MAX_COLUMNS:,} columns")
 
 
+def literal(name: str) -> str:
+    """Polars would take these names for patterns."""
+    return f"{name}_" if re.fullmatch(r"\*|\^.*\$", name) else name
+
+
 def _split(lines: list[str], separator: str) -> dict[int, Row]:
     """The rows that hold anything, by the line on which they end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error:
+        rows = []  # With the wrong separator, a wide row is one huge cell.
     return {end: row for end, row in rows if any(row)} or {1: [""]}
 
 
-def _regularity(lines: list[str], separator: str) -> int:
-    widths = Counter(len(row) for row in _split(lines, separator).values())
-    width, count = widths.most_common(1)[0]
-    return count + widths[width - 1] * (width > 2) + widths[width + 1] if width > 1 else 0
+def _body(rows: dict[int, Row]) -> list[Row]:
+    """Rows that are surely below the header."""
+    return list(rows.values())[len(rows) // 2 :][-20:]
 
 
-def _is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and not VALUE.match(cell)
+def _width(rows: dict[int, Row]) -> int:
+    return Counter(map(len, _body(rows))).most_common(1)[0][0]
 
 
-def _holds_values(cells: list[str]) -> bool:
-    return sum(bool(VALUE.match(cell)) for cell in cells) > sum(map(_is_word, cells))
+def _regularity(rows: dict[int, Row]) -> int:
+    width = _width(rows)
+    return sum(len(row) > 1 and abs(len(row) - width) <= 1 for row in rows.values()) * (width > 1)
 
 
-def _wordy(row: Row, numeric: list[int]) -> bool:
-    """Whether the row has a word where a value belongs. `-` and `%` are both usual as units."""
-    return any(_is_word(row[i]) for i in numeric if i < len(row))
+def _cell(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
 
 
-def _find_header(rows: dict[int, Row], numeric: list[int]) -> int:
-    """The line of the row that names most columns, or 0 if none does."""
-    ranks = {}
+def _shape(cell: str) -> str | None:
+    if cell.lower() in MISSING:
+        return None
+    match = SHAPE.match(SWITCHES.get(cell.lower(), cell))
+    return match.lastgroup if match else "word"
+
+
+def _column_shapes(body: list[Row]) -> dict[int, str]:
+    """The usual shape of the cells, for each column that is not made of words."""
+    shapes = {}
+    for column in range(max(map(len, body))):
+        counts = Counter(filter(None, (_shape(_cell(row, column)) for row in body)))
+        if counts and (shape := counts.most_common(1)[0][0]) != "word":
+            shapes[column] = shape
+    return shapes
+
+
+def _is_data(row: Row, shapes: dict[int, str]) -> bool:
+    found = {column: shape for column in shapes if (shape := _shape(_cell(row, column)))}
+    fitting = [shape for column, shape in found.items() if shape == shapes[column]]
+    if "time" in fitting:
+        return True
+    if any(shapes[column] == "time" or is_time_name(row[column]) for column in found):
+        return False
+    return 2 * len(fitting) > len(found) or not any(map(_shape, row))
+
+
+def _headings(rows: dict[int, Row], shapes: dict[int, str]) -> list[int]:
+    """The rows that are not data, up to the first three in a row that are."""
+    numbered = [
+        cell for cell in next(iter(rows.values())) if cell
+    ]  # As pandas names columns that have no names.
+    if not shapes or (len(numbered) > 2 and numbered == list(map(str, range(len(numbered))))):
+        return [max(list(rows)[:10], key=lambda end: len(rows[end]))]
+    headings, run = [], 0
     for end, row in rows.items():
-        cells = [row[i] for i in numeric if i < len(row) and row[i]]
-        words = [cell for cell in cells if not NUMBER.fullmatch(cell) and cell.lower() not in MISSING]
-        timed = any(map(is_time_name, row))
-        numbered = len(cells) > 2 and cells == [str(i) for i in range(len(cells))] and end == 1
-        named = 2 * sum(map(_is_word, words)) >= len(numeric) or timed or numbered
-        if (
-            named
-            and 2 * len(cells) >= len(numeric)
-            and not any(re.match(r"\d+[-/.:]\d+[-/.:]\d", c) for c in row)
-        ):
-            ranks[end] = (not row[0].startswith(("#", "```", "sep=")), len(cells), timed, len(set(row)))
-        elif ranks and len(cells) == len(numeric) and not any(map(_is_word, cells)):
+        run = run + 1 if _is_data(row, shapes) else 0
+        if run == 3:
             break
-    return max(ranks, key=ranks.__getitem__, default=0)
+        if not run:
+            headings.append(end)
+    return headings
+
+
+def _has_units(row: Row) -> bool:
+    return any(UNITS_CELL.match(cell) for cell in row if _shape(cell))
+
+
+def _rank(row: Row, end: int) -> tuple[int, ...]:
+    """The header is fuller than a title, and nearer to the data."""
+    words = [cell for cell in row if _shape(cell) not in (None, "number", "time")]
+    remark = row[0].startswith(("#", "```", "sep="))
+    return len(set(words)) - remark, any(map(is_time_name, row)), not _has_units(row), end
 
 
 def _distinct(header: Row, width: int) -> list[str]:
@@ -116,7 +158,7 @@ def _distinct(header: Row, width: int) -> list[str]:
     for number, name in enumerate(header + [""] * (width - len(header)), 1):
         name = " ".join(name.removeprefix("# ").split())
         # pandas and R write the row numbers first, without a name.
-        name = name or ("index" if number == 1 and header else f"column_{number}")
+        name = literal(name) or ("index" if number == 1 and header else f"column_{number}")
         while name in names:
             name += f"_{number}"
         names.append(name)

@@ -41,21 +41,10 @@ class Numbers:
 
     def read(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The same columns as floats, with null for whatever is not a number."""
-        columns = {}
-        for column in frame:
-            self.tallies.setdefault(column.name, Tally())
-            if column.dtype == pl.Float64:
-                columns[column.name] = column
-            elif column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
-                columns[column.name] = column.cast(pl.Float64)
-            elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
-                columns[column.name] = column.cast(pl.String)
-            else:
-                columns[column.name] = pl.repeat(None, len(frame), dtype=pl.Float64, eager=True)
-        texts = [column for column in columns.values() if column.dtype == pl.String]
-        if self.mark == ".":
-            texts = [column for column in texts if not _cast_plainly(column, columns)]
-        spellings = {column.name: _spellings(column) for column in texts}
+        columns = {column.name: self._cast(column) for column in frame}
+        spellings = {
+            name: _spellings(column) for name, column in columns.items() if column.dtype == pl.String
+        }
         if not self._told and (spellings or not self.mark):
             self._settle_mark(
                 spellings, [column for column in columns.values() if column.dtype == pl.Float64]
@@ -66,6 +55,27 @@ class Numbers:
             else:
                 self.tallies[name].numbers += column.count()
         return pl.DataFrame(columns)
+
+    def _cast(self, column: pl.Series) -> pl.Series:
+        """Floats, or text if the cells need a closer look."""
+        tally = self.tallies.get(column.name) or self.tallies.setdefault(column.name, Tally())
+        if column.dtype == pl.Float64:
+            return column
+        if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+            return column.cast(pl.Float64)
+        if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return pl.repeat(None, len(column), dtype=pl.Float64, eager=True)
+        column = cells = column.cast(pl.String)
+        if tally.words > tally.numbers or (self.mark != "." and column.str.contains(".", literal=True).any()):
+            return column
+        if self.mark == ",":
+            cells = column.str.replace(",", ".", literal=True)
+        numbers = cells.cast(pl.Float64, strict=False)
+        if numbers.count() < column.count():
+            rest = column.filter(numbers.is_null()).drop_nulls().unique()
+            if not all(cell.lower() in MISSING for cell in rest):
+                return column
+        return numbers
 
     def _settle_mark(self, spellings: dict[str, pl.DataFrame], floats: list[pl.Series]) -> None:
         """Let the numbers that can be read in one way only decide those like 1,234."""
@@ -122,13 +132,6 @@ class Numbers:
                 )
             tally.unit = unit
         return rows["number"]
-
-
-def _cast_plainly(column: pl.Series, columns: dict[str, pl.Series]) -> bool:
-    numbers = column.cast(pl.Float64, strict=False)
-    if plain := numbers.null_count() == column.null_count():
-        columns[column.name] = numbers
-    return plain
 
 
 def _spellings(column: pl.Series) -> pl.DataFrame:

@@ -12,14 +12,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from vigild.cli.tables.batch import Batch
+from vigild.cli.tables.clocks import find_time_columns, is_time_name, kind_of
 from vigild.cli.tables.files import TableFile
 from vigild.cli.tables.numbers import MISSING, Numbers
 from vigild.cli.tables.options import TableOptions
-from vigild.cli.tables.times import Times, find_time_columns, is_time_name, kind_of
+from vigild.cli.tables.times import Times
 from vigild.collectors.protocol import MAX_FEATURES
 from vigild.errors import UserError
 
 ROW_NUMBER = re.compile(r"(?i)index|id|_id|row|#|no\.?|unnamed: 0|__index_level_0__")
+NUMBER = r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"
+SKIPPED = "skipped as totals or headings"
+YEAR = 365 * 86400
 TOTAL = r"(?i)^\s*(grand |sub)?(totals?|sum|summe|average|mean)\b"
 
 
@@ -60,6 +64,8 @@ class Table:
         notes = [f"Rows {what}: {count:,}." for what, count in self._oddities.items() if count]
         if not self._time_columns:
             notes.append("No time column was found, so rows count as one second apart.")
+        elif self._latest < YEAR:
+            notes.append(f"Column {self._time_columns[0]!r} is read as the time since some start.")
         unused = {name: why for name, why in self._left_out.items() if not why.startswith("the ")}
         for name, tally in self._numbers.tallies.items():
             if name not in self._features:
@@ -79,7 +85,7 @@ class Table:
         else:
             taken = {_key(name) for name in (options.label_column, options.stream_column) if name}
             free = [name for name in frame.columns if _key(name) not in taken and not self._ignored(name)]
-            self._time_columns = find_time_columns(frame[free])
+            self._time_columns = find_time_columns(_pick(frame, free))
         for column in frame:
             if column.name in self._time_columns:
                 self._left_out[column.name] = "the time"
@@ -110,7 +116,7 @@ class Table:
         if self._time_columns and len(frame):
             frame, times = self._timed_rows(frame)
         elif len(frame) and frame.dtypes[0] == pl.String and frame[-1:, 0].str.contains(TOTAL).any():
-            self._oddities["skipped as totals or headings"] += 1
+            self._oddities[SKIPPED] += 1
             frame = frame[:-1]
         if frame.is_empty():
             return None
@@ -120,12 +126,14 @@ class Table:
             if name not in self._left_out and (self._ignored(name) or ROW_NUMBER.fullmatch(name)):
                 self._left_out[name] = "ignored" if self._ignored(name) else "an id"
 
-        numbers = self._numbers.read(frame[[name for name in frame.columns if name not in self._left_out]])
+        numbers = self._numbers.read(
+            _pick(frame, [name for name in frame.columns if name not in self._left_out])
+        )
         self._features += [c.name for c in numbers if c.count() and c.name not in self._features]
         if len(self._features) > MAX_FEATURES:
             raise UserError(f"more than {MAX_FEATURES:,} columns hold numbers: --ignore some")
         names = [name for name in numbers.columns if name in self._features]
-        values = numbers[names].to_numpy(order="c") if names else np.empty((len(frame), 0))
+        values = _pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
         first, self._rows = self._rows + 1, self._rows + len(frame)
         stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
         return Batch(
@@ -139,43 +147,52 @@ class Table:
         )
 
     def _timed_rows(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float64]]:
-        """Drop totals and repeated headers. A sample without a time takes that of the one before."""
         stamps = self._stamps(frame)
         times = self._times.read(stamps)
         if (unread := np.isnan(times)).any():
-            rows, cells = frame.filter(unread), stamps.filter(unread).cast(pl.String).fill_null("")
-            text = rows.select(pl.col(pl.String, pl.Float64, pl.Int64).cast(pl.String).fill_null(""))
-            measured = text.select(
-                pl.any_horizontal(pl.all().str.contains(r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"))
-            ).to_series()
-            totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
-            headings = ~measured | totals | (cells == stamps.name)
-            wrong = ~headings & ~cells.str.strip_chars().str.to_lowercase().is_in(MISSING)
-            if wrong.any():
-                row = self._rows + np.flatnonzero(unread)[wrong.arg_true()[0]] + 1
-                raise UserError(
-                    f"cannot read the time {cells.filter(wrong)[0][:60]!r} in row {row} of column "
-                    f"{stamps.name!r}: correct it, or pass --time-format or --time-column"
-                )
-            self._oddities["skipped as totals or headings"] += int(headings.sum())
-            self._oddities["without a time, given that of the row before"] += int((~headings).sum())
-            keep = ~unread
-            keep[unread] = ~headings.to_numpy()
-            frame = frame.filter(keep)
-            filled = pl.Series([self._latest, *times[keep]]).fill_nan(None).forward_fill().backward_fill()
-            if len(frame) and not filled.count():
-                raise UserError(f"column {stamps.name!r} holds no times: --ignore it, or pass --time-column")
-            times = filled[1:].to_numpy()
-        if len(times):
-            self._oddities["earlier than the row before"] += int(
-                (np.diff(times, prepend=self._latest) < 0).sum()
+            headings = unread.copy()
+            headings[unread] = self._headings(
+                frame.filter(unread), stamps.filter(unread), np.flatnonzero(unread)
             )
-            self._latest = times[-1]
-        return frame, times
+            self._oddities[SKIPPED] += int(headings.sum())
+            frame, times = frame.filter(~headings), times[~headings]
+        times = np.r_[self._latest, times]
+        # A device that has lost the time starts again in 1970.
+        times[(times < YEAR) & (np.fmax.accumulate(times) > 30 * YEAR)] = np.nan
+        if lacking := int(np.isnan(times[1:]).sum()):
+            self._oddities["without a time, given that of the row before"] += lacking
+            times = pl.Series(times, nan_to_null=True).forward_fill().backward_fill().to_numpy()
+            if np.isnan(times[-1]):
+                raise UserError(f"column {stamps.name!r} holds no times: --ignore it, or pass --time-column")
+        self._oddities["earlier than the row before"] += int((np.diff(times) < 0).sum())
+        self._latest = times[-1]
+        return frame, times[1:]
+
+    def _headings(self, rows: pl.DataFrame, stamps: pl.Series, numbers: NDArray[np.intp]) -> pl.Series:
+        """Which of the rows without a readable time are totals or headings. The rest must be empty."""
+        cells = stamps.cast(pl.String).fill_null("").str.strip_chars()
+        text = rows.select(
+            pl.col(pl.String).fill_null(""), pl.selectors.numeric().cast(pl.String).fill_null("")
+        )
+        measured = text.select(pl.any_horizontal(pl.all().str.contains(NUMBER))).to_series()
+        totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
+        headings = ~measured | totals | (cells == stamps.name)
+        wrong = ~headings & ~cells.str.to_lowercase().is_in(MISSING)
+        if wrong.any():
+            raise UserError(
+                f"cannot read the time {cells.filter(wrong)[0][:60]!r} in row "
+                f"{self._rows + numbers[wrong.arg_true()[0]] + 1} of column {stamps.name!r}: "
+                "correct it, or pass --time-format or --time-column"
+            )
+        return headings
 
 
 def _key(name: str) -> str:
     return name.strip().casefold()
+
+
+def _pick(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    return pl.DataFrame([frame.get_column(name) for name in names])
 
 
 def _find(name: str, frame: pl.DataFrame, required: bool = False) -> pl.Series:

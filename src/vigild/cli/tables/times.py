@@ -1,6 +1,7 @@
-"""Find a table's time column, and turn its cells into Unix seconds."""
+"""Turn the cells of a time column into Unix seconds."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from itertools import product
@@ -9,24 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from vigild.cli.tables.clocks import CLOCK, UNITS, as_numbers, unit_in
 from vigild.errors import UserError
 
 DAY = 86400
-UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+LATEST = 1e10  # In the year 2286.
 SPREADSHEET_EPOCH = 25569  # 1970-01-01 as a serial number
-TIME_NAME = re.compile(
-    r"((unix|epoch|utc|local|event|sample|log|elapsed)?(timestamps?|time|datetime|date|ts|epoch|unix|elapsed)"
-    r"|t|dt|ds|clock|when|seconds|(created|recorded|observed|measured|updated)(at)?|last(changed|updated|seen)"
-    r"|zeit|zeitstempel|uhrzeit|datum|fecha|hora|heure|horodatage|время|дата|时间|日期)"
-    r"(utc|gmt|local|iso|unix|epoch)?(?P<unit>s|ms|us|ns|sec|seconds|millis)?"
-)
-DATE = (
-    r"(?i)^(\w+,? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}(\D|$)|\d{4}[-/.]\d\d?[-/.]\d\b|\d{8}[T _]\d{4}"
-    r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{2,4}|[a-z]{3,9} +\d\d?,? .*\d{4})"
-)
-CLOCK = r"(?i)^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$"
 COMPACT = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
-ADDRESS = r"^\d+\.\d+\.\d+\.\d"
 DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/]\d"
 
 ORDERED_DATES = {
@@ -52,61 +42,6 @@ CLOCKS = [
 COMMON = [f"%Y-%m-%d{gap}%H:%M:%S{rest}" for rest in ("", "%.f", "%.f%#z") for gap in " T"]
 
 
-def _time_name(name: str) -> re.Match[str] | None:
-    return TIME_NAME.fullmatch(re.sub(r"[\W_]", "", re.sub(r"[(\[][^)\]]{4,}[)\]]", "", name.lower())))
-
-
-def is_time_name(name: str) -> bool:
-    return _time_name(name) is not None
-
-
-def kind_of(column: pl.Series) -> str | None:
-    """A date, clock (time of day), epoch, elapsed or unknown time, by the name and the first cells."""
-    if column.dtype in (pl.Datetime, pl.Date):
-        return "date"
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        return None
-    cells = column.drop_nulls().head(50).cast(pl.String).str.strip_chars(' "')
-    for kind, pattern in (("date", DATE), ("clock", CLOCK)):
-        if 2 * (cells.str.contains(pattern) & ~cells.str.contains(ADDRESS)).sum() > len(cells):
-            return kind
-    numbers = _as_number(cells).drop_nulls().to_numpy()
-    if not is_time_name(column.name) or not len(cells):
-        return None
-    if 2 * len(numbers) < len(cells):
-        return "unknown"
-    if np.median(numbers) > 1e8:
-        return "epoch"
-    # A `time` that goes up and down is a measurement, such as a response time.
-    return "elapsed" if np.mean(np.diff(numbers, prepend=numbers[0]) >= 0) > 0.9 else None
-
-
-def find_time_columns(frame: pl.DataFrame) -> list[str]:
-    """None, one, or a date and a time of day."""
-    found: dict[str | None, list[str]] = {}
-    for column in frame:
-        if column.dtype != pl.Float64 or is_time_name(column.name):
-            found.setdefault(kind_of(column), []).append(column.name)
-    best = {kind: max(names, key=is_time_name) for kind, names in found.items()}
-    if "date" in best and not frame[best["date"]].head(50).cast(pl.String).str.contains(r":|\d{6}").any():
-        if "clock" in best:
-            return [best["date"], best["clock"]]
-        if "epoch" in best:
-            return [best["epoch"]]
-    named = [best[kind] for kind in ("date", "epoch", "elapsed", "clock") if is_time_name(best.get(kind, ""))]
-    # A time in an unknown spelling is taken too, so that it is refused and does not pass for no time at all.
-    return [*named, *(best[kind] for kind in ("date", "unknown") if kind in best)][:1]
-
-
-def _as_number(cells: pl.Series) -> pl.Series:
-    if cells.dtype == pl.String:
-        plain = cells.cast(pl.Float64, strict=False)
-        if plain.count() == cells.count():
-            return plain
-        cells = cells.str.strip_chars(' "').str.replace(",", ".", literal=True)
-    return cells.cast(pl.Float64, strict=False)
-
-
 class Times:
     """Reads the successive pieces of one time column. `whole` reads the column again from its start."""
 
@@ -119,6 +54,7 @@ class Times:
         self._common: list[str] | None = None
         self._patterns: list[str] = []
         self._latest_local = -np.inf
+        self._latest_clock: list[float] = []
 
     def read(self, cells: pl.Series) -> NDArray[np.float64]:
         """NaN where a cell is empty or unreadable."""
@@ -128,11 +64,11 @@ class Times:
         if self._form and "%" in self._form:
             return self._parse(cells, self._form)
         if self._form and self._form not in ORDERED_DATES:
-            return self._from_numbers(_as_number(cells))
+            return self._from_numbers(as_numbers(cells))
         first = cells.drop_nulls().head(1)
         if self._common is None and len(first):
-            if _as_number(first).count() and not re.fullmatch(COMPACT, first[0].strip()):
-                return self._from_numbers(_as_number(cells))
+            if as_numbers(first).count() and not re.fullmatch(COMPACT, first[0].strip()):
+                return self._from_numbers(as_numbers(cells))
             self._common = [pattern for pattern in COMMON if _strptime(first, pattern).count()]
         while self._common:
             if (times := _strptime(cells, self._common[0])).count() == cells.count():
@@ -147,9 +83,11 @@ class Times:
         if self._form == "spreadsheet":
             return self._from_local(((numbers - SPREADSHEET_EPOCH) * DAY).round(1))
         by_size = np.select([numbers > 1e17, numbers > 1e14, numbers > 1e11], [1e9, 1e6, 1e3], 1.0)
-        return numbers / UNITS.get(self._form, by_size)
+        seconds: NDArray[np.float64] = numbers / UNITS.get(self._form, by_size)
+        return np.where(np.abs(seconds) < LATEST, seconds, np.nan)
 
     def _from_text(self, cells: pl.Series) -> NDArray[np.float64]:
+        dateless = cells.str.contains(f"(?i)^{CLOCK}").any()
         cells = (
             cells.str.normalize("NFKC")
             .str.strip_chars(' "')
@@ -160,6 +98,7 @@ class Times:
             .str.replace(r"^(\w{3} \d+) ([\d:]+)( UTC| GMT)? (\d{4})$", "$1 $4 $2$3")
             .str.replace(r"([+-]\d\d:?\d\d)( [A-Z]{3,5}|\[.*\])$", "$1")
             .str.replace(r" ?(UTC|GMT|Z)$", "+00:00")
+            .str.replace(f" ({'|'.join(map(re.escape, time.tzname))})$", "")
             .str.replace(r" ?(UTC|GMT| )([+-]\d[\d:]*)$", "$2")
             .str.replace(r"^(\d\d?:\d\d)", "1970-01-02 $1")
         )
@@ -172,6 +111,10 @@ class Times:
                 break
             seconds[unread] = self._parse(cells.filter(unread), pattern)
             unread &= np.isnan(seconds)
+        if dateless:
+            read = ~np.isnan(seconds)
+            days = np.unwrap([*self._latest_clock, *seconds[read]], period=DAY)
+            seconds[read], self._latest_clock = days[len(self._latest_clock) :], list(days[-1:])
         return seconds
 
     def _guess(self, cell: str) -> str | None:
@@ -207,7 +150,7 @@ class Times:
     def _from_local(self, wall: NDArray[np.float64]) -> NDArray[np.float64]:
         """Go by whole days, and row by row only on those when the clocks change."""
         seconds = np.full(len(wall), np.nan)
-        rows = np.flatnonzero(np.abs(wall) < 1e10)
+        rows = np.flatnonzero(np.abs(wall) < LATEST)
         days, day_of = np.unique(wall[rows] // DAY * DAY, return_inverse=True)
         offsets = np.array([[_local(day + hour) - day - hour for hour in (-1, DAY)] for day in days]).reshape(
             -1, 2
@@ -222,9 +165,9 @@ class Times:
 
 def _unit_of(column: pl.Series) -> str:
     """The unit in the column's name, "spreadsheet", or "size" to go by each number's size."""
-    if (match := _time_name(column.name)) and (unit := match["unit"]):
-        return unit if unit in UNITS else "ms" if unit == "millis" else "s"
-    head = column.drop_nulls().head(50).to_numpy()
+    if unit := unit_in(column.name):
+        return unit
+    head = column.drop_nulls().head(50).clip(0, LATEST).to_numpy()
     if not SPREADSHEET_EPOCH < head[0] < 3 * SPREADSHEET_EPOCH:
         return "size"
     # Whole seconds as shares of a day have long fractions, and seconds as such do not.

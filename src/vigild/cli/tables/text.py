@@ -1,0 +1,105 @@
+"""A file's bytes and lines, whatever its compression."""
+
+import io
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+import numpy as np
+from xopen import xopen
+
+from vigild.errors import UserError
+
+BLOCK = 4 << 20  # Characters parsed at a time, and the limit for one line.
+PARQUET = b"PAR1"
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise UserError(
+            f"the file is not in {getattr(error, 'encoding', 'that encoding')}: save it as UTF-8, "
+            "or name its encoding, such as --encoding cp1252 or --encoding utf-16"
+        ) from None
+    except Exception as error:  # Each decompressor has errors of its own.
+        raise UserError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def magic(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+@contextmanager
+def seekable(path: Path) -> Iterator[Path]:
+    """The file itself, or a copy if it is a pipe or Parquet that was compressed as a whole."""
+
+    def copy(source: IO[bytes]) -> Path:
+        file = stack.enter_context(NamedTemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(source, file)
+        file.flush()
+        return Path(file.name)
+
+    with ExitStack() as stack:
+        with _reading():
+            if not path.is_file():
+                path = copy(stack.enter_context(path.open("rb")))
+            if magic(path) != PARQUET:
+                with xopen(path, "rb", threads=0) as unpacked:
+                    if unpacked.read(4) == PARQUET:
+                        path = copy(stack.enter_context(xopen(path, "rb", threads=0)))
+        yield path
+
+
+class Text:
+    """`done` is the share of the file that `blocks` has passed."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self._path = path
+        self._encoding = encoding
+        self.done = 0.0
+
+    def head(self, lines: int) -> list[str]:
+        with self._opened() as (text, _):
+            return list(islice(_lines(text), lines))
+
+    def blocks(self, skip: int = 0, quoted: bool = False) -> Iterator[tuple[int, bytes]]:
+        """Whole rows in UTF-8, with the number of their first line."""
+        size = self._path.stat().st_size
+        with self._opened() as (text, raw):
+            line = 1 + sum(1 for _ in islice(text, skip))
+            while block := text.read(BLOCK) + next(_lines(text), ""):
+                if quoted and '"' in block and block.count('"') % 2:
+                    block += _rest_of_quote(text)
+                self.done = raw.tell() / size
+                data = block.encode()
+                yield line, data
+                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
+        with _reading(), self._path.open("rb") as raw, xopen(raw, "rb", threads=0) as unpacked:
+            yield io.TextIOWrapper(unpacked, self._encoding), raw
+
+
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(BLOCK):
+        if len(line) == BLOCK:
+            raise UserError(f"a line is longer than {BLOCK >> 20} MiB")
+        yield line
+
+
+def _rest_of_quote(text: IO[str]) -> str:
+    """The lines up to the one that closes an open quote. A stray quote never closes, hence the limit."""
+    lines = []
+    for line in islice(_lines(text), 1000):
+        lines.append(line)
+        if line.count('"') % 2:
+            break
+    return "".join(lines)
