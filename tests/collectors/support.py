@@ -89,7 +89,7 @@ class Home:
 
     def send(self, topic, payload, *, after=10.0, retained=False):
         self.now += after
-        return self._kept(self.sensors.samples((topic, encoded(payload), self.now, retained)))
+        return self._kept(self.sensors.samples((topic.encode(), encoded(payload), self.now, retained)))
 
     def values(self, payload, **options):
         (sample,) = self.send("dev", payload, **options)

@@ -2,13 +2,21 @@
 
 import asyncio
 import subprocess
+from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
+import trustme
+from hypothesis import given
+from hypothesis import strategies as st
+from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
 
 from tests.collectors.support import collecting, opened, publish, survey, table, until
 from tests.daemons import daemon
-from tests.servers import free_port, mosquitto, wait_for
-from vigild.collectors import inbox
+from tests.servers import free_port, listening, mosquitto, wait_for
+from vigild.collectors import frames, inbox
 
 EVERYTHING = table("mqtt", topic="#")
 
@@ -38,6 +46,61 @@ async def test_a_streams_own_broker_wins(broker):
         publish(broker, ("tank", {"level": 1}))
         await until(lambda: samples)
     assert samples[0].stream == "s/tank"
+
+
+async def test_mqtt_5_properties_are_not_part_of_the_payload(broker):
+    properties = Properties(PacketTypes.PUBLISH)
+    properties.UserProperty = ("site", "north" * 50)
+    client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
+    async with collecting(EVERYTHING, survey(broker)) as samples:
+        client.connect("127.0.0.1", broker)
+        client.publish("tank", '{"level": 1}', properties=properties)
+        await until(lambda: samples)
+        client.disconnect()
+    assert (samples[0].stream, samples[0].values) == ("s/tank", {"level": 1})
+
+
+async def test_messages_of_any_size_arrive_over_tls(tmp_path):
+    authority, plain, secure = trustme.CA(), free_port(), free_port()
+    authority.cert_pem.write_to_path(ca := tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        pem := tmp_path / "own.pem"
+    )
+    listener = f"allow_anonymous true\nlistener {secure} 127.0.0.1\ncertfile {pem}\nkeyfile {pem}"
+    settings = table("mqtt", topic="#", broker={"url": f"mqtts://127.0.0.1:{secure}", "ca_file": str(ca)})
+    sizes = [0, 200, 20_000, 900_000, 1]
+    with mosquitto(tmp_path, plain, listener):
+        wait_for(lambda: listening(secure))
+        async with collecting(settings, survey()) as samples:
+            await asyncio.to_thread(publish, plain, *[("tank", {"v": n, "pad": "x" * n}) for n in sizes])
+            await until(lambda: len(samples) == len(sizes))
+    assert [sample.values["v"] for sample in samples] == sizes
+
+
+PING = b"\xd0\x00"
+
+
+@given(st.lists(st.sampled_from([None, 0, 5, 130, 400])), st.integers(1, 300))
+def test_frames_are_found_wherever_the_bytes_are_cut(sizes, cut):
+    def packet(size):
+        high, low = divmod(size + 3, 128)
+        return b"\x31" + bytes([low + 128, high] if high else [low]) + b"\x00\x01t" + b"0" * size
+
+    data = b"".join(PING if size is None else packet(size) for size in sizes)
+    splitter = frames.Frames(properties=False)
+    with patch.object(frames, "MAX_PACKET", 200):
+        fed = [splitter.feed(data[start : start + cut], 7) for start in range(0, len(data), cut)]
+    expected = [(b"t", b"0" * size, 7, True) for size in sizes if size not in (None, 400)]
+    assert [message for messages, _ in fed for message in messages] == expected
+    assert sum(too_large for _, too_large in fed) == sizes.count(400)
+    assert splitter.others == PING * sizes.count(None)
+
+
+@given(st.lists(st.sampled_from(b"\x00\x01\x02\x30\x31\x80\xff")).map(bytes))
+def test_damaged_frames_end_the_connection_and_raise_nothing_else(data):
+    with suppress(ConnectionError):
+        messages, _ = frames.Frames(properties=True).feed(data, 7)
+        assert all(payload in data for _, payload, *_ in messages)
 
 
 async def test_no_broker_at_all_says_what_to_add():

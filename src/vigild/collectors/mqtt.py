@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import aiomqtt
 
-from vigild.collectors.inbox import Message, make_inbox
+from vigild.collectors.frames import Message
+from vigild.collectors.inbox import make_inbox
 from vigild.collectors.messages import MessageSettings, Sampler
 from vigild.collectors.payloads import BARE, parse
 from vigild.collectors.protocol import Context, Sample, Source
@@ -57,14 +58,15 @@ class Sensors:
     def __init__(self, settings: MqttSettings, context: Context) -> None:
         self._join = settings.join
         self._context = context
-        self._route = lru_cache(1 << 14)(
+        self._route = lru_cache(1 << 15)(
             Router(context.name, settings.filters, settings.exclude_topics).route
         )
         self._sampler = Sampler(settings, context, settings.clock)
         self.due = self._sampler.due
 
     def samples(self, message: Message) -> Iterator[Sample]:
-        topic, payload, now, retained = message
+        name, payload, now, retained = message
+        topic = name.decode(errors="replace")
         context, take = self._context, self._sampler.take
         yield from self.due(now)
         if len(topic) > MAX_TOPIC:

@@ -1,0 +1,123 @@
+"""MQTT messages through Mosquitto into a real daemon: a steady rate, many streams, and overload.
+
+`--full` gives the 10,000 streams a warm-up of the default 300 samples, and takes several minutes.
+"""
+
+import json
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks._shared import table
+from tests.daemons import daemon
+from tests.servers import free_port, mosquitto, wait_for
+
+FEATURES = 10
+RATE = 15_000
+BURSTS = 200  # a second
+# MQTT 3.1.1 by hand, since a client library would cost as much as the daemon: clean, unnamed, no keep-alive.
+CONNECT = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"
+
+
+def packet(topic: bytes, payload: bytes) -> bytes:
+    size = 2 + len(topic) + len(payload)
+    assert 128 <= size < 128**2
+    return bytes([0x30, size % 128 + 128, size // 128, 0, len(topic)]) + topic + payload
+
+
+class Plant:
+    """Sensors that publish in turn, at QoS 0, and a daemon that listens to them."""
+
+    def __init__(self, vigild, link: socket.socket, streams: int) -> None:
+        self.vigild, self.link, self.streams = vigild, link, streams
+        self.process = psutil.Process(vigild.process.pid)
+        self.idle_cpu = self.cpu()
+        self.sent = 0
+        self.random = np.random.default_rng(0)
+        rows = self.random.normal(100, 3, (20_000, FEATURES)).round(2).tolist()
+        self.payloads = [json.dumps({f"sensor{i}": v for i, v in enumerate(row)}).encode() for row in rows]
+        self.topics = [f"plant/unit{index}/telemetry".encode() for index in range(streams)]
+
+    def cpu(self) -> float:
+        return sum(self.process.cpu_times()[:2])
+
+    def send(self, count: int, rate: int) -> None:
+        start, burst = time.monotonic(), rate // BURSTS
+        for done in range(0, count, burst):
+            time.sleep(max(0, start + done / rate - time.monotonic()))
+            picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
+            turns = enumerate(picks, self.sent)
+            self.link.sendall(
+                b"".join(packet(self.topics[n % self.streams], self.payloads[i]) for n, i in turns)
+            )
+            self.sent += len(picks)
+
+    def settle(self) -> float:
+        """Wait until the daemon is idle, and say how long it had work left for."""
+        start = time.monotonic()
+        while True:
+            checked, before = time.monotonic(), self.cpu()
+            time.sleep(0.3)
+            if self.cpu() - before < 0.04:
+                return checked - start
+
+    def row(self, case: str) -> list[str]:
+        behind = self.settle()
+        cpu = self.cpu() - self.idle_cpu
+        samples = self.vigild.metric("vigild_samples_total")
+        shed, unread = (
+            self.vigild.metric("vigild_dropped_samples_total", reason=why) or 0
+            for why in ("overload", "unread")
+        )
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        counts = [self.sent, samples, shed, self.sent - samples - shed, unread]
+        costs = [f"{behind:.1f}", f"{cpu / self.sent * 1e6:.0f}", f"{peak:.0f}"]
+        return [case, *(f"{count:,.0f}" for count in counts), *costs]
+
+
+@contextmanager
+def plant(streams: int, warmup: int) -> Iterator[Plant]:
+    port = free_port()
+    settings = f"""
+        mqtt.url = "mqtt://127.0.0.1:{port}"
+        streams.plant = {{ source = "mqtt", topic = "plant/+/telemetry", warmup = {warmup} }}
+    """
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mosquitto(Path(folder), port),
+        daemon(Path(folder), settings) as vigild,
+        socket.create_connection(("127.0.0.1", port)) as link,
+    ):
+        link.sendall(CONNECT)
+        assert link.recv(4) == b"\x20\x02\x00\x00"
+        wait_for(lambda: vigild.metric("vigild_collector_up"))
+        yield Plant(vigild, link, streams)
+        vigild.lines.clear()
+
+
+def rows(warmup: int) -> Iterator[list[str]]:
+    with plant(1000, warmup=100) as steady:
+        steady.send(15 * RATE, RATE)
+        yield steady.row("1,000 streams, 15,000 messages/s for 15 s, through a warm-up of 100")
+    with plant(1000, warmup=100) as flooded:
+        flooded.send(5 * 100_000, 100_000)
+        yield flooded.row("1,000 streams, 100,000 messages/s for 5 s")
+    with plant(10_000, warmup) as many:
+        for _ in range(warmup // 5 + 2):
+            many.settle()
+            many.send(5 * many.streams, RATE)
+        yield many.row(f"10,000 streams, through a warm-up of {warmup}, in bursts")
+
+
+if __name__ == "__main__":
+    counts = ["sent", "learned", "counted as overload", "dropped by the broker", "`unread` warnings"]
+    header = ["case", *counts, "seconds behind at the end", "CPU µs a message", "peak MiB"]
+    table(f"MQTT ingest, {FEATURES} features a message", header, rows(300 if "--full" in sys.argv else 20))
