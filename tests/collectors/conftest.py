@@ -24,6 +24,10 @@ def agent(tmp_path_factory):
         rouser watcher priv
         createUser plain SHA correct-horse
         rouser plain auth
+        createUser old MD5 correct-horse DES
+        rouser old priv
+        createUser strong SHA-512 correct-horse AES-256
+        rouser strong priv
     """
     with snmpd(tmp_path_factory.mktemp("snmpd"), settings) as port:
         yield port

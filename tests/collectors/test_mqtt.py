@@ -109,6 +109,19 @@ async def test_no_broker_at_all_says_what_to_add():
             await anext(samples)
 
 
+async def test_a_broker_without_mqtt_5_says_what_to_set():
+    async def refuse(reader, writer):
+        await reader.read(1000)
+        writer.write(b"\x20\x02\x00\x01")
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1") as server:
+        context = survey(server.sockets[0].getsockname()[1])
+        async with opened(EVERYTHING, context) as samples:
+            with pytest.raises(ConnectionError, match=r'version = "3\.1\.1"'):
+                await anext(samples)
+
+
 async def test_a_lost_broker_raises(tmp_path):
     with mosquitto(tmp_path, port := free_port()) as process:
         publish(port, ("tank", {"level": 1}), retain=True)

@@ -59,7 +59,8 @@ async def test_node_exporter_needs_no_selection(exporter):
         table("prometheus", url=exporter, interval="200ms"), context := survey()
     ) as samples:
         await until(lambda: samples and "node_forks_total_rate" in samples[-1].values)
-    assert "node_load1" in samples[-1].values
+    expected = {"node_load1", "node_netstat_Tcp_RetransSegs_rate", "node_netstat_Tcp_CurrEstab"}
+    assert expected <= samples[-1].values.keys()
     assert not any(name.startswith("go_") for name in samples[-1].values)
     assert (
         context.unused["s"]["node_time_seconds"] == context.unused["s"]["node_boot_time_seconds"] == "a clock"

@@ -50,7 +50,12 @@ async def test_a_device_can_be_one_stream_with_further_oids(agent):
 async def test_v3_with_and_without_privacy(agent, secret):
     password = {"password_file": secret("correct-horse")}
     private = {"username": "watcher", "auth": "sha256", "privacy_password_file": secret("battery-staple")}
-    for keys in (private, {"username": "plain", "privacy": "none"}):
+    for keys in (
+        private,
+        {"username": "plain", "privacy": "none"},
+        {"username": "old", "auth": "md5", "privacy": "des"},
+        {"username": "strong", "auth": "sha512", "privacy": "aes256"},
+    ):
         assert "rx_bytes" in (await second(device(agent, **keys, **password))).values
 
 

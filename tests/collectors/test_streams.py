@@ -67,6 +67,19 @@ def test_a_round_ends_although_the_system_clock_is_set_back(home):
     assert len(home.wait(-3600)) == 1
 
 
+def test_no_more_rounds_wait_than_the_limit(monkeypatch):
+    monkeypatch.setattr("vigild.collectors.messages.MAX_ROUNDS", 3)
+    home = Home(clock="1h")
+    early = [sample for pond in range(10) for sample in home.send(f"pond{pond}/a", "1", after=0)]
+    assert len(early) == 6
+    assert len(home.wait(3600)) == 4
+
+
+def test_names_may_be_in_any_script(home):
+    (sample,) = home.send("厨房\u3000冷蔵庫/👨\u200d🔧", {"température\xa0°C": 4})
+    assert (sample.stream, [*sample.values]) == ("s/厨房\u3000冷蔵庫/👨\u200d🔧", ["température\xa0°C"])
+
+
 def test_join_false_keeps_bare_values_apart():
     (sample,) = Home(join=False).send("pond/ph", "7.1")
     assert (sample.stream, sample.values) == ("s/pond/ph", {"ph": 7.1})

@@ -1,5 +1,6 @@
 """From a source's fields to a stream's features: chosen, finite, limited, and with counters as rates."""
 
+import re
 from collections.abc import Callable, Mapping
 from math import inf, isfinite
 from sys import intern
@@ -13,6 +14,7 @@ from vigild.collectors.readings import BadInputError, as_number, is_missing
 # Messages that arrive in a clump would give huge rates.
 SHORTEST_SPAN = 0.5
 SPARE_STREAMS = 1000
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 T = TypeVar("T")
 
@@ -29,8 +31,8 @@ def rate_name(name: str) -> str:
 def check_name(name: str) -> None:
     if len(name) > MAX_NAME:
         raise BadInputError("too_large", f"a name is longer than {MAX_NAME} characters: {name[:80]!r}")
-    if not name.replace("\xa0", " ").isprintable():
-        raise BadInputError("malformed", f"a name has unprintable characters: {name!r}")
+    if CONTROLS.search(name):
+        raise BadInputError("malformed", f"a name has control characters: {name!r}")
 
 
 class _Field:

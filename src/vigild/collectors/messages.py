@@ -8,6 +8,7 @@ from vigild.collectors.protocol import Context, Sample
 from vigild.collectors.readings import BadInputError, Reading, identity, is_missing, plausible_time
 
 ROUND = 1.0
+MAX_ROUNDS = 20_000
 
 
 class MessageSettings(FieldSettings, kw_only=True, frozen=True):
@@ -83,7 +84,7 @@ class Sampler:
         while self._rounds:
             state, end = next(iter(self._rounds.items()))
             # An end too far ahead means that the system's clock was set back.
-            if now < end <= now + (self._clock or ROUND):
+            if now < end <= now + (self._clock or ROUND) and len(self._rounds) <= MAX_ROUNDS:
                 break
             samples += self._end_round(state, min(now, end if self._clock else state.last_time))
         return samples

@@ -23,6 +23,8 @@ LINE = re.compile(
     rf"([a-zA-Z_:][\w:]*+)\s*+(?:\{{((?>{LABEL.pattern})*+)\}})?\s*+(?P<value>\S++)(?:\s++\S++)?"
 )
 CLOCKS = re.compile(r"(_created|_timestamp|_timestamp_seconds|_(boot|start)_time_seconds|uptime(_seconds)?)$")
+# node_exporter gives the kernel's counters no type.
+UNTYPED_COUNTERS = re.compile(r"node_netstat_(?!.*(CurrEstab|Forwarding))|node_vmstat_(pg|pswp|oom_kill)")
 
 
 class ScrapeSettings(WebSettings, kw_only=True, frozen=True):
@@ -62,6 +64,8 @@ def _kind(metric: str, types: Mapping[str, str]) -> str | None:
         return CLOCK
     if suffix == "info":
         return IDENTIFIER
+    if UNTYPED_COUNTERS.match(metric):
+        return COUNTER
     declared = types.get(metric) or types.get(family, "untyped")
     if declared in ("histogram", "summary") and metric not in types:
         return {"bucket": "a histogram bucket", "sum": COUNTER, "count": COUNTER}.get(suffix)
