@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from benchmarks._shared import cpu_seconds, table
 from vigild.art import ART2, ART2m
 
-LEVELS = 6
+LEVELS = 5  # The default.
 COUNTS = (100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 LONG = 1_000_000
 PEER_PATTERNS = 2_000
@@ -46,6 +46,12 @@ def least_cosine(vigilance: float, length: float) -> float:
     return float(cosine[np.argmax(r >= vigilance)])
 
 
+def on_a_long_stream(patterns: Array, levels: int) -> list[object]:
+    (early, _), (late, categories) = learning_curve(ART2m(levels=levels), patterns, (COUNTS[-1], LONG))
+    early, late = early / COUNTS[-1] * 1e6, late / LONG * 1e6
+    return [levels, f"{early:.2f}", f"{late:.2f}", f"{late / early:.2f}", f"{categories:,}"]
+
+
 def against_artlib(patterns: Array, levels: int) -> list[list[object]]:
     tree = ART2m(levels=levels)
     own = cpu_seconds(lambda: tree.partial_fit(patterns))
@@ -68,7 +74,7 @@ def plot(curves: dict[str, Curve]) -> None:
         zip(figure.subplots(1, 2), ("CPU seconds", "categories"), strict=True)
     ):
         for name, curve in curves.items():
-            axes.loglog(COUNTS, [point[column] for point in curve[: len(COUNTS)]], "o-", label=name)
+            axes.loglog(COUNTS, [point[column] for point in curve], "o-", label=name)
         axes.set(xlabel="patterns learned", ylabel=title)
         axes.grid(alpha=0.3)
         axes.legend(frameon=False)
@@ -79,7 +85,7 @@ def plot(curves: dict[str, Curve]) -> None:
 def main() -> None:
     patterns = 1000 * (1 - np.random.default_rng(0).random((LONG, 10)))
     network = ART2m(levels=LEVELS)
-    tree = learning_curve(network, patterns, (*COUNTS, LONG))
+    tree = learning_curve(network, patterns, COUNTS)
     flat = learning_curve(ART2(vigilance=network.vigilances[-1]), patterns, COUNTS)
     plot({"ART-2, flat": flat, f"ART-2m, {LEVELS} levels": tree})
     table(
@@ -87,17 +93,13 @@ def main() -> None:
         ["patterns", "tree ms", "flat ms", "times as fast", "tree categories", "flat categories"],
         [
             [f"{count:,}", f"{a * 1e3:,.1f}", f"{b * 1e3:,.1f}", f"{b / a:.1f}", f"{leaves:,}", f"{nodes:,}"]
-            for count, (a, leaves), (b, nodes) in zip(COUNTS, tree, flat, strict=False)
+            for count, (a, leaves), (b, nodes) in zip(COUNTS, tree, flat, strict=True)
         ],
     )
-    base = tree[-2][0] / COUNTS[-1]
     table(
-        "The tree on a long stream.",
-        ["patterns", "µs a pattern", "relative", "categories"],
-        [
-            [f"{count:,}", f"{seconds / count * 1e6:.2f}", f"{seconds / count / base:.2f}", f"{leaves:,}"]
-            for count, (seconds, leaves) in zip((COUNTS[-1], LONG), tree[-2:], strict=True)
-        ],
+        "The tree on a long stream. The deeper it is, the more patterns become categories of their own.",
+        ["levels", f"µs a pattern to {COUNTS[-1]:,}", f"to {LONG:,}", "ratio", f"categories at {LONG:,}"],
+        [on_a_long_stream(patterns, levels) for levels in (LEVELS - 1, LEVELS, LEVELS + 1)],
     )
     table(
         f"Against artlib's ART2A on {PEER_PATTERNS:,} patterns, at the angle of a new or a converged node.",
