@@ -45,7 +45,7 @@ def test_without_follow_ups_the_oldest_incident_goes_whole():
 
 
 def test_a_full_history_still_shows_the_newest_incident_in_detail():
-    queue = AlertQueue([], 10, spared=3)
+    queue = AlertQueue([], 10, spared=0.3)
     for incident in [*range(10), 10, 10, 10]:
         add(queue, "a", incident)
     assert [message.incident for message in queue.latest(4)] == [10, 10, 10, 9]

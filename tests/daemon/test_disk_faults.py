@@ -1,7 +1,9 @@
 """A full and a read-only disk, on a small file system in a mount namespace of the test's own."""
 
 import subprocess
+import threading
 import time
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -18,12 +20,27 @@ class Disk:
         self._folder = folder
         self._filler = Path(f"/proc/{process.pid}/root{folder}/filler")
 
-    def fill(self):
-        with pytest.raises(OSError, match="No space"):
-            self._filler.write_bytes(bytes(9 << 20))
+    @contextmanager
+    def full(self):
+        """Like a runaway log, take whatever space becomes free."""
+        done = threading.Event()
 
-    def free(self):
-        self._filler.unlink()
+        def fill():
+            with suppress(OSError), self._filler.open("ab") as file:
+                file.write(bytes(9 << 20))
+
+        def keep_full():
+            while not done.wait(0.02):
+                fill()
+
+        fill()
+        (thread := threading.Thread(target=keep_full)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+            self._filler.unlink()
 
     def remount(self, mode):
         subprocess.run(
@@ -43,7 +60,7 @@ def disk(tmp_path):
 
 def alert_in_memory(d, messages, size):
     d.upset(size)
-    wait_for(lambda: d.metric("vigild_state_writable") == 0)
+    assert d.metric("vigild_save_failures_total")
     assert d.metric("vigild_new_categories_total")
     raised = d.raised()
     wait_for(lambda: set(raised) <= set(ids_in(messages)))
@@ -63,16 +80,9 @@ def test_a_full_disk_stops_only_saving_which_resumes_by_itself(tmp_path, broker,
         with daemon(tmp_path, settings, wrapper=disk.enter) as d:
             d.warm_up()
             for size in range(1, rounds + 1):
-                disk.fill()
-                alert_in_memory(d, messages, size)
-                assert d.get("/healthz").json() == {
-                    "status": "degraded",
-                    "collectors": True,
-                    "state": False,
-                    "broker": True,
-                }
-                time.sleep(rounds - 1)
-                disk.free()
+                with disk.full():
+                    alert_in_memory(d, messages, size)
+                    time.sleep(rounds - 1)
                 wait_for(lambda: d.metric("vigild_state_writable"))
             categories = d.metric("vigild_categories")
         with daemon(tmp_path, settings, wrapper=disk.enter) as d:
@@ -83,14 +93,14 @@ def test_a_full_disk_stops_only_saving_which_resumes_by_itself(tmp_path, broker,
 def test_crashes_on_a_full_disk_reuse_no_id(tmp_path, broker, disk, rounds):
     settings = PIPED + publishing(broker)
     with subscriber(broker) as messages:
-        with daemon(tmp_path, settings, wrapper=disk.enter) as d:
-            d.warm_up()
-            disk.fill()
-            alert_in_memory(d, messages, 1)
-        for _ in range(rounds):
+        with ExitStack() as outage:
             with daemon(tmp_path, settings, wrapper=disk.enter) as d:
-                alert_in_memory(d, messages, 2)
-        disk.free()
+                d.warm_up()
+                outage.enter_context(disk.full())
+                alert_in_memory(d, messages, 1)
+            for _ in range(rounds):
+                with daemon(tmp_path, settings, wrapper=disk.enter) as d:
+                    alert_in_memory(d, messages, 2)
         with daemon(tmp_path, settings, wrapper=disk.enter) as d:
             d.upset(3)
             raised = d.raised()
@@ -111,6 +121,7 @@ def test_a_read_only_folder_stops_only_saving_and_crashes_reuse_no_id(tmp_path, 
                 alert_in_memory(d, messages, 1)
         with daemon(tmp_path, settings, wrapper=disk.enter) as d:
             alert_in_memory(d, messages, 2)
+            assert d.get("/healthz").json()["state"] is False
             disk.remount("rw")
             wait_for(lambda: d.metric("vigild_state_writable"))
             status = [*map(str, disk.enter), VIGILD, "status", "--config", d.config]

@@ -42,7 +42,9 @@ def test_a_burst_of_connections_is_explained_at_a_subscriber_and_in_prometheus(t
         jsonschema.validate(alert, SCHEMA)
         assert (alert["kind"], alert["node"], alert["stream"]) == ("new_category", "test", "host")
         assert alert["features"][0]["name"] in alert["summary"]
-        query = 'vigild_last_alert_timestamp_seconds{feature=~"tcp_.*|sockets"} and on(stream) vigild_new_categories_total > 0'
+        query = (
+            'vigild_last_alert_timestamp_seconds{feature=~"tcp_.*|sockets"} and on() vigild_alerts_total > 0'
+        )
         wait_for(lambda: promql(port, "query", query=query)["result"], 60)
 
 

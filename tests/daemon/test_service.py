@@ -8,7 +8,7 @@ import pytest
 
 from tests.daemons import PIPED, VIGILD, daemon, publishing, retained, usual, vigild
 from tests.servers import running, wait_for
-from vigild.collectors.protocol import REASONS
+from vigild.daemon.health import TABLE_REASONS
 from vigild.daemon.message import KINDS
 
 UNITS = PIPED + 'by = ["unit"]\n'
@@ -16,10 +16,9 @@ UNITS = PIPED + 'by = ["unit"]\n'
 
 def test_without_a_broker_alerts_reach_the_log_and_metrics_and_are_not_repeated_after_a_crash(tmp_path):
     with daemon(tmp_path, PIPED) as d:
-        d.send(*usual(1))
         assert {s.labels["kind"]: s.value for s in d.series("vigild_alerts_total")} == dict.fromkeys(KINDS, 0)
         drops = d.series("vigild_dropped_samples_total", stream="s")
-        assert [(s.labels["reason"], s.value) for s in drops] == [(reason, 0) for reason in REASONS]
+        assert [(s.labels["reason"], s.value) for s in drops] == [(reason, 0) for reason in TABLE_REASONS]
         assert d.metric("vigild_warming_up") == 1
         d.warm_up()
         assert d.metric("vigild_new_categories_total") == d.metric("vigild_warming_up") == 0
@@ -74,7 +73,10 @@ def test_bad_settings_and_a_damaged_state_exit_with_the_code_that_stops_restarts
 def test_the_log_is_plain_on_a_terminal(tmp_path):
     (tmp_path / "vigild.toml").write_text('state_dir = "state"\nhttp.listen = "127.0.0.1:0"')
     screen, terminal = pty.openpty()
-    with running(VIGILD, "run", "--config", tmp_path / "vigild.toml", stderr=terminal), open(screen) as lines:
+    with (
+        running(VIGILD, "run", "--config", tmp_path / "vigild.toml", stderr=terminal),
+        os.fdopen(screen) as lines,
+    ):
         os.close(terminal)
         first = lines.readline()
     assert "ready" in first

@@ -17,9 +17,9 @@ from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.daemon.core import Daemon
 from vigild.daemon.http import MAX_CONNECTIONS, PATIENCE
-from vigild.daemon.service import Workers
 from vigild.daemon.store import Store
 from vigild.daemon.upkeep import keep_up
+from vigild.daemon.workers import Workers
 
 LONG = [pytest.mark.long, pytest.mark.timeout(600)]
 
@@ -41,7 +41,7 @@ def test_clock_steps_raise_no_alert_and_stop_nothing(tmp_path, steps):
         for step in range(steps):
             (tmp_path / "next").write_text(str((-1) ** step * rng.uniform(3600, 30 * 86400)))
             (tmp_path / "next").rename(clock)
-            polled = d.metric("vigild_samples_total", stream="host")
+            polled = wait_for(lambda: d.metric("vigild_samples_total", stream="host"))
             while (
                 d.metric("vigild_samples_total", stream="host") < polled + 12
             ):  # More than one round of upkeep.

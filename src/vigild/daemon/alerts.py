@@ -24,10 +24,11 @@ class Entry(msgspec.Struct, gc=False):
 class AlertQueue:
     """Past `limit`, the oldest follow-up is merged into the first alert that is held of its incident.
 
-    If there is none, the oldest incident is dropped. The newest `spared` alerts are never merged.
+    If there is none, the oldest incident is dropped. `spared` is the share of the limit that counts as
+    too new to merge.
     """
 
-    def __init__(self, rows: Iterable[tuple[int, float, bytes]], limit: int, spared: int = 0) -> None:
+    def __init__(self, rows: Iterable[tuple[int, float, bytes]], limit: int, spared: float = 0) -> None:
         self.limit = limit
         self.overflow = Counter({"merged": 0, "dropped": 0})
         self.changes: dict[int, tuple[float, bytes] | None] = {}
@@ -80,9 +81,10 @@ class AlertQueue:
     def oldest_age(self) -> float:
         return next((max(0.0, time.time() - entry.raised) for entry in self._entries.values()), 0.0)
 
-    def of(self, stream: str) -> list[Message]:
-        """A stream's alerts, oldest first."""
-        return [decode(entry.payload) for entry in self._streams.get(stream, OrderedDict()).values()]
+    def of(self, stream: str, last: int = 1000) -> list[Message]:
+        """A stream's latest alerts, oldest first."""
+        entries = list(self._streams.get(stream, OrderedDict()).values())
+        return [decode(entry.payload) for entry in entries[-last:]]
 
     def latest(self, count: int) -> list[Message]:
         """Newest first."""
@@ -99,7 +101,7 @@ class AlertQueue:
 
     def _make_room(self) -> None:
         follow_up = next(iter(self._follow_ups.values()), None)
-        if follow_up and follow_up.number <= self._number - self._spared:
+        if follow_up and follow_up.number <= self._number - self._spared * self.limit:
             first = self._incidents[follow_up.stream, follow_up.incident][0]
             first.payload = msgspec.json.encode(decode(first.payload).absorbing(decode(follow_up.payload)))
             self.changes[first.number] = (first.raised, first.payload)

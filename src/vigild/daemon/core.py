@@ -39,7 +39,7 @@ class Daemon:
         try:
             self.streams = {name: self._load(name) for name in store.names()}
             self.outbox = AlertQueue(store.alerts("outbox"), limits.outbox)
-            self.history = AlertQueue(store.alerts("history"), limits.history, spared=limits.history // 10)
+            self.history = AlertQueue(store.alerts("history"), limits.history, spared=0.1)
         except (ValueError, TypeError) as error:
             raise database.damaged(store.path, error) from None
         self.saver = Saver(store, {"outbox": self.outbox, "history": self.history})

@@ -68,7 +68,9 @@ def write(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0)
     try:
         # A commit survives a crash at once, and a power cut after the next sync of the write log.
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")
+        db.execute("PRAGMA synchronous = NORMAL")
+        # Small checkpoints keep an alert from waiting long behind one.
+        db.executescript("PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 2000000")
     except sqlite3.Error:
         db.close()
         raise

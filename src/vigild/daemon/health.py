@@ -4,12 +4,16 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from vigild.collectors.protocol import REASONS
+
+TABLE_REASONS = (*REASONS, "too_many_streams")
 BROKER_CAUSES = ("unreachable", "timeout", "refused", "denied", "tls", "credentials")
 
 
 @dataclass
 class CollectorHealth:
     source: str
+    barren: bool  # It has not had a stream yet.
     up: bool = False
     finished: bool = False
     problem: str | None = None

@@ -1,22 +1,24 @@
 """The /metrics page.
 
-The series of streams are written as text and in turns: prometheus-client's objects would take several times
-as long for a thousand streams, with every alert waiting meanwhile.
+It is written as text and in turns. prometheus-client would take several times as long for a thousand
+streams, with every alert waiting meanwhile, and add 3 MiB to each monitored host.
 """
 
 import time
 from collections.abc import Iterator
 from functools import cache
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+import psutil
 
 from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
-from vigild.daemon.health import BROKER_CAUSES
+from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
 from vigild.daemon.message import KINDS, SEVERITIES
 from vigild.daemon.stream import Stream, state_name
 from vigild.daemon.tasks import paced
+from vigild.detection.detector import Detector
 
+STARTED = time.time()
 TOP_FEATURES = 3
 FAMILIES = {
     "samples_total": "Samples that the detector has seen.",
@@ -57,13 +59,7 @@ Series = tuple[str, str, float]  # Family, labels, value.
 
 
 async def render(daemon: Daemon) -> bytes:
-    pages = {
-        family: bytearray(
-            f"# HELP vigild_{family} {text}\n"
-            f"# TYPE vigild_{family} {'counter' if family.endswith('_total') else 'gauge'}\n".encode()
-        )
-        for family, text in FAMILIES.items()
-    }
+    pages = {family: bytearray(_heading(f"vigild_{family}", text)) for family, text in FAMILIES.items()}
 
     def write(series: Iterator[Series]) -> None:
         for family, labels, value in series:
@@ -73,7 +69,13 @@ async def render(daemon: Daemon) -> bytes:
     write(_collector_series(daemon))
     async for stream in paced(daemon.active_streams()):
         write(_stream_series(daemon, stream))
-    return b"".join([*pages.values(), generate_latest(_process_registry())])
+    return b"".join([*pages.values(), *_process_families()])
+
+
+def _heading(name: str, text: str) -> bytes:
+    return (
+        f"# HELP {name} {text}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n".encode()
+    )
 
 
 def _labels(**labels: str) -> str:
@@ -90,7 +92,7 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     for level in SEVERITIES:
         yield "incidents_total", f'{own},severity="{level}"', count(level, 0)
     collector = daemon.collectors.get(stream.name)
-    for reason in REASONS:
+    for reason in TABLE_REASONS if collector else REASONS:
         drops = count(reason, 0) + (collector.drops[reason] if collector else 0)
         yield "dropped_samples_total", f'{own},reason="{reason}"', drops
     yield "categories", own, status.categories
@@ -117,8 +119,10 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
         yield "collector_up", labels, int(health.up)
         yield "collector_failures_total", labels, health.failures
         yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
-        if name not in daemon.streams:
-            for reason in REASONS:
+        if health.barren and name not in daemon.streams:  # Counters exist at 0 before the first sample.
+            yield from _stream_series(daemon, Stream(name, Detector(), None, active=True))
+        elif name not in daemon.streams:
+            for reason in TABLE_REASONS:
                 yield "dropped_samples_total", _labels(stream=name, reason=reason), health.drops[reason]
 
 
@@ -142,10 +146,15 @@ def _daemon_series(daemon: Daemon) -> Iterator[Series]:
             yield "mqtt_failures_total", _labels(cause=cause), daemon.broker.failures[cause]
 
 
-@cache
-def _process_registry() -> CollectorRegistry:
-    ProcessCollector(registry=(registry := CollectorRegistry()))
-    return registry
+def _process_families() -> Iterator[bytes]:
+    process = psutil.Process()
+    for name, text, value in [
+        ("process_cpu_seconds_total", "User and system CPU time.", time.process_time()),
+        ("process_resident_memory_bytes", "Resident memory.", process.memory_info().rss),
+        ("process_open_fds", "Open file descriptors.", process.num_fds()),
+        ("process_start_time_seconds", "When the daemon started.", STARTED),
+    ]:
+        yield _heading(name, text) + f"{name} {value}\n".encode()
 
 
 @cache

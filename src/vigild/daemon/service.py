@@ -3,31 +3,28 @@
 import asyncio
 import gc
 import signal
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
 
 from vigild.collectors.protocol import Source
-from vigild.collectors.registry import find_source
 from vigild.config.settings import Settings
 from vigild.daemon import systemd
 from vigild.daemon.control import serving_commands
 from vigild.daemon.core import Daemon
-from vigild.daemon.health import BrokerHealth
 from vigild.daemon.http import serving_http
 from vigild.daemon.log import log, start_logging
 from vigild.daemon.store import Store
-from vigild.daemon.supervisor import Supervisor
-from vigild.daemon.tasks import first_to_end, stop
+from vigild.daemon.tasks import first_to_end
 from vigild.daemon.upkeep import keep_up
+from vigild.daemon.workers import Workers
 from vigild.errors import UserError
 
 Sources = Mapping[str, Source[Any]]
 Reader = Callable[[], Settings]
 
 FIXED = ("node", "state_dir", "http")  # These change only with a restart.
-PUBLISHER = "/"  # No table can have this name.
 
 
 def run(settings: Settings, sources: Sources | None = None, reread: Reader | None = None) -> None:
@@ -63,7 +60,7 @@ async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader |
     log.info("stopped")
 
 
-async def _reload(daemon: Daemon, workers: "Workers", reread: Reader) -> None:
+async def _reload(daemon: Daemon, workers: Workers, reread: Reader) -> None:
     systemd.notify("RELOADING=1")
     try:
         settings = reread()
@@ -79,54 +76,3 @@ async def _reload(daemon: Daemon, workers: "Workers", reread: Reader) -> None:
         await workers.adjust()
         log.info("settings reloaded")
     systemd.notify("READY=1")
-
-
-class Workers:
-    """The collectors and the publisher. Each is restarted only when the settings that it uses change."""
-
-    def __init__(self, daemon: Daemon, sources: Sources) -> None:
-        self._daemon = daemon
-        self._sources = sources
-        self._running: dict[str, tuple[object, asyncio.Task[None]]] = {}
-        self._crashed: asyncio.Queue[BaseException] = asyncio.Queue()
-
-    async def adjust(self) -> None:
-        settings = self._daemon.settings
-        wanted: dict[str, object] = {
-            name: (table.without_detection(), settings.mqtt) for name, table in settings.streams.items()
-        }
-        if settings.mqtt:
-            wanted[PUBLISHER] = settings.mqtt
-        outdated = [name for name, (used, _) in self._running.items() if used != wanted.get(name)]
-        await stop(*(self._running.pop(name)[1] for name in outdated))
-        for name in outdated:
-            self._daemon.collectors.pop(name, None)
-        for name, used in wanted.items():
-            if name not in self._running:
-                task = asyncio.create_task(self._publisher() if name == PUBLISHER else self._collector(name))
-                task.add_done_callback(self._ended)
-                self._running[name] = (used, task)
-
-    def _collector(self, name: str) -> Coroutine[Any, Any, None]:
-        source = self._daemon.settings.streams[name].source
-        supervisor = Supervisor(self._daemon, name, self._sources.get(source) or find_source(source))
-        self._daemon.collectors[name] = supervisor.health
-        return supervisor.run()
-
-    def _publisher(self) -> Coroutine[Any, Any, None]:
-        from vigild.daemon.publisher import publish  # Without a broker, paho need not take up memory.
-
-        assert self._daemon.settings.mqtt
-        self._daemon.broker = BrokerHealth()
-        return publish(self._daemon, self._daemon.settings.mqtt)
-
-    def _ended(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled() and (error := task.exception()):
-            self._crashed.put_nowait(error)
-
-    async def crash(self) -> None:
-        """Workers handle what can go wrong outside. Anything else is a bug, and a restart is the cure."""
-        raise await self._crashed.get()
-
-    async def stop(self) -> None:
-        await stop(*(task for _, task in self._running.values()))

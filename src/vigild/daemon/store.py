@@ -120,7 +120,7 @@ class Store:
         """All or nothing. After a SaveError the store can still be read, and the next one tries afresh."""
         try:
             if not self._writing:
-                self._switch(database.write(self.path), writing=True)
+                self._reopen(writing=True)
             with self._db:
                 if self._skip:
                     self._db.execute(
@@ -135,14 +135,15 @@ class Store:
                 yield Transaction(self._db)
             self._skip = 0
         except sqlite3.Error as error:
-            if self._writing:
-                self._db.close()
-                self._switch(database.read(self.path), writing=False)
+            with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
+                self._reopen(writing=False)
             raise SaveError(f"cannot save to {self.path}: {error}") from None
 
-    def _switch(self, db: sqlite3.Connection, *, writing: bool) -> None:
-        self._db.close()
-        self._db, self._writing = db, writing
+    def _reopen(self, *, writing: bool) -> None:
+        self._db.close()  # First, since closing a file drops every lock that this process has on it.
+        self._writing = False
+        self._db = (database.write if writing else database.read)(self.path)
+        self._writing = writing
 
     def save(self, name: str, detector: Detector) -> None:
         with self.transaction() as transaction:

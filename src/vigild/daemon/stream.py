@@ -68,9 +68,10 @@ class Stream:
     @property
     def severity(self) -> Severity | None:
         """That of the open incident."""
-        if self.detector.status().incident is None:
+        incident, last = self.detector.status().incident, self.last_alert
+        if incident is None:
             return None
-        return self.last_alert.severity if self.last_alert else "warning"
+        return last.severity if last and last.incident == incident else "warning"  # Opened in a replay.
 
     def extras(self) -> bytes:
         return msgspec.msgpack.encode(Extras(self.last_alert, self.notes, self.timeline.dump()))

@@ -6,15 +6,14 @@ from contextlib import aclosing
 from time import monotonic
 from typing import Any
 
-from vigild.collectors.protocol import REASONS, Sample, Source
+from vigild.collectors.protocol import MAX_NAME, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
-from vigild.daemon.health import CollectorHealth
+from vigild.daemon.health import TABLE_REASONS, CollectorHealth
 from vigild.daemon.log import log
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
 
-MAX_NAME = 1000
 LATEST_TIME = 2.0**33
 HUNG_INTERVALS = 5
 HUNG_SECONDS = 15
@@ -29,10 +28,22 @@ class Supervisor:
         self.name = name
         self.settings = daemon.settings.streams[name]
         self.node = daemon.settings.node
-        self.broker: BrokerSettings | None = daemon.settings.mqtt
-        self.health = CollectorHealth(self.settings.source)
+        barren = all(stream.table != name for stream in daemon.streams.values())
+        self.health = CollectorHealth(self.settings.source, barren)
         self._daemon = daemon
         self._source = source
+        self._brokers_used: set[BrokerSettings | None] = set()
+
+    @property
+    def broker(self) -> BrokerSettings | None:
+        self._brokers_used.add(self._daemon.settings.mqtt)
+        return self._daemon.settings.mqtt
+
+    def outdated(self) -> bool:
+        """Whether a reload has changed any settings that the collector uses."""
+        table = self._daemon.settings.streams.get(self.name)
+        same = table is not None and table.without_detection() == self.settings.without_detection()
+        return not same or bool(self._brokers_used - {self._daemon.settings.mqtt})
 
     def alive(self) -> None:
         self.health.heard = monotonic()
@@ -42,7 +53,7 @@ class Supervisor:
             self.health.up, self.health.problem = True, None
 
     def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
-        if reason not in REASONS:
+        if reason not in TABLE_REASONS:
             reason, detail = "malformed", f"{reason}: {detail}"
         known = self._daemon.streams.get(stream or self.name)
         (known.counts if known else self.health.drops)[reason] += count
@@ -125,7 +136,7 @@ class Supervisor:
         stream.timeline.add(sample.time, verdict.category, verdict.score)
         if stream.save_at is None:
             # A share that differs by name keeps thousands of streams from falling due together.
-            stream.save_at = stream.seen + SAVE_SECONDS * (1 - hash(stream.name) % 500 / 1000)
+            stream.save_at = stream.seen + SAVE_SECONDS * (1 + hash(stream.name) % 333 / 1000)
         if stream.warmup_step is not None:
             self._follow_warmup(stream)
         if verdict.alerts:
@@ -142,6 +153,7 @@ class Supervisor:
             self.dropped("too_many_streams", f"limits.streams is {limit}", name)
         else:
             self._log(logging.INFO, "new stream", stream=name)
+            self.health.barren = False
             return self._daemon.add_stream(name)
         return None
 

@@ -8,16 +8,20 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-TURN = 0.001  # Seconds that a task may keep the loop. An alert needs a few turns to get out.
+TURN = 0.001  # Seconds that a task may keep the loop.
+HOPS = 12  # Rounds of the loop that take a sample from its socket to an alert on the way out.
 
 
 async def paced(items: Iterable[T]) -> AsyncIterator[T]:
-    """Go through a copy of `items`, giving other tasks their turn on the way."""
+    """Go through a copy of `items`, giving way to samples and alerts after each turn."""
     deadline = time.monotonic() + TURN
     for item in list(items):
         yield item
         if time.monotonic() > deadline:
-            await asyncio.sleep(0)
+            for _ in range(HOPS):
+                await asyncio.sleep(0)
+                if time.monotonic() > deadline + 4 * TURN:  # A busy daemon must still get this done.
+                    break
             deadline = time.monotonic() + TURN
 
 
