@@ -217,6 +217,8 @@ def test_options_settle_what_the_file_leaves_open(read):
     assert read('x,y\n"1,234",2\n', decimal=",").values == {"x": [1.234], "y": [2]}
     assert read("°C\n1\n".encode("cp1252"), encoding="cp1252").values == {"°C": [1]}
     assert read(CLEAN.encode("utf-16"), encoding="utf-16").values == VALUES
+    assert read(CLEAN, ignore=("t*",)).times == TIMES
+    assert read(CLEAN, ignore=("timestamp",)).times is None
     assert list(read(CLEAN, ignore=("u*",)).values) == ["load"]
 
 
@@ -225,6 +227,7 @@ def test_a_file_needs_neither_times_nor_a_header(read):
     assert (table.times, table.values) == (None, VALUES)
     table = read(text(header=None))
     assert (table.times, list(table.values.values())) == (TIMES, list(VALUES.values()))
+    assert read("a,b\n1,5\n2,6\n3,7\na,b\n4,8\nTotal,26\n").values == {"a": [1, 2, 3, 4], "b": [5, 6, 7, 8]}
     assert read("1,5\n2,6\n").values == {"column_1": [1, 2], "column_2": [5, 6]}
     assert read("x\n1,5\n2\n3,5\n").values == {"x": [1.5, 2, 3.5]}
     assert read("0,1,2\n5.5,6.5,7.5\n").values == {"0": [5.5], "1": [6.5], "2": [7.5]}
@@ -313,6 +316,7 @@ REFUSED = {
     "line 8: .*quotes": CLEAN + '2024-01-14 10:00:00,"1,2\n',
     "line 302: .*quotes": "a,b\n" + "1,2\n" * 300 + '3,"',
     "no column holds numbers to": "time\n2024-01-02\n",
+    "in another order": CLEAN + text(header=["timestamp", "users", "load"]),
     "mixes the units kB and MB": column("900 kB", "1.2 MB"),
     "--encoding cp1252": "°C\n1\n".encode("cp1252"),
     "name its --encoding": CLEAN.encode("utf-16-le"),

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from signal import SIGTERM, default_int_handler, signal
 from typing import Any
@@ -35,13 +34,13 @@ def run(job: Job, state: Path | None, output: Path | None, report: Path | None) 
 
             if state:
                 return _run_on_state(job, state, progress, write_page)
-            if len(job.files) > 1 and not (job.stream or job.table.stream_column):
+            apart = not (job.stream or job.named)
+            if apart and len(job.files) > 1:
                 from vigild.cli.replay.parallel import play_apart
 
                 summary, views = play_apart(job, progress)
             else:
-                if len(job.files) == 1 and not (job.stream or job.table.stream_column):
-                    job = replace(job, stream=job.files[0].name)
+                job.stream = job.files[0].name if apart else job.stream
                 player, summary = job.play(progress)
                 views = player.views()
             write_page(views)

@@ -83,8 +83,10 @@ class Table:
         if options.time_column:
             self._time_columns = [_find(options.time_column, frame, required=True).name]
         else:
-            taken = {_key(name) for name in (options.label_column, options.stream_column) if name}
-            free = [name for name in frame.columns if _key(name) not in taken and not self._ignored(name)]
+            taken = {
+                _key(name) for name in (options.label_column, options.stream_column, *options.ignore) if name
+            }
+            free = [name for name in frame.columns if _key(name) not in taken]
             self._time_columns = find_time_columns(_pick(frame, free))
         for column in frame:
             if column.name in self._time_columns:
@@ -115,9 +117,8 @@ class Table:
         times = None
         if self._time_columns and len(frame):
             frame, times = self._timed_rows(frame)
-        elif len(frame) and frame.dtypes[0] == pl.String and frame[-1:, 0].str.contains(TOTAL).any():
-            self._oddities[SKIPPED] += 1
-            frame = frame[:-1]
+        elif len(frame) and frame.dtypes[0] == pl.String:
+            frame = self._untimed_rows(frame)
         if frame.is_empty():
             return None
         labels = self._role(self._options.label_column, frame, "the labels")
@@ -136,15 +137,16 @@ class Table:
         values = _pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
         first, self._rows = self._rows + 1, self._rows + len(frame)
         stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
-        return Batch(
-            stamps,
-            times,
-            values,
-            names,
-            None if labels is None else labels.to_numpy(),
-            streams,
-            self._file.done,
-        )
+        taught = None if labels is None else labels.to_numpy()
+        return Batch(stamps, times, values, names, taught, streams, self._file.done)
+
+    def _untimed_rows(self, frame: pl.DataFrame) -> pl.DataFrame:
+        first = frame.to_series()
+        headings = first.eq_missing(first.name).to_numpy().copy()
+        _check_order(frame.filter(headings))
+        headings[-1] |= self._file.done >= 1 and first.tail(1).str.contains(TOTAL).any()
+        self._oddities[SKIPPED] += int(headings.sum())
+        return frame.filter(~headings)
 
     def _timed_rows(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float64]]:
         stamps = self._stamps(frame)
@@ -178,6 +180,7 @@ class Table:
         totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
         headings = ~measured | totals | (cells == stamps.name)
         wrong = ~headings & ~cells.str.to_lowercase().is_in(MISSING)
+        _check_order(rows.filter(headings))
         if wrong.any():
             raise UserError(
                 f"cannot read the time {cells.filter(wrong)[0][:60]!r} in row "
@@ -206,8 +209,15 @@ def _find(name: str, frame: pl.DataFrame, required: bool = False) -> pl.Series:
 
 def _no_column(name: str, names: list[str]) -> UserError:
     close = get_close_matches(name, names, 1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {', '.join(map(repr, names[:20]))}"
+    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {', '.join(map(repr, names[:12]))}"
     return UserError(f"there is no column {name!r}. {hint}")
+
+
+def _check_order(headings: pl.DataFrame) -> None:
+    """Files that were joined end to end must agree on their columns."""
+    for row in headings.unique().iter_rows():
+        if set(row) == set(headings.columns) and list(row) != headings.columns:
+            raise UserError("the header comes again with its columns in another order: split the file there")
 
 
 def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
