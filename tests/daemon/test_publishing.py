@@ -109,6 +109,8 @@ def test_tls_verifies_the_broker_and_presents_a_certificate_and_a_credential(tmp
         for settings, cause, text in [
             (client, "tls", "certificate verify failed"),
             (trusting.replace("127.0.0.1", "localhost"), "tls", "mismatch"),
+            (client + 'ca_file = "ca.pem"', "refused", "client certificate"),
+            (client.replace("mqtts", "mqtt"), "refused", "may want TLS"),
             (trusting.replace("client.pem", "absent.pem"), "credentials", "absent.pem"),
         ]:
             d.reload(settings)

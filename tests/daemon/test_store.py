@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -5,9 +6,12 @@ from contextlib import closing
 import pytest
 
 from tests.daemons import usual
+from vigild.config.settings import Settings
+from vigild.daemon.core import Daemon
 from vigild.daemon.database import UnusableStateError
 from vigild.daemon.folder import InUseError
 from vigild.daemon.store import RESERVE, Store
+from vigild.detection.results import Alert
 from vigild.errors import UserError
 
 
@@ -113,3 +117,22 @@ def test_a_damaged_or_newer_file_is_left_alone_with_advice(tmp_path, spoil, advi
     with pytest.raises(UnusableStateError, match=advice), Store(tmp_path, create=True) as store:
         store.load("s")
     assert contents(tmp_path) == before
+
+
+def test_damage_anywhere_is_refused_or_harmless(tmp_path):
+    settings, rng = Settings(state_dir=tmp_path), random.Random(3)
+    with Store(tmp_path, create=True) as store:
+        saved = learn(store)
+        core = Daemon(settings, store)
+        core.raise_alerts(core.streams["s"], [Alert("no_data", 1, 1e9, None, "warning", None, "Silent.")])
+    sound, refused = (tmp_path / "vigild.db").read_bytes(), 0
+    for place in rng.sample([place for place, byte in enumerate(sound) if byte], 300):
+        (tmp_path / "vigild.db").write_bytes(
+            sound[:place] + bytes([sound[place] ^ 0x41]) + sound[place + 1 :]
+        )
+        try:
+            with Store(tmp_path) as store:
+                assert Daemon(settings, store).streams["s"].detector.states() == saved.states()
+        except UnusableStateError:
+            refused += 1
+    assert refused > 100

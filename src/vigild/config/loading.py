@@ -125,7 +125,7 @@ def _types_at(kind: Any, path: str) -> list[Any]:
     """Every type and literal value in the annotation that a path such as `.mqtt.version` leads to."""
     types = [kind]
     for name in re.findall(r"\.(\w+)", path):
-        structs = [kind for kind in types if isinstance(kind, msgspec.StructMeta)]
+        structs: list[Any] = [kind for kind in types if isinstance(kind, msgspec.StructMeta)]
         fields = [field for kind in structs for field in msgspec.structs.fields(kind)]
         types = [part for field in fields if field.encode_name == name for part in _parts(field.type)]
     return types

@@ -12,14 +12,28 @@ from vigild.config.secrets import read_secret
 KEEPALIVE = 30
 
 
+class HungUpError(aiomqtt.MqttError):
+    def __str__(self) -> str:
+        return "the broker hung up without an answer: it may want TLS, or another client certificate"
+
+
 class Client(aiomqtt.Client):
+    """Fails cleanly, and at once, when it cannot connect."""
+
     async def __aenter__(self) -> Self:
+        self._welcome = self._connected
         try:
             return await super().__aenter__()
         except aiomqtt.MqttError:
             # aiomqtt leaves the socket open, and a frozen broker would accept it on waking.
             self._client.disconnect()
             raise
+
+    def _on_disconnect(self, *arguments: Any, **options: Any) -> None:
+        if self._welcome.done():
+            super()._on_disconnect(*arguments, **options)
+        else:  # aiomqtt would wait, and then report a timeout.
+            self._welcome.set_exception(HungUpError())
 
 
 def make_client(settings: BrokerSettings, kind: type[Client] = Client, **options: Any) -> Client:

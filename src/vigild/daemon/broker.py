@@ -8,7 +8,7 @@ import aiomqtt
 from aiomqtt.exceptions import MqttConnectError
 from paho.mqtt.reasoncodes import ReasonCode
 
-from vigild.config.mqtt import Client
+from vigild.config.mqtt import Client, HungUpError
 
 
 class StrictClient(Client):
@@ -41,7 +41,7 @@ class StrictClient(Client):
 
 def cause_of(error: Exception) -> str:
     """One of `health.BROKER_CAUSES`."""
-    if isinstance(error, MqttConnectError):
+    if isinstance(error, MqttConnectError | HungUpError):
         return "refused"
     if not isinstance(error, aiomqtt.MqttError):
         return "credentials"

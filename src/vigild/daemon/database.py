@@ -87,7 +87,7 @@ def check(db: sqlite3.Connection, path: Path) -> None:
             f"{path} was written by a newer vigild (format {version}; this one reads {VERSION}) and was "
             "left as it is. Upgrade vigild, or move the file elsewhere to learn anew."
         )
-    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise damaged(path, " ".join(verdict.split()))
 
