@@ -54,6 +54,11 @@ def test_a_page_gives_gauges_and_rates_and_a_bad_line_costs_only_itself():
     assert context.drops == {"not_finite": 2}
 
 
+def test_an_overlong_line_is_refused():
+    refused, point = parse_page(f'a{{b="{"c" * 5000}"}} 1\nd 2', "s", ())
+    assert (refused.reason, point) == ("too_large", ("s", "d", 2, None))
+
+
 async def test_node_exporter_needs_no_selection(exporter):
     async with collecting(
         table("prometheus", url=exporter, interval="200ms"), context := survey()

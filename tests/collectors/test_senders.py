@@ -190,3 +190,7 @@ def test_missing_is_never_zero(home, word):
     home.send("dev", {"a": 5, "b": 1})
     assert home.values({"a": word, "b": 2}) == {"b": 2}
     assert home.send("dev", word) + home.send("room/a", word) + home.wait(5) == []
+
+
+def test_an_empty_key_gets_a_name(home):
+    assert home.values({"": 3, "a": 1}) == {"value": 3, "a": 1}

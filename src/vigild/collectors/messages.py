@@ -1,6 +1,6 @@
 """From readings to samples, for the sources that are sent messages."""
 
-from typing import Any
+import marshal
 
 from vigild.collectors.fields import Features, Streams
 from vigild.collectors.kinds import FieldSettings, marker
@@ -22,7 +22,7 @@ class _Stream:
     def __init__(self, features: Features, known: bool) -> None:
         self.features = features
         self.known = known
-        self.last: dict[str, Any] | None = None
+        self.last = 0
         self.last_time = 0.0
         # When joined: the topics heard since the last sample, and the most that a sample has had.
         self.topics: set[str] | None = None
@@ -115,13 +115,13 @@ class Sampler:
         return time
 
     def _repeats(self, state: _Stream, reading: Reading, time: float) -> bool:
-        fields = reading.fields
-        if reading.echo:
-            fields = fields | {"time": None}
-        if abs(time - state.last_time) <= reading.echo and fields == state.last:
+        fields = reading.fields | {"time": None} if reading.echo else reading.fields
+        # A digest, since the text in a reading may be large. Version 2 writes equal values alike.
+        digest = hash(marshal.dumps(fields, 2))
+        if abs(time - state.last_time) <= reading.echo and digest == state.last:
             self._context.dropped("repeated", "the same reading came again", state.features.stream)
             return True
-        state.last, state.last_time = fields, time
+        state.last, state.last_time = digest, time
         return False
 
     def _join(self, state: _Stream, topic: str, now: float) -> list[Sample]:

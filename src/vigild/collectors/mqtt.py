@@ -81,7 +81,7 @@ class Sensors:
                 self._refuse(topic, route, payload, reading)
             elif self._join:
                 yield from take(context.name, reading, now, retained, topic.removesuffix("/state"))
-            elif BARE not in reading.fields or len(reading.fields) > 1:
+            elif BARE not in reading.fields:
                 yield from take(route.stream, reading, now, retained)
             elif self._join is False:
                 reading.fields = {route.feature: reading.fields[BARE]}

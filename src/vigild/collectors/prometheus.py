@@ -16,6 +16,7 @@ from vigild.collectors.ticker import ticks
 from vigild.collectors.web import WebError, WebSettings, fetch, web_client
 
 TIMEOUT = 9
+MAX_LINE = 4096
 # What exporters say about themselves.
 HOUSEKEEPING = ("go_*", "python_*", "promhttp_*", "node_scrape_collector_*")
 LABEL = re.compile(r'\s*+(\w++)\s*+=\s*+"((?:[^"\\]++|\\.)*+)"\s*+,?\s*+')
@@ -38,6 +39,9 @@ def parse_page(page: str, table: str, by: tuple[str, ...]) -> Iterator[Point | B
         if line[0] == "#":
             if len(words := line.split(maxsplit=4)) == 4 and words[1] == "TYPE":
                 types[words[2]] = words[3]
+            continue
+        if len(line) > MAX_LINE:
+            yield BadInputError("too_large", f"a line is longer than {MAX_LINE:,} characters: {line[:80]!r}")
             continue
         try:
             if not (match := LINE.fullmatch(line)):

@@ -50,7 +50,7 @@ def _walk(node: dict[str, Any] | list[Any], prefix: str, depth: int, flat: dict[
         if type(value) is dict or type(value) is list:
             _walk(value, f"{prefix}{key}.", depth - 1, flat)
         else:
-            flat[f"{prefix}{key}"] = value
+            flat[f"{prefix}{key}" or "value"] = value
 
 
 def _check_size(items: list[Any]) -> None:
