@@ -27,10 +27,11 @@ def test_time_stays_in_order_after_the_clock_steps_back():
     assert [slot[0] - START for slot in timeline.tracks()[0].slots] == [0, 10, 15]
 
 
-def test_no_category_and_a_wild_score_are_kept():
+def test_no_category_a_huge_id_and_a_wild_score_are_kept():
     timeline = Timeline()
     timeline.add(START, None, 1e300)
-    assert timeline.tracks()[0].slots == [(START, 0, 60_000)]
+    timeline.add(START + 5, 2**41, 0.5)
+    assert timeline.tracks()[0].slots == [(START, 0, 60_000), (START + 5, 2**41, 0.5)]
 
 
 def test_a_restored_timeline_goes_on_in_the_same_slot():

@@ -4,8 +4,10 @@ The token travels in a header, never in a cookie: browsers send cookies to every
 including those of other local users, and with requests that other sites cause.
 """
 
+import logging
 import os
 import secrets
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,25 +15,11 @@ from urllib.parse import urlsplit
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from vigild.daemon.log import log
+from vigild.daemon.log import Throttle
 
 TOKEN_FILE = "token"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-
-
-def issue_token(path: Path) -> str:
-    """Replace the token, so that one lured from a browser while the port was free opens nothing."""
-    token = secrets.token_urlsafe(32)
-    try:
-        path.unlink(missing_ok=True)
-        with open(
-            path, "x", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)
-        ) as file:
-            file.write(token + "\n")
-    except OSError as error:
-        log.warning("the page's token could not be saved, so it stays locked", error=str(error))
-    return token
 
 
 def is_loopback(host: str | None) -> bool:
@@ -42,12 +30,31 @@ def is_loopback(host: str | None) -> bool:
 
 
 class Guard:
-    def __init__(self, listen_host: str, token: str) -> None:
+    """The token is new at each start, so one lured from a browser while the port was free opens nothing."""
+
+    def __init__(self, listen_host: str, state_dir: Path) -> None:
+        self.token_file = state_dir.absolute() / TOKEN_FILE
         self._local = is_loopback(listen_host)
-        self._authorization = f"Bearer {token}".encode()
+        self._token = secrets.token_urlsafe(32)
+        self._saved = False
+        self._throttle = Throttle()
+        self.save_token()
+
+    def save_token(self) -> None:
+        """Called again and again, since the folder may be full or read-only for a while."""
+        if self._saved:
+            return
+        try:
+            self.token_file.unlink(missing_ok=True)
+            with open(self.token_file, "xb", opener=partial(os.open, mode=0o600)) as file:
+                file.write(f"{self._token}\n".encode())
+            self._saved = True
+        except OSError as error:
+            self._throttle.log(logging.WARNING, "the page's token cannot be saved", error=str(error))
 
     def has_token(self, request: Request) -> bool:
-        return secrets.compare_digest(request.headers.get("authorization", "").encode(), self._authorization)
+        offered = request.headers.get("authorization", "")
+        return secrets.compare_digest(offered.encode(), f"Bearer {self._token}".encode())
 
     def may_read(self, request: Request) -> bool:
         proxied = any(name in request.headers for name in PROXY_HEADERS)

@@ -14,7 +14,7 @@ from vigild.daemon.core import Daemon
 from vigild.daemon.message import SEVERITIES, Message
 from vigild.daemon.tasks import paced
 from vigild.daemon.web.assets import STATIC, TYPES, page
-from vigild.daemon.web.guard import CHALLENGE, TOKEN_FILE, Guard, issue_token
+from vigild.daemon.web.guard import CHALLENGE, Guard
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import StateMap, lay_out
 from vigild.daemon.web.views import StreamView
@@ -23,6 +23,7 @@ from vigild.errors import UserError
 
 MAX_STREAMS = 100
 MAX_INCIDENTS = 100
+MAX_ALERTS = 1000
 MAX_BODY = 16_384
 MAX_MAPS = 16
 HEADERS = {
@@ -57,14 +58,14 @@ class Naming(msgspec.Struct, forbid_unknown_fields=True):
 class Explorer:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
-        self._token_file = daemon.settings.state_dir.absolute() / TOKEN_FILE
-        self._guard = Guard(daemon.settings.http.host, issue_token(self._token_file))
+        self._guard = Guard(daemon.settings.http.host, daemon.settings.state_dir)
         self._maps: dict[tuple[object, ...], StateMap] = {}
 
     def route(
         self, path: str, answer: Callable[[Request], Awaitable[Response]], method: str = "GET"
     ) -> Route:
         async def endpoint(request: Request) -> Response:
+            self._guard.save_token()
             try:
                 self._guard.check_host(request)
                 if path.startswith("/api/"):
@@ -105,7 +106,7 @@ class Explorer:
             {
                 "node": self._daemon.settings.node,
                 "unlocked": self._guard.has_token(request),
-                "token_file": str(self._token_file),
+                "token_file": str(self._guard.token_file),
                 "total": len(self._daemon.streams),
                 "found": len(found),
                 "streams": heapq.nsmallest(MAX_STREAMS, found, key=Summary.urgency),
@@ -117,7 +118,7 @@ class Explorer:
         if stream is None:
             return _json(None)
         incidents = Incidents(MAX_INCIDENTS)
-        async for message in paced(self._daemon.history.of(stream.name)):
+        async for message in paced(self._daemon.history.of(stream.name, last=MAX_ALERTS)):
             incidents.add(_alert(message), 1 + message.merged)
         view = StreamView.of(stream.name, stream.detector, stream.timeline.tracks(), incidents.newest_first())
         # Laid out anew only when the states change, or the map would move under the pointer.

@@ -8,7 +8,7 @@ import msgspec
 SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
-RECORD = struct.Struct("<iIe")  # Slot, category, score.
+RECORD = struct.Struct("<iQe")  # Slot, category, score.
 
 
 class Track(msgspec.Struct):

@@ -9,7 +9,8 @@ from vigild.daemon.web.incidents import Incident
 from vigild.daemon.web.statemap import StateMap
 from vigild.daemon.web.timeline import Track
 from vigild.detection.detector import Detector
-from vigild.detection.results import Deviation, LabelKind, State, Status
+from vigild.detection.diagnosis.labels import LabelUse
+from vigild.detection.results import Deviation, State, Status
 
 TRAITS = 4
 
@@ -18,13 +19,6 @@ class StateView(State):
     """In place of all typical values, `traits` has those that differ most from the commonest state's."""
 
     traits: list[Deviation]
-
-
-class LabelView(msgspec.Struct):
-    name: str
-    kind: LabelKind
-    note: str
-    incidents: list[int] = []
 
 
 class Day(msgspec.Struct):
@@ -45,7 +39,7 @@ class StreamView(msgspec.Struct):
     name: str
     status: Status
     states: list[StateView]
-    labels: list[LabelView]
+    labels: list[LabelUse]
     tracks: list[Track]
     incidents: list[Incident]
     map: StateMap = msgspec.field(default_factory=StateMap)
@@ -70,9 +64,5 @@ class StreamView(msgspec.Struct):
                     for i in np.argsort(-gap, kind="stable")[:TRAITS]
                 ]
                 views.append(StateView(**msgspec.structs.asdict(state) | {"typical": {}}, traits=traits))
-        labels = (
-            [LabelView(x.name, x.kind, x.note) for x in detector.diagnoser.labels()]
-            if detector.diagnoser
-            else []
-        )
+        labels = detector.diagnoser.labels() if detector.diagnoser else []
         return cls(name, detector.status(), views, labels, tracks, incidents)

@@ -24,7 +24,7 @@ function map({ stream, states, state: chosen, live }) {
       svg("polygon", { points: HEXAGON }),
       live && state.category === stream.status.category && svg("circle.now", { r: 0.44, stroke: state.colour }),
       svg("circle", { r: 0.28 + (0.12 * Math.log1p(state.samples)) / Math.log1p(most), fill: state.colour }),
-      svg("text", { transform: `scale(${category.length > 2 ? 0.02 : 0.026})`, y: 4 }, category),
+      svg("text", { transform: `scale(${category.length > 2 ? 0.02 : 0.026})`, y: 4 }, category.length > 4 ? `…${category.slice(-2)}` : category),
     );
   };
   return card(
