@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What test_service.py does inside its virtual machine, as an administrator would.
-set -Eeuxo pipefail
-trap 'journalctl --unit vigild --no-pager --lines 60' ERR
+set -euxo pipefail
+trap '(($? == 0)) || journalctl --unit vigild --no-pager --lines 60' EXIT
 export HOME=/root
 
 admin() { runuser --user admin -- "$@"; }

@@ -51,6 +51,8 @@ def prepare(root, wheel):
         wheel,
     )
     (root / "etc/pip.conf").write_text("[global]\nno-index = true\nfind-links = /srv/wheels\n")
+    (root / "etc/hostname").write_text("localhost\n")
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")
     (root / "etc/uv").mkdir()
     (root / "etc/uv/uv.toml").write_text('no-index = true\nfind-links = ["/srv/wheels"]\n')
     (root / "etc/apt/apt.conf.d/offline").write_text('Acquire::Retries "0";\n')
