@@ -15,7 +15,8 @@ cdef class Diagnoser:
     cdef object teacher, _signatures, _matcher
     cdef Recorder recorder
     cdef Routine routine
-    cdef readonly Recogniser recogniser
+    cdef readonly Recogniser plain, subtle
+    cdef float[::1] pair
     cdef bytes faults
     cdef dict by_category
     cdef bint labelled, stale, behind, pending, familiar

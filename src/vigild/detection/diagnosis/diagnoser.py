@@ -35,7 +35,8 @@ class Diagnoser:
         self.recorder = Recorder()
         self.teacher = Teacher(self.recorder.archive, LabelBook())
         self.routine: Routine | None = None
-        self.recogniser: Recogniser | None = None
+        self.plain: Recogniser | None = None
+        self.subtle: Recogniser | None = None
         self.faults = b"\0"
         self.by_category: dict[int, int] = self.teacher.book.categories
         self.of_routine = 0
@@ -80,8 +81,9 @@ class Diagnoser:
         self.taught = self.answer = 0
         if self.routine is not None:
             self.routine.restart()
-        if self.recogniser is not None:
-            self.recogniser.restart()
+        if self.plain is not None and self.subtle is not None:
+            self.plain.restart()
+            self.subtle.restart()
 
     def step(
         self,
@@ -99,7 +101,7 @@ class Diagnoser:
         if len(values) != self.routine.size:
             self.recorder.interrupt()
             self.routine.widen(values)
-            self.recogniser, self.stale = None, True
+            self.plain, self.stale = None, True
         self.routine.advance(values)
         # The Detector may alert on such a sample, so the answer must not be an old one.
         urgent = not familiar and (self.familiar or category != self.category)
@@ -114,11 +116,16 @@ class Diagnoser:
     def _recognise(self, routine: Routine, urgent: bool) -> None:
         if (self.stale or self.behind) and not self.taught:  # Not at every clip, while a history is taught.
             self._prepare()
-        recogniser = self.recogniser
-        if recogniser is None:
+        if self.plain is None or self.subtle is None:
             return
-        routine.deviate(recogniser.pair)
-        self.recognised = recogniser.step(self.familiar, urgent)
+        routine.deviate(self.pair)
+        recogniser = self.plain
+        recogniser.step(self.pair, self.familiar, urgent)
+        if self.subtle.network.count:
+            self.subtle.step(self.pair, self.familiar, urgent)
+            if not recogniser.label or (self.subtle.label and self.subtle.distance < recogniser.distance):
+                recogniser = self.subtle
+        self.recognised = recogniser.label
         answer = self.by_category.get(self.category, 0) if self.by_category else 0
         self.confidence = 1.0
         if self.recognised and answer in (0, self.recognised):
@@ -186,10 +193,12 @@ class Diagnoser:
         """Bring the recogniser up to date with the labels and clips."""
         if self.routine is None or not self.labelled:
             return
-        if self.stale or self.recogniser is None:
-            self.recogniser = self.teacher.new_recogniser(self.routine)
+        if self.stale:
+            self.teacher.start(self.routine)
+            self.plain, self.subtle = self.teacher.recognisers
+            self.pair = np.zeros(2 * self.routine.size, np.float32)
         elif self.behind:
-            self.teacher.teach(self.recogniser, self.teacher.lessons(self.routine, self.teacher.last_clip))
+            self.teacher.teach(self.teacher.lessons(self.routine, self.teacher.last_clip))
         self.of_routine = self.teacher.of_routine
         self.stale = self.behind = False
 
@@ -200,7 +209,7 @@ class Diagnoser:
         self.names[:] = [label and label.name for label in labels]
         self.faults = bytes(label is not None and label.kind == "fault" for label in labels)
         self.by_category, self.of_routine = book.categories, book.of_warmup
-        self.recogniser, self.labelled, self.stale = None, bool(book.labels), True
+        self.plain, self.labelled, self.stale = None, bool(book.labels), True
         self.answer = self.recognised = self.named = 0
 
     def _id_of(self, name: str, kind: LabelKind) -> int:

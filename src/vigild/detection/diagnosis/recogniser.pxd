@@ -3,23 +3,23 @@ cimport cython
 from vigild.art.sfam cimport SFAM
 from vigild.detection.diagnosis.window cimport Window
 
-cdef double REACH, HOLD
-cdef int CALM_LENGTH, SEARCH_EVERY
+cdef double HOLD, NEARLY_CALM
+cdef int CALM_LENGTH, SEARCH_EVERY, CALM_EVERY
+cdef int WEAKEST, WEAKEST_IF_FAMILIAR, STRONGEST, PATIENCE, FURTHEST
 
 
 @cython.final
 cdef class Recogniser:
     cdef object scales
-    cdef Window window
+    cdef readonly Window window
     cdef readonly SFAM network
-    cdef float[::1] pair
     cdef readonly double[:, ::1] habits
     cdef readonly double distance
     cdef long label
-    cdef int jumps, wait
+    cdef int jumps, wait, stood
 
-    cpdef void restart(self) noexcept
-    cdef long step(self, bint familiar, bint urgent) noexcept
+    cdef void restart(self) noexcept
+    cdef long step(self, float[::1] pair, bint familiar, bint urgent) noexcept
     cdef bint is_calm(self) noexcept
     @cython.locals(best=long, label=long)
     cdef void _search(self, bint familiar) noexcept

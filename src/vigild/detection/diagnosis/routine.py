@@ -12,7 +12,7 @@ PAIRS = 48
 STRIDE = 16  # Only one routine sample in this many is looked at.
 LONGEST_STRIDE = 1024
 LEVEL_RATE = 1 / 32
-LEAST_RESIDUAL = 0.003
+LEAST_RESIDUAL = 0.03
 BLIND_LIMIT = 12.0
 
 

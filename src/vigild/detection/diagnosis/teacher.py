@@ -16,15 +16,18 @@ from vigild.detection.diagnosis.recogniser import Recogniser
 from vigild.detection.diagnosis.routine import Routine
 from vigild.detection.results import LabelKind
 
+LONG_LESSON = 128
+
 
 class Teacher:
-    __slots__ = ("archive", "book", "covered", "implied", "last_clip", "of_routine", "spreads")
+    __slots__ = ("archive", "book", "covered", "implied", "last_clip", "of_routine", "recognisers", "spreads")
 
     def __init__(self, archive: Archive, book: LabelBook) -> None:
         self.archive, self.book = archive, book
         self.implied: dict[int, int] = {}  # The label that a category's recorded samples have.
         self.covered: dict[int, int] = {}  # Those of them that are to name any sample of the category.
         self.of_routine = self.last_clip = 0
+        self.recognisers: tuple[Recogniser, ...] = ()
         self.spreads: NDArray[np.float64] | None = None
 
     def label(
@@ -124,26 +127,31 @@ class Teacher:
         runs = list(self.archive.runs(routine.level, self.book.claim, after))
         return [lesson for lesson in lessons(self.book, runs, routine.spreads()) if lesson.label]
 
-    def new_recogniser(self, routine: Routine) -> Recogniser:
+    def start(self, routine: Routine) -> None:
+        """Make the recognisers anew."""
         taught = self.lessons(routine)
         self.spreads = routine.spreads()
-        recogniser = Recogniser(routine.scales(fallback_spreads(taught, routine.size)))
+        scales = routine.scales(fallback_spreads(taught, routine.size))
+        self.recognisers = Recogniser(scales.plain()), Recogniser(scales)
         self.implied, self.covered, self.of_routine = {}, {}, self.book.of_warmup
-        self.teach(recogniser, taught)
-        return recogniser
+        self.teach(taught)
 
-    def teach(self, recogniser: Recogniser, taught: list[Lesson]) -> None:
+    def teach(self, taught: list[Lesson]) -> None:
+        """Broken relations tell subtle states apart, but it takes a long history to learn which of them matter."""
+        plain, subtle = self.recognisers
         self.last_clip = self.archive.last
         for lesson in taught:
-            is_fault = self.book.labels[lesson.label].kind == "fault"
-            is_plain = recogniser.learn(lesson.label, lesson.clip.rows, is_fault)
-            categories = dict.fromkeys(set(lesson.clip.categories.tolist()) - {0, -1}, lesson.label)
+            label, clip = lesson.label, lesson.clip
+            is_fault = self.book.labels[label].kind == "fault"
+            is_history = clip.taught and len(clip.categories) >= LONG_LESSON
+            stood_out = (subtle if is_history else plain).learn(label, clip.rows, is_fault)
+            categories = dict.fromkeys(set(clip.categories.tolist()) - {0, -1}, label)
             self.implied = categories | self.implied
-            # The Detector can tell apart states that the window cannot, such as one between two routine ones.
-            if not is_plain or not is_fault:
+            # The Detector can tell apart states that a window cannot, such as one between two routine ones.
+            if not (stood_out and is_fault):
                 self.covered |= categories
-            if not is_plain and not is_fault and lesson.clip.taught:
-                self.of_routine = self.of_routine or lesson.label
+            if clip.taught and not (stood_out or is_fault):
+                self.of_routine = self.of_routine or label
 
     def is_outdated(self, routine: Routine) -> bool:
         """Whether routine has grown much wider or narrower since the recogniser was made."""
