@@ -46,6 +46,9 @@ class Target:
         return msgspec.structs.replace(settings, state_dir=self.folder())
 
 
+DEFAULT = Target()
+
+
 @overload
 def call(target: Target, command: str, result: type[T], /, **arguments: Any) -> T: ...
 @overload

@@ -1,23 +1,16 @@
 """Commands for running a daemon from day to day."""
 
 import sqlite3
-from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
 
-from cyclopts import Parameter
-
-from vigild.cli.client import Target, call, print_json
+from vigild.cli.client import DEFAULT, Target, call, print_json
+from vigild.cli.output import Facts, Flag, Json, clock, print_rows
 from vigild.config.stream import Duration
 from vigild.daemon import database
 from vigild.daemon.folder import DATABASE
 from vigild.errors import UserError
 
-Flag = Annotated[bool, Parameter(negative="")]
-Json = Annotated[bool, Parameter(negative="", help="Print the result as JSON.")]
-Facts = dict[str, Any]
-
-DEFAULT = Target()
+_clock, _print_rows = clock, print_rows
 
 
 def status(*, target: Target = DEFAULT, json: Json = False) -> None:
@@ -26,11 +19,11 @@ def status(*, target: Target = DEFAULT, json: Json = False) -> None:
     if json:
         return print_json(facts)
     print(f"{facts['node']}: {'running at ' + facts['url'] if facts['running'] else 'not running'}")
-    _print_rows(_health_rows(facts))
+    print_rows(_health_rows(facts))
     if facts["streams"]:
         print()
         header = ["STREAM", "SAMPLES", "CATEGORIES", "SCORE", "INCIDENT", "STATE"]
-        _print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
+        print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
     return None
 
 
@@ -54,23 +47,12 @@ def _stream_row(stream: Facts, running: bool) -> list[str]:
     if stream["warming_up"]:
         state += f" {stream['progress']:.0%} ({stream['lacks']})"
     if stream["silenced_until"]:
-        state += f", silenced until {_clock(stream['silenced_until'])}"
+        state += f", silenced until {clock(stream['silenced_until'])}"
     if running and not stream["active"]:
         state = "not in the settings"
     incident = f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"
     numbers = [f"{stream['samples']:,}", str(stream["categories"]), f"{stream['score'] or 0:.2f}"]
     return [stream["name"], *numbers, incident, state]
-
-
-def _print_rows(rows: list[list[str]]) -> None:
-    # Devices choose their own names, which must not steer the terminal.
-    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
-
-
-def _clock(time: float) -> str:
-    return f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M:%S}"
 
 
 def _report(facts: Facts, json: bool, text: str) -> None:
@@ -96,7 +78,7 @@ def silence(stream: str, duration: str, *, target: Target = DEFAULT, json: Json 
         raise UserError(f'{error}; or "off"') from None
     facts = call(target, "operate.silence", Facts, stream=stream, seconds=seconds)
     until = facts["silenced_until"]
-    _report(facts, json, f"{stream} is " + (f"silenced until {_clock(until)}." if until else "not silenced."))
+    _report(facts, json, f"{stream} is " + (f"silenced until {clock(until)}." if until else "not silenced."))
 
 
 def backup(file: Path, *, force: Flag = False, target: Target = DEFAULT, json: Json = False) -> None:

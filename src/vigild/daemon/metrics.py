@@ -37,6 +37,7 @@ FAMILIES = {
     "incident_severity": "The open incident's: 1 info, 2 warning, 3 critical; or 0.",
     "state_info": "The label of the current state.",
     "feature_deviation": "The latest sample's most deviant features, in tolerances.",
+    "feature_value": "The latest sample, of streams that have labels.",
     "last_alert_timestamp_seconds": "When the latest alert other than resolved was raised.",
     "collector_up": "1 while the collector works.",
     "collector_failures_total": "Times that the collector failed or hung.",
@@ -107,6 +108,9 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     if severity or status.score > 1:
         for feature in stream.detector.deviations()[:TOP_FEATURES]:
             yield "feature_deviation", f"{own},{_labels(feature=feature.name)}", feature.score
+    if stream.detector.diagnoser and stream.detector.diagnoser.labelled:  # For the rules of vigild explain.
+        for name, value in stream.detector.diagnoser.latest().items():
+            yield "feature_value", f"{own},{_labels(feature=name)}", value
     if last := stream.last_alert:
         names = _labels(label=last.label or "unknown", feature=last.feature or "none")
         labels = f'{own},kind="{last.kind}",severity="{last.severity}",{names}'
