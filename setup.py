@@ -8,6 +8,7 @@ from setuptools import Extension, setup
 
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
+SHARED = "vigild._cython"
 DIRECTIVES = {
     "annotation_typing": False,
     "infer_types": True,
@@ -25,7 +26,16 @@ def extension(declarations: Path) -> Extension:
 
 
 modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
+# One copy of Cython's array support, rather than one a module, saves memory and build time.
+modules.append(Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-O2", "-g0"]))
+Path("build").mkdir(exist_ok=True)
 setup(
-    ext_modules=cythonize(modules, build_dir="build", include_path=["src"], compiler_directives=DIRECTIVES),
+    ext_modules=cythonize(
+        modules,
+        build_dir="build",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SHARED,
+    ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

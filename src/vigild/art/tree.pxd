@@ -1,3 +1,5 @@
+cimport cython
+
 cdef packed struct Link:
     int parent
     int child
@@ -14,4 +16,5 @@ cdef class Tree:
     cpdef void release(self, int row) noexcept
     cpdef void attach(self, int node, int parent) noexcept
     cpdef void detach(self, int node) noexcept
-    cpdef grow(self, int rows)
+    @cython.locals(node=int)
+    cpdef list children(self, int parent)

@@ -28,6 +28,7 @@ for command, module in COMMANDS.items():
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except UserError as error:

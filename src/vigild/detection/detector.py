@@ -1,149 +1,247 @@
-"""A first Detector: range scaling and a flat prototype search, in numpy."""
+"""The Detector: one stream's samples in, verdicts out."""
 
-import time as clock
-from collections.abc import Mapping
-from datetime import datetime, timedelta
-from fnmatch import fnmatchcase
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from vigild.detection.packing import pack, unpack
+from vigild.config.signatures import Signature
+from vigild.detection import batch, catalogue, snapshot
+from vigild.detection.calibration import Calibration
+from vigild.detection.diagnosis.diagnoser import Diagnoser
+from vigild.detection.engine import Engine
+from vigild.detection.features import Features, matches
+from vigild.detection.reporter import Reporter
 from vigild.detection.results import Alert, Deviation, State, Status, Verdict, Verdicts
+from vigild.detection.warmup import Held, progress, warmup_needs
 
 MAX_CATEGORIES = 1024
+SIDES = {"up": 1, "down": -1, "both": 0}
+Direction = Mapping[str, Literal["up", "down", "both"]]
 
 
 class Detector:
-    def __init__(self, warmup=None, **settings):
-        self.configure(warmup=warmup, **settings)
-        self.diagnoser = None
-        self._frozen = False
-        self._latest = (None, 0.0, ())
-        self._s = dict(
-            names=[], last=np.zeros(0), low=np.zeros(0), high=np.zeros(0), z=np.zeros((0, 0)), states=[],
-            samples=0, start=None, time=0.0, warm=False, category=1, incident=1, open=0, quiet=0,
-            silence=None, silent=False, spacing=1.0,
-        )  # fmt: skip
+    """Gives each sample a category and a score, and raises alerts once it has warmed up.
 
-    def configure(self, warmup=None, sensitivity=1.0, direction=None, ignore=(), signatures=None):
-        self._warmup, self._sensitivity, self._ignore = warmup, sensitivity, ignore
+    >>> import random
+    >>> noise, detector = random.Random(1), Detector(warmup=300)
+    >>> for _ in range(400):
+    ...     verdict = detector.observe({"load": noise.gauss(5, 1), "errors": noise.gauss(2, 0.2)})
+    >>> verdict = detector.observe({"load": 5, "errors": 40})
+    >>> verdict.alert, verdict.features[0].name
+    ('new_category', 'errors')
+    """
 
-    features = property(lambda self: tuple(self._s["names"]))
-    next_ids = property(lambda self: (self._s["category"], self._s["incident"]))
+    __slots__ = ("_direction", "_engine", "_features", "_first_id", "_held", "diagnoser")
 
-    def advance_ids(self, category, incident):
-        self._s.update(category=max(category, self._s["category"]), incident=max(incident, self._s["incident"]))
+    def __init__(
+        self, warmup: int | timedelta | None = None, *, capacity: int = MAX_CATEGORIES, **settings: Any
+    ) -> None:
+        """`capacity` bounds the prototypes. The other settings are those of `configure`."""
+        if capacity < 1:
+            raise ValueError(f"capacity must be at least 1, not {capacity}")
+        self.diagnoser = Diagnoser()
+        self._engine = Engine(self.diagnoser, Reporter(), Calibration(capacity))
+        self._features = Features()
+        self._held: Held | None = Held()
+        self._first_id = 1
+        self.configure(warmup, **settings)
 
-    def silence(self, until):
-        self._s["silence"] = until
+    def configure(
+        self,
+        warmup: int | timedelta | None = None,
+        *,
+        sensitivity: float = 1.0,
+        direction: Direction | None = None,
+        ignore: Sequence[str] = (),
+        signatures: Sequence[Signature] | None = None,
+    ) -> None:
+        """Replace the settings, and keep what was learned. Features are chosen by shell patterns."""
+        if not sensitivity > 0:
+            raise ValueError(f"sensitivity must be above 0, not {sensitivity}")
+        if wrong := set((direction or {}).values()) - SIDES.keys():
+            raise ValueError(f'a direction is "up", "down" or "both", not {wrong.pop()!r}')
+        self._engine.warm_samples, self._engine.warm_seconds = warmup_needs(warmup)
+        self._engine.calibration.sensitivity = sensitivity
+        self._direction = direction or {}
+        self._features.configure([ignore] if isinstance(ignore, str) else ignore)
+        self.diagnoser.signatures = signatures
+        self._fit_features()
 
-    def _progress(self):
-        s, warmup = self._s, self._warmup
-        elapsed = s["time"] - (s["start"] or s["time"])
-        if isinstance(warmup, timedelta):
-            return elapsed / warmup.total_seconds()
-        return s["samples"] / warmup if warmup else min(elapsed / 600, s["samples"] / 300)
-
-    def _alert(self, kind, time, category=None, features=(), score=0.0):
-        s = self._s
-        if not s["open"]:
-            s["open"], s["incident"] = s["incident"], s["incident"] + 1
-        summary = kind + "".join(f", {f.name} is {f.value:.4g}" for f in features[:1])
-        severity = "info" if kind == "resolved" else "warning"
-        alert = Alert(kind, s["open"], time, category, severity, None, summary, features, score)
-        if kind == "resolved":
-            s["open"] = 0
-        return (alert,)
-
-    def idle(self, seconds, time):
-        s = self._s
-        if s["silent"] or not s["warm"] or seconds < max(10, 10 * s["spacing"]):
-            return ()
-        s["silent"] = True
-        return self._alert("no_data", time)
-
-    def observe(self, values, timestamp=None):
-        s = self._s
-        if not isinstance(values, Mapping):
-            values = {f"x{i}": value for i, value in enumerate(values)}
-        now = timestamp.timestamp() if isinstance(timestamp, datetime) else timestamp or clock.time()
-        x = s["last"]
-        for name, value in values.items():
-            if value is None or not np.isfinite(value) or any(fnmatchcase(name, p) for p in self._ignore):
-                continue
-            if name not in s["names"]:
-                s["names"].append(name)
-                for key in ("last", "low", "high"):
-                    s[key] = np.append(s[key], value)
-                s["z"] = np.column_stack([s["z"], np.full(len(s["z"]), value)])
-                x = s["last"]
-            x[s["names"].index(name)] = value
-        if s["samples"]:
-            s["spacing"] += 0.1 * (now - s["time"] - s["spacing"])
-        s.update(samples=s["samples"] + 1, time=now, start=s["start"] or now, silent=False)
-        if not s["warm"]:
-            s.update(low=np.minimum(s["low"], x), high=np.maximum(s["high"], x), warm=self._progress() >= 1)
-            s["z"] = ((s["low"] + s["high"]) / 2)[None]
-            if s["warm"]:
-                s["states"], s["category"] = [[s["category"], now, now, 1]], s["category"] + 1
+    def observe(
+        self, values: Mapping[str, float | None] | Sequence[float | None], timestamp: batch.Timestamp = None
+    ) -> Verdict:
+        """Judge a sample and learn from it. Without a timestamp it is one second after the last."""
+        if type(values) is not dict:
+            if isinstance(values, Mapping):
+                values = dict(values)
+            else:
+                numbers = values.tolist() if isinstance(values, np.ndarray) else values
+                values = dict(zip(self._features.column_names(len(numbers)), numbers, strict=True))
+        is_plain = type(timestamp) is float and timestamp < batch.LATEST
+        if not self._take(values, timestamp if is_plain else batch.seconds(timestamp), None):
             return Verdict(None, 0.0, None)
-        scale = (s["high"] - s["low"] + 0.05 * np.abs(s["high"]) + 1e-3) * 1.5 / self._sensitivity
-        gaps = np.abs(s["z"] - x) / scale
-        best, score = int(gaps.max(1).argmin()), float(gaps[0].max())
-        worst = [i for i in np.argsort(-gaps[0])[:5] if gaps[0, i] > 1]
-        features = tuple(Deviation(s["names"][i], float(x[i]), float(s["z"][0, i]), float(gaps[0, i])) for i in worst)
-        alerts, category = (), s["states"][best][0]
-        learning = not self._frozen and now >= (s["silence"] or 0)
-        if gaps[best].max() > max(1, score / 2):
-            category = None
-            if learning and len(s["z"]) < MAX_CATEGORIES:
-                category, s["z"] = s["category"], np.vstack([s["z"], x])
-                s["states"].append([category, now, now, 1])
-                s["category"] += 1
-                alerts = self._alert("new_category", now, category, features, score)
-        elif learning:
-            s["states"][best][2:] = now, s["states"][best][3] + 1
-        s["quiet"] = 0 if alerts or score > 1 else s["quiet"] + 1
-        if s["open"] and s["quiet"] > 20:
-            alerts = self._alert("resolved", now, category)
-        self._latest = (category, score, features)
-        return Verdict(category, score, None, alerts[0].kind if alerts else None, alerts, features)
+        return self._engine.verdict()
 
-    def observe_many(self, array, timestamps=None, *, names=None, labels=None):
-        times = np.arange(len(array)) + self._s["time"] + 1 if timestamps is None else np.asarray(timestamps)
-        if times.dtype.kind == "M":
-            times = times.astype("datetime64[us]").astype(float) / 1e6
-        rows = (dict(zip(names, row, strict=True)) for row in array) if names else array
-        all_ = [self.observe(row, float(time)) for row, time in zip(rows, times, strict=True)]
-        category, label, alert = (np.array([getattr(v, k) for v in all_], object) for k in ("category", "label", "alert"))
-        alerts = [(i, a) for i, v in enumerate(all_) for a in v.alerts]
-        ids = np.array([v.category or 0 for v in all_], np.int64)
-        return Verdicts(category, np.array([v.score for v in all_]), label, alert, alerts, ids, ids * 0, [None])
+    def observe_many(
+        self,
+        array: ArrayLike,
+        timestamps: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        labels: Sequence[str | None] | None = None,
+    ) -> Verdicts:
+        """As `observe` for each row. `names` are the columns' names, and `labels` teach each row's state."""
+        rows = batch.table(array)
+        count = len(rows)
+        times = batch.all_seconds(timestamps, count)
+        if names is None:
+            names = self._features.column_names(rows.shape[1]) if count else []
+        elif len(set(names)) != rows.shape[1] or len(names) != rows.shape[1]:
+            raise ValueError(f"{rows.shape[1]} columns need as many different names, not {list(names)}")
+        taught = None if labels is None else [label or None for label in labels]
+        if taught is not None and len(taught) != count:
+            raise ValueError(f"got {len(taught)} labels for {count} samples")
 
-    def deviations(self):
-        return self._latest[2]
+        categories, scores, label_ids = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
+        alerts: list[tuple[int, Alert]] = []
+        row = 0
+        while row < count:
+            places, unseen = self._features.places(names)
+            # Only a row that brings a new feature needs its names looked at.
+            arrivals = np.flatnonzero(np.isfinite(rows[row:, unseen]).any(axis=1))
+            stop = row + int(arrivals[0]) if len(arrivals) else count
+            columns = np.array(places, np.int32)
+            while row < stop and self._held is not None:
+                sample = np.where(columns < 0, np.nan, rows[row, columns])
+                self._hold(sample, times[row], taught[row] if taught else None)
+                row += 1
+            alerts += self._engine.run_batch(
+                rows, columns, times, taught, row, stop, categories, scores, label_ids
+            )
+            row = stop
+            if row < count:
+                values = dict(zip(names, rows[row].tolist(), strict=True))
+                if self._take(values, times[row], taught[row] if taught else None):
+                    self._engine.write_row(row, categories, scores, label_ids, alerts)
+                row += 1
+        return batch.verdicts(categories, scores, label_ids, self.diagnoser.names, alerts)
 
-    def status(self):
-        s, (category, score, _) = self._s, self._latest
-        progress, lacks = (1.0, "") if s["warm"] else (self._progress(), "more samples")
-        return Status(not s["warm"], progress, lacks, s["samples"], len(s["states"]), category, score, None, s["open"] or None, s["silence"])
+    def _take(self, values: dict[str, Any], time: float, label: str | None) -> bool:
+        """Pass a sample to the engine, or hold it back and return False."""
+        if self._features.read(values):
+            self._fit_features()
+        if self._held is not None:
+            self._hold(self._features.sample, time, label)
+            return False
+        self._engine.step(self._features.sample, time, label)
+        return True
 
-    def states(self):
-        s = self._s
-        return [
-            State(id_, 1, 0, None, id_ == s["states"][0][0], first, last, 1, count, dict(zip(s["names"], z.tolist(), strict=True)))
-            for (id_, first, last, count), z in zip(s["states"], s["z"], strict=False)
-        ]
+    def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:
+        engine, held = self._engine, self._held
+        if held is None or engine.frozen or not len(sample) or time < engine.silenced_until:
+            return
+        engine.clock.advance(time)
+        held.add(engine.clock.time, sample, label)
+        if held.is_full() or engine.is_due():
+            self._held = None
+            engine.calibration.prime(engine, held, self._first_id)
 
-    def prototypes(self):
-        s = self._s
-        return np.arcsinh((s["z"] - s["low"]) / (s["high"] - s["low"] + 1e-3))[: len(s["states"])]
+    def _fit_features(self) -> None:
+        features, engine = self._features, self._engine
+        engine.reporter.names = names = tuple(features.names)
+        self.diagnoser.set_features(names)
+        rules = self._direction.items()
+        sides = [next((SIDES[way] for glob, way in rules if matches(name, glob)), 0) for name in names]
+        ignored = [features.is_ignored(name) for name in names]
+        engine.calibration.configure(engine, sides, ignored, np.asarray(features.sample))
 
-    def snapshot(self):
-        return {"detector": pack(self._s)}
+    def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
+        """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""
+        return self._engine.idle(seconds, time)
+
+    def silence(self, until: float | None) -> None:
+        """Neither alert nor learn until samples reach this time. None ends the silence."""
+        self._engine.silenced_until = -np.inf if until is None else until
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self._engine.reporter.names
+
+    @property
+    def next_ids(self) -> tuple[int, int]:
+        """Those of the next category and the next incident."""
+        memory = self._engine.memory
+        return (
+            memory.categories.next_id if memory else self._first_id,
+            self._engine.reporter.incidents.next_id,
+        )
+
+    def advance_ids(self, category: int, incident: int) -> None:
+        """Give out no lower ids than these from now on."""
+        self._first_id, self._engine.reporter.incidents.next_id = map(
+            max, self.next_ids, (category, incident)
+        )
+        if self._engine.memory:
+            self._engine.memory.categories.next_id = self._first_id
+
+    def status(self) -> Status:
+        engine = self._engine
+        done, lacks = (
+            (1.0, "") if engine.warm else progress(engine.clock, engine.warm_samples, engine.warm_seconds)
+        )
+        return Status(
+            not engine.warm,
+            done,
+            lacks,
+            engine.clock.samples,
+            engine.memory.categories.count if engine.memory else 0,
+            engine.category or None,
+            engine.score,
+            self.diagnoser.names[engine.label],
+            engine.incident or None,
+            engine.silenced_until if engine.silenced_until > engine.clock.time else None,
+        )
+
+    def deviations(self) -> tuple[Deviation, ...]:
+        """How the latest sample is off, if it was unfamiliar."""
+        return self._engine.reporter.deviations(self._engine, least=1) if self._engine.score > 1 else ()
+
+    def states(self) -> list[State]:
+        return catalogue.states(self._engine, self.features) if self._engine.memory else []
+
+    def prototypes(self) -> NDArray[np.float64]:
+        """A row of scaled feature levels for each of `states()`."""
+        return (
+            catalogue.scaled_levels(self._engine)
+            if self._engine.memory
+            else np.zeros((0, len(self.features)))
+        )
+
+    def snapshot(self) -> dict[str, bytes]:
+        """All that was learned, without the settings, in named parts."""
+        return (
+            snapshot.save(self._engine, self._features, self._held, self._first_id)
+            | self.diagnoser.snapshot()
+        )
 
     @classmethod
-    def restore(cls, parts, *, frozen=False, **settings):
-        detector = cls(**settings)
-        detector._s, detector._frozen = unpack(parts["detector"]), frozen
+    def restore(
+        cls,
+        parts: Mapping[str, bytes],
+        *,
+        frozen: bool = False,
+        capacity: int = MAX_CATEGORIES,
+        **settings: Any,
+    ) -> Self:
+        """Go on from a snapshot. A `frozen` Detector classifies as a fresh run, and learns nothing."""
+        detector = cls(capacity=capacity)
+        engine = detector._engine
+        detector._features, detector._held, detector._first_id = snapshot.load(engine, parts)
+        detector.diagnoser.load(parts)
+        detector.configure(**settings)
+        if frozen:
+            engine.freeze()
         return detector

@@ -9,12 +9,16 @@ import numpy as np
 def _pack_array(array: Any) -> Any:
     if isinstance(array, np.generic):
         return array.item()
-    return msgspec.msgpack.Ext(1, pack((array.dtype.str, array.shape, array.tobytes())))
+    return msgspec.msgpack.Ext(
+        1, pack((np.lib.format.dtype_to_descr(array.dtype), array.shape, array.tobytes()))
+    )
 
 
 def _unpack_array(_code: int, data: memoryview) -> Any:
     dtype, shape, content = msgspec.msgpack.decode(data)
-    return np.frombuffer(content, dtype).reshape(shape).copy()
+    fields = dtype if isinstance(dtype, str) else [tuple(field) for field in dtype]
+    array = np.frombuffer(content, np.dtype(fields)).reshape(shape).copy()
+    return array.view(np.recarray) if array.dtype.names else array
 
 
 def pack(value: Any) -> bytes:

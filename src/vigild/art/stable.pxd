@@ -1,0 +1,51 @@
+cimport cython
+
+from vigild.art.tree cimport Tree
+from vigild.art.tuning cimport T
+
+cdef packed struct Node:
+    double since
+    double until
+    double used
+    double mass
+    float reach
+    float radius
+    int ceiling
+    int own
+    int younger
+    int kind
+
+cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER
+cdef float FARTHEST
+cdef double NEVER, FAMILY_RADIUS
+
+@cython.final
+cdef class StableTree(Tree):
+    cdef public Node[::1] nodes
+    cdef public int[:, ::1] one_sided
+    cdef public int lone_width, capacity, anchors, fine, oldest, youngest, winner, closest
+    cdef int tried
+    cdef double enough, later
+    cdef public double radius, now, winner_distance, closest_distance
+
+    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, knee=cython.float, floor=cython.float, farthest=cython.float, lone=double)
+    cdef double measure(self, int a, int b, int gain, int ceiling, double radius, double bound) noexcept
+    cdef int excuse(self, int a, int b) noexcept
+    cpdef double distance(self, int node) noexcept
+    cpdef void find_nearest(self, double horizon, double close, double enough) noexcept
+    @cython.locals(node=int)
+    cdef void search(self, int parent, double horizon) noexcept
+    cdef bint resonates(self, int anchor) noexcept
+    cpdef int recognise(self, int recent, bint lasting) noexcept
+    cpdef bint is_lasting(self, int variant) noexcept
+    cdef int add_node(self, int parent, int ceiling) except -1
+    @cython.locals(kind=int)
+    cpdef int add_variant(self, int category, int anchor, float[::1] ceiling=*) except -1
+    cpdef int add_category(self, int number, float[::1] ceiling=*) except -1
+    @cython.locals(victim=int, worst=double, staleness=double)
+    cdef bint give_up(self, int kind) noexcept
+    cdef bint make_room(self) noexcept
+    @cython.locals(fresh=bint)
+    cdef void enclose(self, int variant)
+    @cython.locals(row=int)
+    cpdef void rescale(self, float[::1] gain, double radius)

@@ -1,0 +1,265 @@
+"""ART-2m in the form that a monitor needs: what it has learned keeps its meaning.
+
+The levels are families, categories and variants. As in ART-2m with fast commitment, resonance is a
+test of distance against each level's vigilance. The differences are these:
+
+- Inputs are weighted by gains rather than normalised, so size counts, and the gains may change.
+- Prototypes never move. An *anchor* is a variant that also keeps the gains and vigilance it was committed
+  under, and anchors are tried oldest first, so later learning cannot take a pattern from its category.
+- The search for the nearest variant is not greedy: it skips only what the triangle inequality rules out.
+
+Distances are in units of the vigilance radius. A search is linear in the variants at worst.
+"""
+
+import numpy as np
+from cython.cimports.libc.math import sqrt
+from numpy.typing import NDArray
+
+from vigild.art.tree import Tree, extended
+
+NODE = np.dtype(
+    [
+        ("since", "f8"),  # a variant can win a search from this time on
+        ("until", "f8"),  # and a category until this time
+        ("used", "f8"),
+        ("mass", "f8"),
+        ("reach", "f4"),  # how far from an inner node its variants lie
+        ("radius", "f4"),  # an anchor's own vigilance
+        ("ceiling", "i4"),  # the row that caps the gains, for a state that is allowed to vary more
+        ("own", "i4"),  # the row of an anchor's own gains
+        ("younger", "i4"),  # the next anchor
+        ("kind", "i4"),
+    ]
+)
+GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
+FINE, ANCHOR, FOUNDER = 1, 2, 3  # kinds of variant, in the order that they are given up
+FARTHEST = 1e4
+NEVER = float("inf")
+FAMILY_RADIUS = 4.0
+
+
+class StableTree(Tree):
+    """A large gap in one of the first `lone_width` inputs counts however wide the pattern is."""
+
+    def __init__(self, width: int, lone_width: int, capacity: int) -> None:
+        self.nodes = np.zeros(1, NODE).view(np.recarray)
+        super().__init__(width)
+        self.allocate()
+        self.allocate()
+        self.one_sided = np.zeros((0, 2), np.int32)  # an input, and the sign of the gaps that count
+        self.lone_width, self.capacity = lone_width, capacity
+        self.anchors = self.fine = self.oldest = self.youngest = self.winner = self.closest = 0
+        self.radius = 1.0
+        self.now = self.winner_distance = self.closest_distance = 0.0
+
+    def grow(self, rows: int) -> None:
+        Tree.grow(self, rows)
+        self.nodes = extended(self.nodes, rows)
+
+    def measure(self, a: int, b: int, gain: int, ceiling: int, radius: float, bound: float) -> float:
+        """The distance between two rows, or any value above `bound` if it is more than that.
+
+        Gaps count squared up to a knee and linearly beyond, so that many inputs moving together outweigh
+        a spike in one. An 8-norm beside that sum keeps one input from being lost among hundreds.
+        """
+        if len(self.one_sided):
+            a = self.excuse(a, b)
+        total = peak = 0.0
+        knee, floor, farthest = T.knee, 1e-6, FARTHEST
+        for i in range(self.lone_width):
+            gap = abs(self.weights[a, i] - self.weights[b, i])
+            gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
+            total += gap * min(gap, knee)
+            power = gap * gap + floor  # denormal numbers are slow
+            power *= power
+            peak += power * power
+        if total > bound * bound * radius * radius:
+            return NEVER
+        for i in range(self.lone_width, self.width):
+            gap = abs(self.weights[a, i] - self.weights[b, i])
+            gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
+            total += gap * min(gap, knee)
+        lone = sqrt(sqrt(sqrt(peak))) / T.lone
+        return max(sqrt(total) / radius, lone)
+
+    def excuse(self, a: int, b: int) -> int:
+        """A copy of row a without its harmless gaps to row b."""
+        for i in range(self.width):
+            self.weights[SCRATCH, i] = self.weights[a, i]
+        for k in range(len(self.one_sided)):
+            j = self.one_sided[k, 0]
+            if (self.weights[a, j] - self.weights[b, j]) * self.one_sided[k, 1] < 0:
+                self.weights[SCRATCH, j] = self.weights[b, j]
+        return SCRATCH
+
+    def distance(self, node: int) -> float:
+        return self.measure(PATTERN, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
+
+    def find_nearest(self, horizon: float, close: float, enough: float) -> None:
+        """Search the categories that last until `horizon`, and stop at a variant within `enough`.
+
+        `winner` is then the nearest variant that may win, and `closest` the nearest of any age.
+        """
+        self.winner = self.closest = 0
+        self.winner_distance = self.closest_distance = NEVER
+        self.tried, self.enough, self.later = 0, close, enough
+        self.search(0, horizon)
+        # Samples follow one another closely, so the next search starts where this one ended.
+        node = self.winner
+        while node:
+            if self.links[node].before:
+                self.detach(node)
+                self.attach(node, self.links[node].parent)
+            node = self.links[node].parent
+
+    def search(self, parent: int, horizon: float) -> None:
+        node = self.links[parent].child
+        while node and self.winner_distance > self.enough:
+            self.tried += 1
+            T.n1 += 1
+            if self.tried == T.patience:
+                self.enough = self.later
+            ceiling = self.nodes[node].ceiling
+            bound = self.winner_distance + self.nodes[node].reach
+            if self.nodes[node].kind:
+                distance = self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound)
+                if distance < self.closest_distance:
+                    self.closest, self.closest_distance = node, distance
+                if distance < self.winner_distance and self.nodes[node].since <= self.now:
+                    self.winner, self.winner_distance = node, distance
+            elif self.nodes[node].until >= horizon and (
+                not self.winner or self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound) < bound
+            ):
+                self.search(node, horizon)
+            node = self.links[node].after
+
+    def resonates(self, anchor: int) -> bool:
+        own = self.nodes[anchor].own
+        T.n2 += 1
+        return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].radius, T.idr) <= T.idr
+
+    def is_lasting(self, variant: int) -> bool:
+        return bool(self.nodes[self.links[variant].parent].until == NEVER)
+
+    def recognise(self, recent: int, lasting: bool) -> int:
+        """The `recent` anchor or else the oldest that resonates, among lasting categories or the others."""
+        if self.nodes[recent].own and self.is_lasting(recent) == lasting and self.resonates(recent):
+            return recent
+        anchor = self.oldest
+        while anchor and not (self.is_lasting(anchor) == lasting and self.resonates(anchor)):
+            anchor = self.nodes[anchor].younger
+        return anchor
+
+    def add_node(self, parent: int, ceiling: int) -> int:
+        """Commit the pattern."""
+        node = self.allocate()
+        for i in range(self.width):
+            self.weights[node, i] = self.weights[PATTERN, i]
+        self.attach(node, parent)
+        self.links[node].child = 0
+        self.links[node].category = self.links[parent].category
+        self.nodes[node].since = self.nodes[node].until = NEVER
+        self.nodes[node].used = self.now
+        self.nodes[node].mass = self.nodes[node].reach = 0
+        self.nodes[node].own = self.nodes[node].younger = self.nodes[node].kind = 0
+        self.nodes[node].ceiling = ceiling
+        return node
+
+    def add_variant(self, category: int, anchor: int, ceiling: NDArray[np.float32] | None = None) -> int:
+        """Add a fine variant of an anchor or, without one, a new anchor. Returns 0 if there is no room."""
+        if anchor:
+            full = self.fine >= T.fine or self.fine + self.anchors >= self.capacity
+            if full and not self.give_up(FINE):
+                return 0
+            node = self.add_node(category, self.nodes[anchor].ceiling)
+            self.nodes[node].kind = FINE
+            self.fine += 1
+        else:
+            if not self.make_room():
+                return 0
+            kind = ANCHOR if self.links[category].child else FOUNDER
+            own = self.allocate()
+            for i in range(self.width):
+                self.weights[own, i] = self.weights[GAIN, i]
+                if ceiling is not None:
+                    self.weights[own, i] = min(self.weights[own, i], ceiling[i])
+            node = self.add_node(category, GAIN if ceiling is None else own)
+            self.nodes[node].kind, self.nodes[node].own, self.nodes[node].radius = kind, own, self.radius
+            self.nodes[self.youngest].younger = node
+            self.oldest, self.youngest = self.nodes[0].younger, node
+            self.anchors += 1
+        self.enclose(node)
+        return node
+
+    def add_category(self, number: int, ceiling: NDArray[np.float32] | None = None) -> int:
+        """Add a category in the nearest family, and return its first anchor, or 0 if there is no room."""
+        if not self.make_room():
+            return 0
+        family = 0
+        nearest = FAMILY_RADIUS
+        node = self.links[0].child
+        while node:
+            distance = self.measure(PATTERN, node, GAIN, GAIN, self.radius, nearest)
+            if distance < nearest:
+                family, nearest = node, distance
+            node = self.links[node].after
+        category = self.add_node(family or self.add_node(0, GAIN), GAIN)
+        self.links[category].category = number
+        return self.add_variant(category, 0, ceiling)
+
+    def make_room(self) -> bool:
+        return self.fine + self.anchors < self.capacity or self.give_up(FINE) or self.give_up(ANCHOR)
+
+    def give_up(self, kind: int) -> bool:
+        """Drop the variant of this kind that has been of least use lately."""
+        victim = 0
+        worst = 0.0
+        for node in range(self.size):
+            if self.nodes[node].kind == kind:
+                staleness = (self.now - self.nodes[node].used + 1) ** 2 / (self.nodes[node].mass + 1)
+                if staleness > worst:
+                    victim, worst = node, staleness
+        if not victim:
+            return False
+        if kind == FINE:
+            self.fine -= 1
+        else:
+            older = 0
+            while self.nodes[older].younger != victim:
+                older = self.nodes[older].younger
+            self.nodes[older].younger = self.nodes[victim].younger
+            self.youngest = older if victim == self.youngest else self.youngest
+            self.release(self.nodes[victim].own)
+            self.anchors -= 1
+        self.nodes[victim].kind = self.nodes[victim].own = 0
+        self.detach(victim)
+        self.release(victim)
+        return True
+
+    def enclose(self, variant: int) -> None:
+        """Widen the variant's ancestors, so that no search skips it wrongly."""
+        ceiling = self.nodes[variant].ceiling
+        node = self.links[variant].parent
+        while node:
+            if ceiling and ceiling == self.nodes[variant].own:
+                row = self.nodes[node].ceiling
+                fresh = not row
+                if fresh:
+                    row = self.allocate()
+                    self.nodes[node].ceiling = row
+                for i in range(self.width):
+                    lowest = self.weights[ceiling, i]
+                    self.weights[row, i] = lowest if fresh else min(lowest, self.weights[row, i])
+            distance = self.measure(variant, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
+            self.nodes[node].reach = max(self.nodes[node].reach, distance * 1.0001)
+            node = self.links[node].parent
+
+    def rescale(self, gain: NDArray[np.float32], radius: float) -> None:
+        self.radius = radius
+        for i in range(self.width):
+            self.weights[GAIN, i] = gain[i]
+        for row in range(self.size):
+            self.nodes[row].reach = 0
+        for row in range(self.size):
+            if self.nodes[row].kind:
+                self.enclose(row)

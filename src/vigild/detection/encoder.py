@@ -1,0 +1,89 @@
+"""Describe each feature by four channels: its slow level, fast level, change and spread.
+
+Channels stay in the user's units and depend on the samples alone, never on what has been learned.
+So the same samples give the same pattern a year later.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.art.tree import extended
+
+CHANNELS = SLOW, FAST, CHANGE, SPREAD = range(4)
+FILTER = np.dtype(
+    [
+        ("origin", "f8"),  # subtracted first, so that float32 keeps small changes in large numbers
+        *((name, "f8") for name in ("slow", "fast", "base", "spread")),
+        ("step", "f8"),  # the latest change in value
+        ("envelope", "f8"),  # the largest recent one
+        ("quantum", "f8"),  # the smallest step away from a standstill, or 0 if there was none
+        ("run", "i8"),  # samples since smoothing restarted
+        ("seen", "i8"),
+    ]
+)
+LARGEST = 1e30
+TINY = 1e-30
+MATURE = 256  # samples before a late feature counts
+
+
+class Encoder:
+    def __init__(self) -> None:
+        self.filters = np.zeros(0, FILTER).view(np.recarray)
+        self.values = np.zeros(0)  # the latest finite value of each feature
+        self.pattern = np.zeros((len(CHANNELS), 0), np.float32)
+        self.changed = False  # something that the scales depend on
+        self.missing = 0
+
+    def widen(self, origins: NDArray[np.float64]) -> None:
+        old = len(self.values)
+        self.values = np.append(self.values, np.clip(origins, -LARGEST, LARGEST))
+        self.filters = extended(self.filters, len(self.values))
+        np.asarray(self.filters)["origin"][old:] = self.values[old:]
+        self.pattern = np.pad(self.pattern, ((0, 0), (0, len(origins))))
+
+    def restart(self) -> None:
+        np.asarray(self.filters)["run"] = 0
+
+    def encode(self, sample: NDArray[np.float64]) -> None:
+        self.missing = 0
+        for j in range(len(self.values)):
+            x = sample[j]
+            if x - x != 0:
+                self.missing += 1
+                continue
+            x = min(max(x, -LARGEST), LARGEST)
+            step = abs(x - self.values[j])
+            self.values[j] = x
+            x -= self.filters[j].origin
+            self.filters[j].run += 1
+            self.filters[j].seen += 1
+            if self.filters[j].seen == MATURE:
+                self.changed = True
+            if self.filters[j].run == 1:
+                self.filters[j].fast = self.filters[j].slow = self.filters[j].base = x
+                self.filters[j].spread = self.filters[j].envelope = step = 0
+            elif self.filters[j].step == 0 and step > 0 and self.filters[j].run > 2:
+                if self.filters[j].quantum == 0 or step < 0.7 * self.filters[j].quantum:
+                    self.filters[j].quantum = step
+                    self.changed = True
+            self.filters[j].step = step
+            self.filters[j].envelope = max(step, T.snapdec * self.filters[j].envelope + TINY)
+            # An average may lag by only so many recent steps, or a huge spike would echo for minutes.
+            reach = T.snap * self.filters[j].envelope
+            share = 1.0 / self.filters[j].run if self.filters[j].run < 64 else 0.0
+            before = self.filters[j].fast
+            fast = before + max(share, T.af) * (x - before)
+            fast = min(max(fast, x - reach), x + reach)
+            slow = self.filters[j].slow + max(share, T.asl) * (x - self.filters[j].slow)
+            slow = min(max(slow, x - reach), x + reach)
+            base = min(max(self.filters[j].base, x - reach), x + reach)
+            spread = self.filters[j].spread + max(share, T.av) * (abs(x - before) - self.filters[j].spread)
+            spread = min(spread, reach)
+            self.filters[j].fast = fast + TINY
+            self.filters[j].slow = slow + TINY
+            self.filters[j].base = base + max(share, T.ab) * (x - base) + TINY
+            self.filters[j].spread = spread + TINY
+            self.pattern[0, j] = slow
+            self.pattern[1, j] = fast
+            self.pattern[2, j] = fast - base
+            self.pattern[3, j] = spread

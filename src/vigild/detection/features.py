@@ -1,0 +1,88 @@
+"""Give named values their places in a sample."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+MAX_FEATURES = 1000
+NAN = float("nan")
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Names such as `power[0]` also match themselves."""
+    return name == pattern or fnmatchcase(name, pattern)
+
+
+class Features:
+    """A feature begins with its first finite value, and keeps its place for good."""
+
+    def __init__(self, names: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+        self.names = [sys.intern(name) for name in names]
+        self.columns = list(columns)  # what the positions of a sequence mean
+        self.sample = np.full(len(names), NAN)
+        self.configure(())
+
+    def configure(self, ignore: Iterable[str]) -> None:
+        self.ignore = tuple(ignore)
+        self.index = {name: j for j, name in enumerate(self.names) if not self.is_ignored(name)}
+
+    def is_ignored(self, name: str) -> bool:
+        return any([matches(name, pattern) for pattern in self.ignore])  # noqa: C419 (compiles to less)
+
+    def read(self, values: dict[str, Any]) -> bool:
+        """Fill the sample, and return whether that added features."""
+        self.sample[:] = NAN
+        late = None
+        for name, value in values.items():
+            if value is None:
+                continue
+            try:
+                number = float(value)
+            except (TypeError, ValueError, OverflowError):
+                raise ValueError(f"feature {name!r} is {value!r:.40}, which is not a number") from None
+            place = self.index.get(name)
+            if place is not None:
+                j = place
+                if j >= 0:
+                    self.sample[j] = number
+            elif number - number == 0:
+                late = late or []
+                late.append((name, number))
+        return late is not None and self.add(late)
+
+    def add(self, late: list[tuple[str, float]]) -> bool:
+        if not all([isinstance(name, str) for name, _ in late]):  # noqa: C419
+            raise ValueError("feature names must be text")
+        wanted = {name: number for name, number in late if not self.is_ignored(name)}
+        if len(self.names) + len(wanted) > MAX_FEATURES:
+            raise ValueError(f"a stream has at most {MAX_FEATURES:,} features")
+        for name, _ in late:
+            if name in wanted:
+                self.names.append(sys.intern(name))
+                self.index[sys.intern(name)] = len(self.names) - 1
+            elif len(self.index) < 4 * MAX_FEATURES:
+                self.index[name] = -1
+        self.sample = np.append(self.sample, list(wanted.values()))
+        return bool(wanted)
+
+    def column_names(self, count: int) -> list[str]:
+        """Unnamed values are taken in the order of the features, or called x0, x1 and so on."""
+        if not self.columns:
+            self.columns = self.names[:] or [f"x{i}" for i in range(count)]
+        if count != len(self.columns):
+            raise ValueError(f"got {count} values without names, but this stream has {len(self.columns)}")
+        return self.columns
+
+    def places(self, names: Sequence[str]) -> tuple[list[int], list[int]]:
+        """Each feature's column among `names` or -1, and the columns that may yet become features."""
+        columns, unseen = [-1] * len(self.names), []
+        for column, name in enumerate(names):
+            place = self.index.get(name)
+            if place is None:
+                unseen.append(column)
+            elif place >= 0:
+                columns[place] = column
+        return columns, unseen
