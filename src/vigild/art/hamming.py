@@ -30,7 +30,7 @@ class HammingNetwork:
         vector, size = np.asarray(signs, np.float64), self.patterns.shape[1]
         if vector.shape != (size,) or (abs(vector) != 1).any():
             raise ValueError(f"the input must be {size} values of +1 or -1")
-        return self.patterns @ vector / 2 + size / 2
+        return np.asarray(self.patterns @ vector / 2 + size / 2)
 
     def matches(self, signs: ArrayLike) -> NDArray[np.float64]:
         """The share of each pattern's stated entries that the input agrees with."""

@@ -19,7 +19,8 @@ cdef class Diagnoser:
     cdef float[::1] pair
     cdef bytes faults
     cdef dict by_category
-    cdef bint labelled, stale, behind, pending, familiar
+    cdef readonly bint labelled
+    cdef bint stale, behind, pending, familiar
     cdef double time, confidence, named_at
     cdef long category, incident, taught, answer, recognised, aftermath, named, named_in, checked, of_routine
 

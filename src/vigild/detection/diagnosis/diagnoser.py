@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from vigild.config.signatures import Signature, load_signatures
 from vigild.detection.diagnosis.clips import Clip
-from vigild.detection.diagnosis.labels import LabelBook, LabelUse
+from vigild.detection.diagnosis.evidence import Evidence, export
+from vigild.detection.diagnosis.labels import LabelBook, LabelUse, kind_of
 from vigild.detection.diagnosis.matching import Matcher, matcher
 from vigild.detection.diagnosis.recogniser import Recogniser
 from vigild.detection.diagnosis.recorder import Recorder
@@ -41,7 +42,7 @@ class Diagnoser:
         self.by_category: dict[int, int] = self.teacher.book.categories
         self.of_routine = 0
         self.labelled = self.stale = self.behind = False
-        # The latest sample. It is recorded only when the next comes, as a label or an alert may yet follow it.
+        # The latest sample. It is recorded when the next comes, as a label or an alert may yet follow it.
         self.pending = self.familiar = False
         self.time = self.confidence = self.named_at = 0.0
         self.category = self.incident = self.taught = self.answer = 0
@@ -64,7 +65,7 @@ class Diagnoser:
         rows = np.ascontiguousarray(rows, np.float64)
         names = list(labels or [None] * len(rows))[: len(rows)]
         counts = Counter(name or None for name in names)
-        normal = [name for name in counts if name and _kind_of(name) == "normal"]
+        normal = [name for name in counts if name and kind_of(name) == "normal"]
         usual = {None, *normal} & counts.keys() or {counts.most_common(1)[0][0]}
         self.routine = learn_routine(rows[[(name or None) in usual for name in names]])
         if named := sorted(name for name in usual if name):
@@ -168,7 +169,7 @@ class Diagnoser:
             recorder.add(self.routine, self.time, mark, self.incident, self.taught)
             if recorder.closed != closed:
                 self._archived()
-        if not (is_odd or self.incident or self.recognised) and self.taught in (0, self.of_routine):
+        if not (is_odd or self.incident or self.is_fault(self.taught)):
             self.routine.follow(self.category)
             if self.labelled and self.routine.kept >= self.checked + KEPT_BETWEEN_CHECKS:
                 self.checked = self.routine.kept
@@ -206,7 +207,7 @@ class Diagnoser:
         book = self.teacher.book
         count = max(len(self.names), max(book.labels, default=0) + 1)
         labels = [book.labels.get(number) for number in range(count)]
-        self.names[:] = [label and label.name for label in labels]
+        self.names[:] = [label.name if label else None for label in labels]
         self.faults = bytes(label is not None and label.kind == "fault" for label in labels)
         self.by_category, self.of_routine = book.categories, book.of_warmup
         self.plain, self.labelled, self.stale = None, bool(book.labels), True
@@ -222,7 +223,7 @@ class Diagnoser:
 
     def teach(self, name: str) -> int:
         """Give the latest sample this label, and return the label's id."""
-        self.taught = self._id_of(name, _kind_of(name))
+        self.taught = self._id_of(name, kind_of(name))
         self.confidence = 1.0
         self._answer(self.taught)
         return self.taught
@@ -267,8 +268,7 @@ class Diagnoser:
         note: str = "",
     ) -> None:
         """Name a category or an incident. With neither, change a label's kind or note."""
-        if category is not None and not 0 < category <= self.highest_category:
-            raise ValueError(f"there is no category {category}")
+        self._check(category)
         self._flush()
         self.teacher.label(name, kind, category, incident, note)
         self._relabelled()
@@ -288,13 +288,29 @@ class Diagnoser:
         self._flush()
         return self.teacher.uses()
 
-    def evidence(self) -> tuple[Teacher, Routine]:
-        """What rules and exported signatures are worked out from."""
+    def latest(self) -> dict[str, float]:
+        """The latest sample's values."""
+        return {} if self.routine is None else dict(zip(self.features, self.routine.values(), strict=False))
+
+    def samples(self, name: str | None = None, category: int | None = None) -> list[NDArray[np.float64]]:
+        """The kept samples of a label or a category and those to tell them from, for `learn_rule`."""
+        self._check(category)
+        return Evidence(self.teacher, self._ready(), name, category).samples()
+
+    def signature(self, name: str) -> Signature:
+        """A label as a signature, for another host."""
+        return export(self.teacher, self._ready(), self.features, name)
+
+    def _ready(self) -> Routine:
         if self.routine is None:
             raise ValueError("the stream is still warming up")
         self._flush()
         self._prepare()
-        return self.teacher, self.routine
+        return self.routine
+
+    def _check(self, category: int | None) -> None:
+        if category is not None and not 0 < category <= self.highest_category:
+            raise ValueError(f"there is no category {category}")
 
     def snapshot(self) -> dict[str, bytes]:
         self._flush()
@@ -322,7 +338,3 @@ class Diagnoser:
         except (KeyError, TypeError, AttributeError, ValueError, msgspec.MsgspecError) as error:
             raise ValueError(f"the saved diagnosis is damaged: {error!r}") from None
         self._relabelled()
-
-
-def _kind_of(name: str) -> LabelKind:
-    return "normal" if name.strip().lower() == "normal" else "fault"

@@ -10,6 +10,11 @@ MAX_NAME = 100
 MAX_NOTE = 2000
 
 
+def kind_of(name: str) -> LabelKind:
+    """The kind of a label that is given none."""
+    return "normal" if name.strip().lower() == "normal" else "fault"
+
+
 class Label(msgspec.Struct):
     """`seen_before` is when it was last seen before the incident in which it was last seen."""
 

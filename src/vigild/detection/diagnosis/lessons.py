@@ -39,7 +39,7 @@ def _owners(book: LabelBook, run: Clip, runs: list[Clip], spreads: NDArray[np.fl
     for category, incident in book.origins.items():
         if incident and incident == run.incident:
             for example in _examples(category, [each for each in runs if each.incident == incident], spreads):
-                cosines = _directions(run, spreads) @ example
+                cosines = directions(run, spreads) @ example
                 owners[cosines > likeness] = book.categories[category]
                 likeness = np.maximum(likeness, cosines)
     for category in book.categories.keys() & set(run.categories.tolist()):
@@ -54,21 +54,21 @@ def _owners(book: LabelBook, run: Clip, runs: list[Clip], spreads: NDArray[np.fl
 
 
 def _examples(category: int, runs: list[Clip], spreads: NDArray[np.float64]) -> Iterator[NDArray[np.float64]]:
-    """The category's direction, and the one that it settled into: a state's first sample is often half there."""
+    """The category's direction and the one that it settled into, as a first sample is often half there."""
     for run in runs:
         if (rows := np.flatnonzero(run.categories == category)).size:
-            directions = _directions(run, spreads)
-            own = _unit(directions[rows].sum(axis=0))
-            settled = _unit(directions[rows[0] : rows[0] + ONSET_ROWS][1:].sum(axis=0))
+            each = directions(run, spreads)
+            own = unit(each[rows].sum(axis=0))
+            settled = unit(each[rows[0] : rows[0] + ONSET_ROWS][1:].sum(axis=0))
             yield own
             if own @ settled > RELATED:
                 yield settled
             return
 
 
-def _directions(run: Clip, spreads: NDArray[np.float64]) -> NDArray[np.float64]:
+def directions(run: Clip, spreads: NDArray[np.float64]) -> NDArray[np.float64]:
     scores = standardised(run.rows[1:], spreads)
-    return _unit(np.log(np.maximum(abs(scores) / 2.5, 1)) * np.sign(scores))
+    return unit(np.log(np.maximum(abs(scores) / 2.5, 1)) * np.sign(scores))
 
 
 def standardised(deviations: NDArray[np.floating], spreads: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -78,7 +78,7 @@ def standardised(deviations: NDArray[np.floating], spreads: NDArray[np.float64])
     )
 
 
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+def unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
 
 

@@ -14,7 +14,7 @@ def pairs_of(rows: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def fit(pairs: NDArray[np.floating]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Return, for each feature, the columns of the standardised `pairs` that predict it, and their weights."""
+    """For each feature, the columns of the standardised `pairs` that predict it, and their weights."""
     size = pairs.shape[1] // 2
     sources, weights = np.zeros((size, SOURCES), np.int32), np.zeros((size, SOURCES), np.float32)
     for start in range(0, size, BLOCK):

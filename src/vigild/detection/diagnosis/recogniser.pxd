@@ -3,7 +3,7 @@ cimport cython
 from vigild.art.sfam cimport SFAM
 from vigild.detection.diagnosis.window cimport Window
 
-cdef double HOLD, NEARLY_CALM
+cdef double HOLD, DISTINCT, NEARLY_CALM
 cdef int CALM_LENGTH, SEARCH_EVERY, CALM_EVERY
 cdef int WEAKEST, WEAKEST_IF_FAMILIAR, STRONGEST, PATIENCE, FURTHEST
 

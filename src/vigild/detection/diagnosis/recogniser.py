@@ -19,12 +19,13 @@ STRONGER = 2.3
 STRONGER_NORMAL = 1.6
 NODES_A_LABEL = 48
 CALM_LENGTH = 16
+DISTINCT = 4.0  # The clarity that it takes to name a sample that the Detector finds familiar.
 NEARLY_CALM = 8.0
-CALM_EVERY = 2
+CALM_EVERY = 3
 SEARCH_EVERY = 8
 TAUGHT_AT = frozenset((1, 2, 4, 7, 11, 17, 25, 37, *range(51, 1024, 24)))
 
-# The columns of `habits`, which has a row for each label. Patience is how many samples may depart from its pattern.
+# `habits` has a row for each label. Its patience is how many samples in a row may depart from its pattern.
 WEAKEST, WEAKEST_IF_FAMILIAR, STRONGEST, PATIENCE, FURTHEST = range(5)
 
 
@@ -43,7 +44,7 @@ class Recogniser:
         self.distance = 0.0
 
     def step(self, pair: NDArray[np.float32], familiar: bool, urgent: bool) -> int:
-        """Take a sample's deviations, and return its label or 0. Unless `urgent`, an answer is reused a while."""
+        """Take a sample's deviations, and return its label or 0. Unless `urgent`, it may be the last one."""
         window = self.window
         window.read(pair)
         surged = window.surged()
@@ -54,7 +55,7 @@ class Recogniser:
         self.wait -= 1
         if self.wait <= 0 or urgent or (surged and self.jumps == 1):
             before = self.label
-            if window.encode():
+            if window.encode() and (self.label or not familiar or window.clarity > DISTINCT):
                 self._search(familiar)
                 # The longer an answer has stood, the longer it is trusted.
                 self.stood = self.stood + 1 if self.label == before else 0
@@ -84,13 +85,13 @@ class Recogniser:
         self.label = best if self.distance < reach else 0
 
     def learn(self, label: int, rows: NDArray[np.float32], is_fault: bool) -> bool:
-        """Learn a run of deviations, led by the sample before it. Returns False if too little of it stood out."""
+        """Learn a run of deviations, led by the sample before it. False if too little of it stood out."""
         pairs = np.ascontiguousarray(pairs_of(rows))
         window = Window(self.scales)
         patterns, strengths = _patterns(window, pairs)
         if np.count_nonzero(strengths) <= len(strengths) / (5 if is_fault else 2):
             return False
-        # A fault's onset and aftermath would claim routine samples, but a subtle one has weak spells of its own.
+        # A plain fault's onset and aftermath would claim routine samples. A subtle one has weak spells.
         wanted = strengths > (np.quantile(strengths, 0.75) / 3 if is_fault and window.is_plain else 0)
         patterns, strengths = patterns[wanted], strengths[wanted]
         self.network.partial_fit(patterns, np.full(len(patterns), label))
@@ -100,7 +101,7 @@ class Recogniser:
         highs = (
             strengths.max() * (STRONGER if is_fault else STRONGER_NORMAL),
             min(2 * _longest_jump(window, pairs), len(pairs) // 8),
-            REACH + (0 if window.is_plain else max(0, _variety(patterns) - USUAL_VARIETY)),
+            REACH + (max(0, _variety(patterns) - USUAL_VARIETY) if is_fault and not window.is_plain else 0),
         )
         habits = np.vstack([self.habits] + [(np.inf, np.inf, 0, 0, 0)] * (label + 1 - len(self.habits)))
         habits[label] = (

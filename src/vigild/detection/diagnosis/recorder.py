@@ -1,9 +1,9 @@
 """Choose which samples to record, and cut them into clips."""
 
 import numpy as np
-from vigild.detection.diagnosis.routine import Routine
 
 from vigild.detection.diagnosis.clips import CLIP_ROWS, Archive, Clip
+from vigild.detection.diagnosis.routine import Routine
 
 ROWS = CLIP_ROWS
 INCIDENT_ROWS = 256
@@ -12,7 +12,7 @@ LONGEST_GAP = 16
 
 
 class Recorder:
-    """Records the start of an incident or a taught run, then a clip for each new category or doubling of its age."""
+    """Records how an incident or taught run starts, then a clip at each new category or doubling of age."""
 
     def __init__(self) -> None:
         self.archive = Archive()

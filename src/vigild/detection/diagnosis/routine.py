@@ -44,6 +44,9 @@ class Routine:
     def level(self) -> NDArray[np.float64]:
         return np.array(self.vectors[0])
 
+    def values(self) -> list[float]:
+        return list(self.vectors[self.latest])
+
     def rows(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """The kept samples in the user's units, and their categories (0 in the warm-up)."""
         return self.samples.reshape(-1, self.size) + self.origin, np.repeat(self.categories, 2)
@@ -98,7 +101,7 @@ class Routine:
         return np.asarray(np.maximum(np.pad(first, (0, self.size - len(first))), 0.7 * lately))
 
     def scales(self, fallback: NDArray[np.float64]) -> Scales:
-        """`fallback` gives the spreads of features that never moved in routine, or 0 if they never moved at all."""
+        """`fallback` has spreads for the features that never moved in routine, or 0 for none."""
         relations = unpack(self.relations)
         known = len(relations["spreads"])
         spreads = self.spreads()
@@ -138,7 +141,7 @@ def learn_routine(rows: NDArray[np.float64]) -> Routine:
         "noise": noise,
     }
     chosen = samples[np.linspace(0, len(samples) - 1, PAIRS).astype(int)].reshape(PAIRS, 2, -1)
-    sampled = (level, chosen, np.zeros(PAIRS, np.int32), 0, 0)
+    sampled = (level, chosen, np.zeros(PAIRS, np.int64), 0, 0)
     return Routine(pack(relations), pack(sampled), pack((np.vstack([level, rows[len(rows) - 2 :]]), 2, 0)))
 
 

@@ -137,7 +137,7 @@ class Teacher:
         self.teach(taught)
 
     def teach(self, taught: list[Lesson]) -> None:
-        """Broken relations tell subtle states apart, but it takes a long history to learn which of them matter."""
+        """Broken relations tell subtle states apart, but only a long history shows which matter."""
         plain, subtle = self.recognisers
         self.last_clip = self.archive.last
         for lesson in taught:
@@ -150,7 +150,7 @@ class Teacher:
             # The Detector can tell apart states that a window cannot, such as one between two routine ones.
             if not (stood_out and is_fault):
                 self.covered |= categories
-            if clip.taught and not (stood_out or is_fault):
+            if clip.taught and not is_fault and (not stood_out or np.mean(clip.categories == 0) > 0.5):
                 self.of_routine = self.of_routine or label
 
     def is_outdated(self, routine: Routine) -> bool:

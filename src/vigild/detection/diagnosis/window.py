@@ -22,11 +22,9 @@ STRENGTH_WEIGHT = 0.12
 FADED = 0.35
 SURGE = 0.2
 MARGIN = 2.0
-VA = 0.15
-PLAIN_VA = 0.6
 # Each channel's mean and variance in white noise. One sample is never taken to vary less.
 USUAL_MEANS = (0.0, 0.63, 0.0, 0.84, 0.0)
-USUAL_VARIANCES = (0.6, VA, 0.6, 0.03, 0.03)
+USUAL_VARIANCES = (0.6, 0.15, 0.6, 0.03, 0.03)
 BLOCK = 24
 
 
@@ -54,7 +52,7 @@ def usual_noise(size: int) -> NDArray[np.float32]:
 
 
 def measure_noise(scales: Scales, pairs: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each channel's mean in routine, the variance that averaging removes, and the variance that it leaves."""
+    """Each channel's mean in routine, the variance that averaging removes, and that which it leaves."""
     window, noise = Window(scales), scales.noise
     if len(pairs) < 2 * BLOCK:
         return noise
@@ -73,7 +71,7 @@ def measure_noise(scales: Scales, pairs: NDArray[np.float32]) -> NDArray[np.floa
 def _squash(value: float) -> float:
     """Linear near 0 and a square root beyond, so that one spike does not rule an average."""
     knee = 2.0
-    factor = sqrt(knee / (knee + abs(value)))
+    factor: float = sqrt(knee / (knee + abs(value)))
     return value * factor
 
 
@@ -88,7 +86,7 @@ class Window:
             scales.residual_gains,
         )
         self.usual, self.variance, self.drift = np.ascontiguousarray(scales.noise).reshape(3, -1)
-        usual = np.repeat((0.6, PLAIN_VA) if self.is_plain else USUAL_VARIANCES, size)
+        usual = np.repeat(USUAL_VARIANCES[:1] * 2 if self.is_plain else USUAL_VARIANCES, size)
         self.spikes = np.maximum(usual - np.asarray(self.variance), 0).astype(np.float32)
         self.scaled, self.envelopes = np.zeros((2, 2 * size), np.float32)
         self.latest, self.means, self.focus, self.excess = np.zeros((4, self.channels), np.float32)

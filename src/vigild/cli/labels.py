@@ -1,0 +1,136 @@
+"""Commands that list states, name them, and share the names."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from vigild.cli.client import Target, call, print_json
+from vigild.cli.operate import DEFAULT, Facts, Flag, Json, _clock, _print_rows
+from vigild.config.signatures import Signature, format_signature
+from vigild.errors import UserError
+
+StreamName = Annotated[str | None, Parameter(help="The stream, if there is more than one.")]
+
+TYPICAL_FEATURES = 3
+
+
+def label(
+    name: str | None = None,
+    *,
+    incident: int | None = None,
+    category: int | None = None,
+    kind: Literal["fault", "normal"] | None = None,
+    note: str = "",
+    remove: Flag = False,
+    stream: StreamName = None,
+    target: Target = DEFAULT,
+    json: Json = False,
+) -> None:
+    """Name an incident or a category, so that it is recognised when it returns.
+
+    Labelling it again corrects the name. With no arguments, list the labels.
+
+    Parameters
+    ----------
+    name
+        What to call the state. Alone, it picks a label whose kind or note is to change.
+    incident
+        The incident's number, as in its alerts.
+    category
+        The category's number, as in an alert or in vigild states.
+    kind
+        A fault alerts by name, and a normal state stays quiet. A new label is a fault unless you say so.
+    note
+        What to do about it, or a runbook link. It goes out with each alert.
+    remove
+        Take the label off the incident or category or, given only a name, remove that label altogether.
+    """
+    given = {"stream": stream, "name": name, "category": category, "incident": incident}
+    places = [f"{key} {given[key]}" for key in ("incident", "category") if given[key] is not None]
+    if len(places) > 1:
+        raise UserError("give either --incident or --category")
+    if remove:
+        facts = call(target, "labels.unlabel", Facts, **given)
+        text = f"Removed the label {'of ' + places[0] if places else repr(name)}."
+    elif name is not None:
+        facts = call(target, "labels.label", Facts, **given, kind=kind, note=note)
+        outcome = "raises known_fault" if facts["kind"] == "fault" else "stays quiet"
+        subject = f"{places[0].capitalize()} is now " if places else "Changed "
+        text = f"{subject}{facts['name']!r}. When it returns, it {outcome}."
+    elif places or kind or note:
+        raise UserError("give the label a name")
+    else:
+        return _list_labels(call(target, "labels.labels", list[Facts], stream=stream), json)
+    return print_json(facts) if json else print(text)
+
+
+def _list_labels(labels: list[Facts], json: bool) -> None:
+    if json:
+        return print_json(labels)
+    if not labels:
+        return print("There are no labels yet. To give one: vigild label NAME --incident NUMBER")
+    rows = [
+        [
+            *(each[key] for key in ("stream", "name", "kind")),
+            *(",".join(map(str, each[key])) or "-" for key in ("incidents", "categories")),
+            "-" if each["last_seen"] is None else _clock(each["last_seen"]),
+            each["note"],
+        ]
+        for each in labels
+    ]
+    return _print_rows([["STREAM", "LABEL", "KIND", "INCIDENTS", "CATEGORIES", "LAST SEEN", "NOTE"], *rows])
+
+
+def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = False) -> None:
+    """List the categories, with their labels, when they were seen and their typical values.
+
+    Parameters
+    ----------
+    stream
+        Only this stream's. The table shows each category's most telling values, and --json shows them all.
+    """
+    found = call(target, "labels.states", list[Facts], stream=stream)
+    if json:
+        return print_json(found)
+    if not found:
+        return print("There are no states yet: they appear when a stream has warmed up.")
+    usual = {state["stream"]: state["typical"] for state in sorted(found, key=lambda state: state["samples"])}
+    rows = [
+        [
+            state["stream"],
+            str(state["category"]),
+            state["label"] or ("(routine)" if state["routine"] else "-"),
+            _clock(state["first_seen"]),
+            _clock(state["last_seen"]),
+            str(state["visits"]),
+            _telling(state["typical"], usual[state["stream"]]),
+        ]
+        for state in found
+    ]
+    return _print_rows(
+        [["STREAM", "CATEGORY", "LABEL", "FIRST SEEN", "LAST SEEN", "VISITS", "TYPICAL"], *rows]
+    )
+
+
+def _telling(typical: Facts, usual: Facts) -> str:
+    """The values that differ by the largest factor from those of the commonest category."""
+
+    def likeness(name: str) -> float:
+        value, common = typical[name] or 0, usual.get(name) or 0
+        return -abs(value - common) / (abs(value) + abs(common) or 1)
+
+    return " ".join(
+        f"{name}={typical[name] or 0:.4g}" for name in sorted(typical, key=likeness)[:TYPICAL_FEATURES]
+    )
+
+
+def signature(name: str, *, stream: StreamName = None, target: Target = DEFAULT, json: Json = False) -> None:
+    """Print a label as a signature, to save as a .toml file in another host's signatures folder.
+
+    Parameters
+    ----------
+    name
+        The label.
+    """
+    found = call(target, "labels.signature", Signature, stream=stream, name=name)
+    return print_json(found) if json else print(format_signature(found))

@@ -1,0 +1,88 @@
+"""Labels, the states that they name, and what signatures and rules are made from."""
+
+from typing import Any
+
+import msgspec
+
+from vigild.config.signatures import Signature
+from vigild.daemon.core import Daemon
+from vigild.daemon.stream import Stream
+from vigild.daemon.tasks import paced
+from vigild.detection.diagnosis.labels import LabelUse, kind_of
+from vigild.detection.packing import pack
+from vigild.detection.results import LabelKind, State
+
+
+def label(
+    daemon: Daemon,
+    stream: str | None,
+    name: str,
+    kind: LabelKind | None = None,
+    category: int | None = None,
+    incident: int | None = None,
+    note: str = "",
+) -> dict[str, Any]:
+    """Without a `kind`, a label keeps the one that it has."""
+    found = daemon.stream(stream)
+    diagnoser = found.detector.diagnoser
+    kinds = {use.name: use.kind for use in diagnoser.labels()}
+    name = name.strip()
+    if name not in kinds and category is None and incident is None:
+        latest = found.detector.next_ids[1] - 1
+        hint = f" (the latest incident is {latest})" if latest else ""
+        raise ValueError(f"say which --incident or --category is {name!r}{hint}")
+    diagnoser.label(
+        name, kind or kinds.get(name) or kind_of(name), category=category, incident=incident, note=note
+    )
+    daemon.save(found)
+    return _flat(found.name, next(use for use in diagnoser.labels() if use.name == name))
+
+
+def unlabel(
+    daemon: Daemon, stream: str | None, name: str | None, category: int | None, incident: int | None
+) -> dict[str, Any]:
+    found = daemon.stream(stream)
+    found.detector.diagnoser.unlabel(name, category=category, incident=incident)
+    daemon.save(found)
+    return {"stream": found.name, "name": name, "category": category, "incident": incident, "removed": True}
+
+
+async def labels(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
+    return [
+        _flat(each.name, use)
+        async for each in paced(_streams(daemon, stream))
+        for use in each.detector.diagnoser.labels()
+    ]
+
+
+async def states(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
+    return [
+        _flat(each.name, state)
+        async for each in paced(_streams(daemon, stream))
+        for state in each.detector.states()
+    ]
+
+
+def signature(daemon: Daemon, stream: str | None, name: str) -> Signature:
+    return daemon.stream(stream).detector.diagnoser.signature(name)
+
+
+def samples(daemon: Daemon, stream: str | None, name: str | None, category: int | None) -> dict[str, Any]:
+    """The search for a rule takes a while, so the client does it."""
+    found = daemon.stream(stream)
+    diagnoser = found.detector.diagnoser
+    groups = pack(diagnoser.samples(name, category))
+    return {
+        "stream": found.name,
+        "features": diagnoser.features,
+        "groups": groups,
+        "exported": diagnoser.labelled,
+    }
+
+
+def _streams(daemon: Daemon, stream: str | None) -> list[Stream]:
+    return [daemon.stream(stream)] if stream else [each for _, each in sorted(daemon.streams.items())]
+
+
+def _flat(stream: str, facts: LabelUse | State) -> dict[str, Any]:
+    return {"stream": stream, **msgspec.structs.asdict(facts)}
