@@ -46,12 +46,12 @@ def format_signature(signature: Signature) -> str:
 
 def load_signatures(folders: Iterable[Path] = ()) -> tuple[Signature, ...]:
     """The shipped library and each folder's `*.toml`. A later signature replaces one of the same name."""
-    found = [*_shipped(), *(signature for folder in folders for signature in _read(Path(folder)))]
+    found = [*shipped_signatures(), *(signature for folder in folders for signature in _read(Path(folder)))]
     return tuple({signature.name: signature for signature in found}.values())
 
 
 @cache
-def _shipped() -> list[Signature]:
+def shipped_signatures() -> list[Signature]:
     return _read(SHIPPED)
 
 

@@ -4,7 +4,7 @@ from vigild.detection.diagnosis.recogniser cimport Recogniser
 from vigild.detection.diagnosis.recorder cimport Recorder
 from vigild.detection.diagnosis.routine cimport Routine
 
-cdef long AFTERMATH, KEPT_BETWEEN_CHECKS
+cdef long AFTERMATH, LONGEST_CLAIM, KEPT_BETWEEN_CHECKS
 
 
 @cython.final
@@ -22,7 +22,8 @@ cdef class Diagnoser:
     cdef readonly bint labelled
     cdef bint stale, behind, pending, familiar
     cdef double time, confidence, named_at
-    cdef long category, incident, taught, answer, recognised, aftermath, named, named_in, checked, of_routine
+    cdef long category, incident, taught, answer, recognised, of_routine
+    cdef long aftermath, claimed, named, named_in, checked
 
     @cython.locals(urgent=bint)
     cpdef int step(self, double[::1] values, double time, long category, long incident, bint familiar, bint learning) except -1

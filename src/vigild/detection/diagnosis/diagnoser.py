@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vigild.config.signatures import Signature, load_signatures
 from vigild.detection.diagnosis.clips import Clip
-from vigild.detection.diagnosis.evidence import Evidence, export
+from vigild.detection.diagnosis.evidence import Evidence
 from vigild.detection.diagnosis.labels import LabelBook, LabelUse, kind_of
 from vigild.detection.diagnosis.matching import Matcher, matcher
 from vigild.detection.diagnosis.recogniser import Recogniser
@@ -23,6 +23,7 @@ ROUTINE_PARTS = ("diagnosis/relations", "diagnosis/routine", "diagnosis/level")
 LABELS_PART = "diagnosis/labels"
 CLIP_PART = "diagnosis/clip/"
 AFTERMATH = 60  # For this many samples, a normal label covers the Detector's way back to routine.
+LONGEST_CLAIM = 1000  # Familiar samples that a fault has named for longer may be routine that has moved.
 CLIPS_BETWEEN_TRIMS = 8
 KEPT_BETWEEN_CHECKS = 12
 
@@ -46,7 +47,7 @@ class Diagnoser:
         self.pending = self.familiar = False
         self.time = self.confidence = self.named_at = 0.0
         self.category = self.incident = self.taught = self.answer = 0
-        self.recognised = self.aftermath = self.named = self.named_in = self.checked = 0
+        self.recognised = self.aftermath = self.named = self.named_in = self.checked = self.claimed = 0
 
     @property
     def signatures(self) -> Sequence[Signature] | None:
@@ -128,13 +129,17 @@ class Diagnoser:
                 recogniser = self.subtle
         self.recognised = recogniser.label
         answer = self.by_category.get(self.category, 0) if self.by_category else 0
+        if answer and not recogniser.window.strength and answer in self.teacher.recognisable:
+            answer = (
+                0  # The Detector's averages are passing through the category on their way back to routine.
+            )
         self.confidence = 1.0
         if self.recognised and answer in (0, self.recognised):
             answer, self.confidence = self.recognised, 1.0 if answer else 1 - recogniser.distance / 2
         elif not answer and self.familiar:
             answer = self.of_routine if recogniser.is_calm() else 0
         elif not answer:
-            answer = self.teacher.covered.get(self.category, 0)
+            answer = self.teacher.covering(self.category)
         if answer or self.familiar:
             self.aftermath = 0
         elif not self.is_fault(self.answer) and self.answer != self.of_routine and recogniser.is_calm():
@@ -169,7 +174,8 @@ class Diagnoser:
             recorder.add(self.routine, self.time, mark, self.incident, self.taught)
             if recorder.closed != closed:
                 self._archived()
-        if not (is_odd or self.incident or self.is_fault(self.taught)):
+        self.claimed = self.claimed + 1 if self.familiar and is_odd and not self.taught else 0
+        if self.claimed > LONGEST_CLAIM or not (is_odd or self.incident or self.is_fault(self.taught)):
             self.routine.follow(self.category)
             if self.labelled and self.routine.kept >= self.checked + KEPT_BETWEEN_CHECKS:
                 self.checked = self.routine.kept
@@ -199,7 +205,7 @@ class Diagnoser:
             self.plain, self.subtle = self.teacher.recognisers
             self.pair = np.zeros(2 * self.routine.size, np.float32)
         elif self.behind:
-            self.teacher.teach(self.teacher.lessons(self.routine, self.teacher.last_clip))
+            self.teacher.teach(self.teacher.lessons(self.routine, self.teacher.last_clip), self.routine)
         self.of_routine = self.teacher.of_routine
         self.stale = self.behind = False
 
@@ -299,7 +305,8 @@ class Diagnoser:
 
     def signature(self, name: str) -> Signature:
         """A label as a signature, for another host."""
-        return export(self.teacher, self._ready(), self.features, name)
+        book, evidence = self.teacher.book, Evidence(self.teacher, self._ready(), name, None)
+        return evidence.signature(book.labels[book.require(name)], self.features)
 
     def _ready(self) -> Routine:
         if self.routine is None:

@@ -2,13 +2,12 @@
 
 import glob
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.config.signatures import Signature
 from vigild.detection.diagnosis.clips import Clip
-from vigild.detection.diagnosis.labels import LabelBook
+from vigild.detection.diagnosis.labels import Label, LabelBook
 from vigild.detection.diagnosis.lessons import LIKE, directions, lessons, standardised, unit
 from vigild.detection.diagnosis.routine import Routine
 from vigild.detection.diagnosis.teacher import Teacher
@@ -20,7 +19,7 @@ NOTICEABLE = 2.5
 
 
 class Evidence:
-    """`own` are the state's recorded samples, and `others` those of states that are known or unlike it."""
+    """`own` are the state's recorded samples, and `others` all the rest."""
 
     def __init__(self, teacher: Teacher, routine: Routine, name: str | None, category: int | None) -> None:
         book, archive = teacher.book, teacher.archive
@@ -36,13 +35,7 @@ class Evidence:
         self.spreads = routine.spreads()
         found = list(lessons(book, list(archive.runs(routine.level, lambda _: True)), self.spreads))
         self.own = [lesson.clip for lesson in found if lesson.label == label]
-        # An unlabelled run that looks the same is probably the state come back, and no counter-example.
-        direction = self._direction(self.own)
-        self.others = [
-            lesson.clip
-            for lesson in found
-            if lesson.label != label and (lesson.label or self._direction([lesson.clip]) @ direction < LIKE)
-        ]
+        self.others = [lesson for lesson in found if lesson.label != label]
         self.routine, categories = routine.rows()
         self.in_routine = np.isin(
             categories, [key for key, owner in book.categories.items() if owner == label]
@@ -55,8 +48,15 @@ class Evidence:
 
     def samples(self) -> list[NDArray[np.float64]]:
         """The state's samples, routine ones and those of other states, each in order of time."""
-        own = [self._without_aftermath(clip) + clip.level for clip in self.own]
-        others = [self._without_aftermath(clip) + clip.level for clip in self.others]
+        own = [clip.rows[1:] + clip.level for clip in self.own]
+        # An unlabelled sample that looks the same is probably the state come back, and no counter-example.
+        direction = self._direction(self.own)
+        others = [
+            (each.clip.rows[1:] + each.clip.level)[
+                (directions(each.clip, self.spreads) @ direction < LIKE) | bool(each.label)
+            ]
+            for each in self.others
+        ]
         groups = (
             np.vstack([*own, self.routine[self.in_routine]]),
             self.routine[~self.in_routine & ~self.unsure],
@@ -64,21 +64,16 @@ class Evidence:
         )
         return [rows[:: len(rows) // MOST_ROWS + 1] for rows in groups]
 
-    def _without_aftermath(self, clip: Clip) -> NDArray[np.float32]:
-        """The Detector smooths, so samples stay unfamiliar a while after their values are back."""
-        rows = clip.rows[1:]
-        signs = directions(clip, self.spreads) @ self._direction([clip]) > LIKE
-        return rows[: np.flatnonzero(signs).max() + 1] if signs.any() and not clip.taught else rows
-
-    def signature(self, features: tuple[str, ...]) -> Signature:
+    def signature(self, label: Label, features: tuple[str, ...]) -> Signature:
         """The symptoms without their sizes, so that they hold on another host."""
         scores = standardised(
-            np.vstack([self.routine[:0], *map(self._without_aftermath, self.own)]), self.spreads
+            np.vstack([self.routine[:0], *(clip.rows[1:] for clip in self.own)]), self.spreads
         )
         usual = np.median(scores, axis=0) if len(scores) else np.zeros(len(features))
-        alerted = np.isin(features, [name for clip in self.own for name in clip.alerted])
-        # Another host will see the symptoms that this one alerted on, but perhaps not fainter ones.
-        telling = alerted & (abs(usual) > NOTICEABLE / 2)
+        alerts = [names for clip in self.own for names in clip.alerted]
+        alerted = np.isin(features, [name for names in alerts for name in names])
+        # Another host's first alert will show what this one's did, but perhaps nothing fainter or later.
+        telling = np.isin(features, alerts[0] if alerts else []) & (abs(usual) > NOTICEABLE / 2)
         sizes = abs(usual) * (telling if telling.any() else abs(usual) > CLEAR)
         if not sizes.any():
             raise ValueError(
@@ -88,17 +83,14 @@ class Evidence:
         may = alerted | ((abs(scores) > NOTICEABLE).mean(axis=0) > 0.1)
         may[main] = False
         globs = [glob.escape(name).replace("|", "?") for name in features]
+        is_normal = label.kind == "normal"  # It will silence alerts, so nothing else may deviate.
         return Signature(
-            "unnamed",
+            label.name,
+            label.kind,
+            label.note,
             high=tuple(globs[index] for index in main if usual[index] > 0),
             low=tuple(globs[index] for index in main if usual[index] < 0),
-            only=True,
-            may=tuple(globs[index] for index in np.flatnonzero(may)),
+            only=is_normal,
+            may=tuple(globs[index] for index in np.flatnonzero(may & is_normal)),
             least_match=0.6,
         )
-
-
-def export(teacher: Teacher, routine: Routine, features: tuple[str, ...], name: str) -> Signature:
-    label = teacher.book.labels[teacher.book.require(name)]
-    signature = Evidence(teacher, routine, name, None).signature(features)
-    return msgspec.structs.replace(signature, name=label.name, kind=label.kind, note=label.note)

@@ -1,6 +1,6 @@
 """Work out which recorded samples each label was meant for."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby, pairwise
 
 import msgspec
@@ -13,6 +13,9 @@ from vigild.detection.diagnosis.labels import LabelBook
 LIKE = 0.5  # Cosines between samples' directions.
 RELATED = 0.25
 ONSET_ROWS = 6
+LONGEST_LULL = 12
+
+Ids = NDArray[np.int64]
 
 
 class Lesson(msgspec.Struct):
@@ -22,48 +25,61 @@ class Lesson(msgspec.Struct):
     clip: Clip
 
 
-def lessons(book: LabelBook, runs: list[Clip], spreads: NDArray[np.float64]) -> Iterator[Lesson]:
-    for run in runs:
-        start = 0
-        for label, group in groupby(_owners(book, run, runs, spreads).tolist()):
-            end = start + len(list(group))
-            rows, categories = run.rows[start : end + 1], run.categories[start:end]
-            yield Lesson(label, msgspec.structs.replace(run, rows=rows, categories=categories))
-            start = end
+def lessons(
+    book: LabelBook, runs: list[Clip], spreads: NDArray[np.float64], whole: Container[int] = ()
+) -> Iterator[Lesson]:
+    """Cut runs by label. Only the labels in `whole` also get the aftermath and asides of their incident."""
+    for _, group in groupby(runs, lambda run: (run.incident, run.taught)):
+        related = list(group)
+        categories = np.concatenate([run.categories for run in related])
+        ways = np.vstack([directions(run, spreads) for run in related])
+        owners = _owners(book, related[0], categories, ways)
+        if not related[0].taught:
+            owners = _trimmed(owners, categories != 0, ways, whole)
+        for run in related:
+            start, count = 0, len(run.categories)
+            for label, rows in groupby(owners[:count].tolist()):
+                end = start + len(list(rows))
+                part = {"rows": run.rows[start : end + 1], "categories": run.categories[start:end]}
+                yield Lesson(label, msgspec.structs.replace(run, **part))
+                start = end
+            owners = owners[count:]
 
 
-def _owners(book: LabelBook, run: Clip, runs: list[Clip], spreads: NDArray[np.float64]) -> NDArray[np.int64]:
+def _owners(book: LabelBook, run: Clip, categories: Ids, ways: NDArray[np.float64]) -> Ids:
     """Each sample's label. A category's label goes before its incident's, and that before a taught one."""
-    owners = np.full(len(run.categories), book.incidents.get(run.incident, run.taught))
+    owners = np.full(len(categories), book.incidents.get(run.incident, run.taught))
     likeness = np.full(len(owners), LIKE)
     for category, incident in book.origins.items():
-        if incident and incident == run.incident:
-            for example in _examples(category, [each for each in runs if each.incident == incident], spreads):
-                cosines = directions(run, spreads) @ example
-                owners[cosines > likeness] = book.categories[category]
-                likeness = np.maximum(likeness, cosines)
-    for category in book.categories.keys() & set(run.categories.tolist()):
-        owners[run.categories == category] = book.categories[category]
-    if not run.taught:
-        # A familiar sample belongs to a state only as a lull between two of its samples.
-        unfamiliar = np.flatnonzero(run.categories)
-        for before, after in pairwise([-1, *unfamiliar, len(owners)]):
-            is_lull = before >= 0 and after < len(owners) and owners[before] == owners[after]
-            owners[before + 1 : after] = owners[before] if is_lull else 0
+        if incident == run.incident != 0 and (rows := np.flatnonzero(categories == category)).size:
+            # A state's first sample is often only half there, so what it settles into counts too.
+            own = unit(ways[rows].sum(axis=0))
+            settled = unit(ways[rows[0] + 1 : rows[0] + ONSET_ROWS].sum(axis=0))
+            cosines = np.maximum(ways @ own, ways @ settled * (own @ settled > RELATED))
+            owners[cosines > likeness] = book.categories[category]
+            likeness = np.maximum(likeness, cosines)
+    for category in book.categories.keys() & set(categories.tolist()):
+        owners[categories == category] = book.categories[category]
     return owners
 
 
-def _examples(category: int, runs: list[Clip], spreads: NDArray[np.float64]) -> Iterator[NDArray[np.float64]]:
-    """The category's direction and the one that it settled into, as a first sample is often half there."""
-    for run in runs:
-        if (rows := np.flatnonzero(run.categories == category)).size:
-            each = directions(run, spreads)
-            own = unit(each[rows].sum(axis=0))
-            settled = unit(each[rows[0] : rows[0] + ONSET_ROWS][1:].sum(axis=0))
-            yield own
-            if own @ settled > RELATED:
-                yield settled
-            return
+def _trimmed(
+    owners: Ids, unfamiliar: NDArray[np.bool_], ways: NDArray[np.float64], whole: Container[int]
+) -> Ids:
+    """Leave a label the unfamiliar samples that are like its start or its bulk, and short lulls between them."""
+    anchors = unfamiliar.copy()
+    for label in set(owners.tolist()):
+        rows = np.flatnonzero((owners == label) & unfamiliar)
+        if label and label not in whole:
+            themes = unit(np.array([ways[rows[:ONSET_ROWS]].sum(axis=0), ways[rows].sum(axis=0)]))
+            like = (ways[rows] @ themes.T).max(axis=1) > LIKE
+            if like.any():
+                anchors[rows] = like
+    trimmed = owners * anchors
+    for before, after in pairwise(np.flatnonzero(anchors)):
+        if owners[before] == owners[after] and after - before <= LONGEST_LULL:
+            trimmed[before:after] = owners[before]
+    return trimmed
 
 
 def directions(run: Clip, spreads: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -86,4 +102,4 @@ def fallback_spreads(taught: list[Lesson], size: int) -> NDArray[np.float64]:
     """Spreads by which each feature stands out clearly in every lesson that moves it. 0 if none does."""
     peaks = np.array([np.zeros(size), *(abs(lesson.clip.rows[1:]).max(axis=0) for lesson in taught)])
     least = np.where(peaks > 0, peaks, np.inf).min(axis=0)
-    return np.asarray(np.where(np.isfinite(least), np.maximum(least / 16, peaks.max(axis=0) / 400), 0))
+    return np.asarray(np.where(np.isfinite(least), np.maximum(least / 100, peaks.max(axis=0) / 1000), 0))

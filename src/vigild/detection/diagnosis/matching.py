@@ -5,9 +5,10 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vigild.art.hamming import HammingNetwork
-from vigild.config.signatures import Signature
+from vigild.config.signatures import Signature, shipped_signatures
 from vigild.detection.results import Deviation, Diagnosis
 
 Symptom = tuple[str, bool]  # a feature or a glob, and whether it is high
@@ -17,9 +18,7 @@ def match_signature(signatures: Sequence[Signature], deviations: Sequence[Deviat
     return matcher(tuple(signatures)).match(deviations)
 
 
-def symptoms_of(deviations: Sequence[Deviation]) -> frozenset[Symptom]:
-    """The features past their tolerance or, if only their sum is, those near the worst."""
-    least = min(1.0, 0.7 * max((deviation.score for deviation in deviations), default=0))
+def _symptoms(deviations: Sequence[Deviation], least: float) -> frozenset[Symptom]:
     return frozenset((each.name, each.value > each.expected) for each in deviations if each.score >= least)
 
 
@@ -36,22 +35,32 @@ class Matcher:
             np.hstack([signs, alone]) if signatures else np.zeros((0, 0)),
             [signature.least_match for signature in signatures],
         )
+        self._own = np.array([signature not in shipped_signatures() for signature in signatures])
         self._cached = lru_cache(maxsize=128)(self._match)
 
     def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
-        return self._cached(symptoms_of(deviations)) if self._signatures and deviations else None
+        if not (self._signatures and deviations):
+            return None
+        # Symptoms are the features past their tolerance or, if only their sum is, those near the worst.
+        least = min(1.0, 0.7 * max(deviation.score for deviation in deviations))
+        return self._cached(_symptoms(deviations, least), _symptoms(deviations, least / 2))
 
-    def _match(self, symptoms: frozenset[Symptom]) -> Diagnosis | None:
-        present = np.array([any(_fits(seen, entry) for seen in symptoms) for entry in self._inputs])
+    def _present(self, symptoms: frozenset[Symptom]) -> NDArray[np.bool_]:
+        return np.array([any(_fits(seen, entry) for seen in symptoms) for entry in self._inputs])
+
+    def _match(self, symptoms: frozenset[Symptom], faint: frozenset[Symptom]) -> Diagnosis | None:
+        present = self._present(symptoms)
+        # A faint symptom cannot raise a signature by itself, but it bears out one that is half there.
+        raised = (self._required & present).any(axis=1)
+        present |= self._present(faint) & self._required[raised & self._own].any(axis=0)
         strays = np.array([_strays(signature, symptoms) for signature in self._signatures])
         signs = np.where([*present, *(strays == 0)], 1, -1)
         # The absence of trouble agrees with most signatures, so what they require is judged apart.
         shares = (self._required & present).sum(axis=1) / (self._required.sum(axis=1) + strays)
         # A normal signature silences alerts, so it must account for everything that it is asked to.
         faults = np.array([signature.kind == "fault" for signature in self._signatures])
-        winners = self._network.predict(
-            signs, (shares >= self._network.least_match) & (faults | (strays == 0))
-        )
+        among = raised & (shares >= self._network.least_match) & (faults | (strays == 0))
+        winners = self._network.predict(signs, among & self._own) or self._network.predict(signs, among)
         if not winners:
             return None
         first, *others = (self._signatures[index] for index in winners)

@@ -20,6 +20,7 @@ cdef class Recogniser:
 
     cdef void restart(self) noexcept
     cdef long step(self, float[::1] pair, bint familiar, bint urgent) noexcept
+    cdef bint _is_distinct(self) noexcept
     cdef bint is_calm(self) noexcept
     @cython.locals(best=long, label=long)
     cdef void _search(self, bint familiar) noexcept

@@ -10,16 +10,19 @@ from vigild.detection.diagnosis.window import Scales, Window
 # Sizes and distances are sums over shares: two patterns with nothing in common are 2 apart.
 BOX = 0.5
 REACH = 0.7
+PLAIN_BOX = 0.3
+PLAIN_REACH = 0.6
 HOLD = 0.25  # Extra reach for the label that was last given.
 USUAL_VARIETY = 0.25
 CHOICE = 0.1
 # Strength grows as the square root of a deviation.
 WEAKER = 2.0
+WEAKER_IF_FAMILIAR = 1.5
 STRONGER = 2.3
 STRONGER_NORMAL = 1.6
 NODES_A_LABEL = 48
 CALM_LENGTH = 16
-DISTINCT = 4.0  # The clarity that it takes to name a sample that the Detector finds familiar.
+DISTINCT = 4.0
 NEARLY_CALM = 8.0
 CALM_EVERY = 3
 SEARCH_EVERY = 8
@@ -34,7 +37,11 @@ class Recogniser:
         self.scales = scales
         self.window = Window(scales)
         inputs = len(self.window.pattern)
-        self.network = SFAM(1 - BOX / inputs, CHOICE * inputs, step=TRACKING_STEP / inputs)
+        self.network = SFAM(
+            1 - (PLAIN_BOX if self.window.is_plain else BOX) / inputs,
+            CHOICE * inputs,
+            step=TRACKING_STEP / inputs,
+        )
         self.habits = np.zeros((1, 5))
         self.restart()
 
@@ -55,15 +62,19 @@ class Recogniser:
         self.wait -= 1
         if self.wait <= 0 or urgent or (surged and self.jumps == 1):
             before = self.label
-            if window.encode() and (self.label or not familiar or window.clarity > DISTINCT):
+            if window.encode() and (self.label or not familiar or self._is_distinct()):
                 self._search(familiar)
                 # The longer an answer has stood, the longer it is trusted.
                 self.stood = self.stood + 1 if self.label == before else 0
                 self.wait = min(1 + self.stood // 2, SEARCH_EVERY)
             else:
-                self.label, self.stood, self.wait = 0, 0, CALM_EVERY
+                self.label, self.stood, self.wait = 0, 0, min(window.length, CALM_EVERY)
                 window.length = min(window.length, CALM_LENGTH)
         return self.label
+
+    def _is_distinct(self) -> bool:
+        """Whether there is enough to name a sample that the Detector finds familiar."""
+        return self.window.clarity > DISTINCT and self.window.length >= 3
 
     def is_calm(self) -> bool:
         return self.window.clarity < NEARLY_CALM
@@ -92,17 +103,21 @@ class Recogniser:
         if np.count_nonzero(strengths) <= len(strengths) / (5 if is_fault else 2):
             return False
         # A plain fault's onset and aftermath would claim routine samples. A subtle one has weak spells.
-        wanted = strengths > (np.quantile(strengths, 0.75) / 3 if is_fault and window.is_plain else 0)
-        patterns, strengths = patterns[wanted], strengths[wanted]
+        faint = np.quantile(strengths, 0.75) / 3 if is_fault and window.is_plain else 0
+        patterns, strengths = patterns[strengths > faint], strengths[strengths > faint]
         self.network.partial_fit(patterns, np.full(len(patterns), label))
         self._prune(label)
-        weakest = strengths.min() / WEAKER
-        lows = weakest, np.median(strengths) / 1.5 if window.is_plain else weakest
-        highs = (
+        weakest, strongest = (
+            strengths.min() / WEAKER,
             strengths.max() * (STRONGER if is_fault else STRONGER_NORMAL),
-            min(2 * _longest_jump(window, pairs), len(pairs) // 8),
-            REACH + (max(0, _variety(patterns) - USUAL_VARIETY) if is_fault and not window.is_plain else 0),
         )
+        if window.is_plain:
+            lows = max(weakest, faint), np.median(strengths) / WEAKER_IF_FAMILIAR
+            reach = PLAIN_REACH
+        else:
+            lows = weakest, weakest
+            reach = REACH + (max(0, _variety(patterns) - USUAL_VARIETY) if is_fault else 0)
+        highs = strongest, min(2 * _longest_jump(window, pairs), len(pairs) // 8), reach
         habits = np.vstack([self.habits] + [(np.inf, np.inf, 0, 0, 0)] * (label + 1 - len(self.habits)))
         habits[label] = (
             *np.minimum(habits[label, :STRONGEST], lows),
@@ -110,6 +125,17 @@ class Recogniser:
         )
         self.habits = habits
         return True
+
+    def spare(self, pairs: NDArray[np.float32]) -> None:
+        """See that no label would claim these routine samples, if they lasted."""
+        for row in range(len(pairs)):
+            self.restart()
+            for _ in range(CALM_LENGTH):
+                self.step(pairs[row], True, False)
+            if self.label:
+                least = max(self.habits[self.label, WEAKEST_IF_FAMILIAR], 1.2 * self.window.strength)
+                self.habits[self.label, WEAKEST_IF_FAMILIAR] = least
+        self.restart()
 
     def _prune(self, label: int) -> None:
         """Keep the label's nodes that won most."""

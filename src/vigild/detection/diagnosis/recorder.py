@@ -37,7 +37,7 @@ class Recorder:
             self.gap += 1
         if self.clip is not None:
             if self.alerted:
-                self.clip.alerted = list(dict.fromkeys(self.clip.alerted + self.alerted))
+                self.clip.alerted.append(self.alerted)
             self._append(routine, category)
         self.alerted = None
         if not (category or incident or taught):

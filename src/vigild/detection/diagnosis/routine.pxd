@@ -1,6 +1,6 @@
 cimport cython
 
-cdef double LARGEST, LEVEL_RATE
+cdef double LARGEST
 cdef long STRIDE
 
 

@@ -13,13 +13,18 @@ STRIDE = 16  # Only one routine sample in this many is looked at.
 LONGEST_STRIDE = 1024
 LEVEL_RATE = 1 / 32
 LEAST_RESIDUAL = 0.03
-BLIND_LIMIT = 12.0
+BLIND_LIMIT = 30.0
 
 
 def spread_of(deviations: NDArray[np.floating]) -> NDArray[np.float64]:
     """The standard deviation about 0, or more where rare spikes are part of routine."""
     squares = np.square(deviations, dtype=np.float64)
     return np.asarray(np.sqrt(np.maximum(squares.mean(axis=0), squares.max(axis=0) / 16)))
+
+
+def _lasting_spread(deviations: NDArray[np.floating]) -> NDArray[np.float64]:
+    """A low estimate that ignores the few largest, which may be the tail of a fault taken for routine."""
+    return np.asarray(np.sort(abs(deviations), axis=0)[int(0.9 * len(deviations))] / 2.5)
 
 
 def _clipped(value: float) -> float:
@@ -31,7 +36,7 @@ class Routine:
         """Takes what `parts` returns."""
         self.relations = relations  # Left packed, because most streams never have a label to need them for.
         self.origin, self.samples, self.categories, self.kept, self.next_kept = unpack(sampled)
-        # The level, then the latest two samples, which take turns in their rows.
+        # The level, the latest two samples (which take turns in their rows) and how fast the level follows.
         self.vectors, self.latest, self.seen = unpack(moving)
         self.size = len(self.origin)
 
@@ -57,7 +62,7 @@ class Routine:
     def widen(self, values: NDArray[np.float64]) -> None:
         """Take in the features at the end of `values` that are new."""
         new = np.clip(np.asarray(values)[self.size :], -LARGEST, LARGEST)
-        self.vectors = np.hstack([self.vectors, [new] * 3])
+        self.vectors = np.hstack([self.vectors, [new, new, new, 0 * new]])
         self.origin = np.concatenate([self.origin, new])
         self.samples = np.pad(self.samples, ((0, 0), (0, 0), (0, len(new))))
         self.size += len(new)
@@ -80,25 +85,41 @@ class Routine:
         self.seen += 1
         if self.seen % STRIDE == 0:
             for index in range(self.size):
-                level = self.vectors[0, index]
-                self.vectors[0, index] += LEVEL_RATE * (_clipped(self.vectors[self.latest, index]) - level)
+                deviation = _clipped(self.vectors[self.latest, index]) - self.vectors[0, index]
+                self.vectors[0, index] += self.vectors[3, index] * deviation
             if self.seen >= self.next_kept:
                 self._keep(category)
 
     def _keep(self, category: int) -> None:
         """Samples are kept ever more rarely, so that they span a longer time and are seldom saved."""
-        pair = np.asarray(self.vectors)[[3 - self.latest, self.latest]]
-        self.samples[self.kept % PAIRS] = pair.clip(-LARGEST, LARGEST) - self.origin
+        vectors = np.asarray(self.vectors)
+        self.samples[self.kept % PAIRS] = (
+            vectors[[3 - self.latest, self.latest]].clip(-LARGEST, LARGEST) - self.origin
+        )
         self.categories[self.kept % PAIRS] = category
         self.kept += 1
+        if self.kept % 8 == 0 and (still := np.flatnonzero(vectors[3] == 0)).size:
+            # An average would leave a feature that is nearly always constant slightly off its level for good.
+            vectors[0, still] = self.origin[still] + np.sort(self.samples[:, 1, still], axis=0)[PAIRS // 2]
         self.next_kept = self.seen + min(STRIDE + self.seen // 16, LONGEST_STRIDE)
 
     def spreads(self) -> NDArray[np.float64]:
         """Each feature's spread in the warm-up or, if that is clearly wider, since. 0 if it never moved."""
         first = unpack(self.relations)["spreads"]
         rows = self.samples.reshape(-1, self.size)
-        lately = spread_of(rows - rows.mean(axis=0, dtype=np.float64))
-        return np.asarray(np.maximum(np.pad(first, (0, self.size - len(first))), 0.7 * lately))
+        lately = _lasting_spread(rows - np.median(rows, axis=0).astype(np.float64))
+        return np.asarray(np.maximum(np.pad(first, (0, self.size - len(first))), lately))
+
+    def pairs(self) -> NDArray[np.float32]:
+        """The kept pairs, as deviations from their middle."""
+        return np.asarray(
+            (self.samples - np.median(self.samples, axis=(0, 1))).reshape(PAIRS, -1), np.float32
+        )
+
+    def wanders(self) -> bool:
+        """Whether routine has outgrown the warm-up, as it does where there is a daily rhythm."""
+        first = unpack(self.relations)["spreads"]
+        return bool(np.mean(self.spreads()[: len(first)] > first) > 0.1)
 
     def scales(self, fallback: NDArray[np.float64]) -> Scales:
         """`fallback` has spreads for the features that never moved in routine, or 0 for none."""
@@ -114,10 +135,9 @@ class Routine:
         growth = np.ones(self.size)
         np.divide(units[:known], relations["spreads"], out=growth[:known], where=relations["spreads"] > 0)
         weights = weights * np.tile(growth, 2)[sources] / growth[:, None]
-        pairs = (self.samples - self.samples.mean(axis=(0, 1), dtype=np.float64)) / units
-        lately = spread_of(predictor.residuals(pairs.reshape(PAIRS, -1), sources, weights))
+        lately = _lasting_spread(predictor.residuals(self.pairs() / np.tile(units, 2), sources, weights))
         first = np.pad(relations["residuals"], late[0], constant_values=1) / growth
-        residuals = np.where(weights.any(axis=1), np.maximum(first, 0.7 * lately), 1)
+        residuals = np.where(weights.any(axis=1), np.maximum(first, lately), 1)
         noise = usual_noise(self.size)
         noise[..., :known] = relations["noise"]
         return _scales(spreads, sources, weights, residuals, noise)
@@ -142,7 +162,8 @@ def learn_routine(rows: NDArray[np.float64]) -> Routine:
     }
     chosen = samples[np.linspace(0, len(samples) - 1, PAIRS).astype(int)].reshape(PAIRS, 2, -1)
     sampled = (level, chosen, np.zeros(PAIRS, np.int64), 0, 0)
-    return Routine(pack(relations), pack(sampled), pack((np.vstack([level, rows[len(rows) - 2 :]]), 2, 0)))
+    vectors = np.vstack([level, rows[len(rows) - 2 :], LEVEL_RATE * (spreads > 0)])
+    return Routine(pack(relations), pack(sampled), pack((vectors, 2, 0)))
 
 
 def _scales(

@@ -11,7 +11,7 @@ from vigild.art.logic import LogicNetwork
 LEAST_SAMPLES = 4
 FEATURES = 12
 CONJUNCTIONS = 3
-LINK_COST = 0.01
+LINK_COST = 0.008
 
 
 class Condition(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ def learn_rule(features: Sequence[str], groups: Sequence[NDArray[np.float64]], s
     # Whole stretches are held out, because neighbouring samples are nearly copies of each other.
     held = np.concatenate([np.arange(len(group)) * 6 // len(group) % 3 == 1 for group in [own, *others]])
     weights = np.concatenate(
-        [np.full(len(own), len(others) / len(own)), *([1 / len(each)] * len(each) for each in others)]
+        [np.full(len(own), len(others) / 3 / len(own)), *([1 / len(each)] * len(each) for each in others)]
     )
     columns, thresholds = _thresholds(rows[~held], np.where(wanted, weights, -weights)[~held])
     symptoms = rows[:, columns] > thresholds

@@ -20,12 +20,11 @@ LONG_LESSON = 128
 
 
 class Teacher:
-    __slots__ = ("archive", "book", "covered", "implied", "last_clip", "of_routine", "recognisers", "spreads")
-
     def __init__(self, archive: Archive, book: LabelBook) -> None:
         self.archive, self.book = archive, book
         self.implied: dict[int, int] = {}  # The label that a category's recorded samples have.
-        self.covered: dict[int, int] = {}  # Those of them that are to name any sample of the category.
+        self.wanders = False
+        self.recognisable: set[int] = set()
         self.of_routine = self.last_clip = 0
         self.recognisers: tuple[Recogniser, ...] = ()
         self.spreads: NDArray[np.float64] | None = None
@@ -125,35 +124,45 @@ class Teacher:
     def lessons(self, routine: Routine, after: int = 0) -> list[Lesson]:
         """The labelled runs of samples, in the clips after that number."""
         runs = list(self.archive.runs(routine.level, self.book.claim, after))
-        return [lesson for lesson in lessons(self.book, runs, routine.spreads()) if lesson.label]
+        normal = {number for number, label in self.book.labels.items() if label.kind == "normal"}
+        return [lesson for lesson in lessons(self.book, runs, routine.spreads(), normal) if lesson.label]
 
     def start(self, routine: Routine) -> None:
         """Make the recognisers anew."""
         taught = self.lessons(routine)
-        self.spreads = routine.spreads()
+        self.spreads, self.wanders = routine.spreads(), routine.wanders()
         scales = routine.scales(fallback_spreads(taught, routine.size))
         self.recognisers = Recogniser(scales.plain()), Recogniser(scales)
-        self.implied, self.covered, self.of_routine = {}, {}, self.book.of_warmup
-        self.teach(taught)
+        self.implied, self.recognisable, self.of_routine = {}, set(), self.book.of_warmup
+        self.teach(taught, routine)
 
-    def teach(self, taught: list[Lesson]) -> None:
-        """Broken relations tell subtle states apart, but only a long history shows which matter."""
+    def teach(self, taught: list[Lesson], routine: Routine) -> None:
+        """Broken relations tell subtle states apart, but only given a long history and a steady routine."""
         plain, subtle = self.recognisers
         self.last_clip = self.archive.last
         for lesson in taught:
             label, clip = lesson.label, lesson.clip
             is_fault = self.book.labels[label].kind == "fault"
-            is_history = clip.taught and len(clip.categories) >= LONG_LESSON
+            is_history = clip.taught and len(clip.categories) >= LONG_LESSON and not self.wanders
             stood_out = (subtle if is_history else plain).learn(label, clip.rows, is_fault)
             categories = dict.fromkeys(set(clip.categories.tolist()) - {0, -1}, label)
             self.implied = categories | self.implied
-            # The Detector can tell apart states that a window cannot, such as one between two routine ones.
-            if not (stood_out and is_fault):
-                self.covered |= categories
+            if stood_out and is_fault:
+                self.recognisable.add(label)
             if clip.taught and not is_fault and (not stood_out or np.mean(clip.categories == 0) > 0.5):
                 self.of_routine = self.of_routine or label
+        plain.spare(routine.pairs())
+
+    def covering(self, category: int) -> int:
+        """The label for an unfamiliar sample that was not recognised, by its category.
+
+        The Detector can tell apart states that a window cannot, such as one between two routine ones.
+        """
+        label = self.implied.get(category, 0)
+        return 0 if label in self.recognisable else label
 
     def is_outdated(self, routine: Routine) -> bool:
         """Whether routine has grown much wider or narrower since the recogniser was made."""
         now, then = routine.spreads(), self.spreads
-        return then is None or bool(((now > 1.5 * then) | (then > 1.5 * now)).any())
+        changed = then is None or ((now > 1.5 * then) | (then > 1.5 * now)).any()
+        return bool(changed) or routine.wanders() != self.wanders
