@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from vigild.cli.client import Target, call, print_json
+from vigild.cli.client import DEFAULT, Target, call, print_json
 from vigild.cli.labels import StreamName
-from vigild.cli.operate import DEFAULT, Json
+from vigild.cli.output import Json
 from vigild.detection.diagnosis.rules import Condition, Rule, learn_rule
 from vigild.detection.packing import unpack
 from vigild.errors import UserError

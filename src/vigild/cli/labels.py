@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from vigild.cli.client import Target, call, print_json
-from vigild.cli.operate import DEFAULT, Facts, Flag, Json, _clock, _print_rows
+from vigild.cli.client import DEFAULT, Target, call, print_json
+from vigild.cli.output import Facts, Flag, Json, clock, print_rows
 from vigild.config.signatures import Signature, format_signature
 from vigild.errors import UserError
 
@@ -73,12 +73,12 @@ def _list_labels(labels: list[Facts], json: bool) -> None:
         [
             *(each[key] for key in ("stream", "name", "kind")),
             *(",".join(map(str, each[key])) or "-" for key in ("incidents", "categories")),
-            "-" if each["last_seen"] is None else _clock(each["last_seen"]),
+            "-" if each["last_seen"] is None else clock(each["last_seen"]),
             each["note"],
         ]
         for each in labels
     ]
-    return _print_rows([["STREAM", "LABEL", "KIND", "INCIDENTS", "CATEGORIES", "LAST SEEN", "NOTE"], *rows])
+    return print_rows([["STREAM", "LABEL", "KIND", "INCIDENTS", "CATEGORIES", "LAST SEEN", "NOTE"], *rows])
 
 
 def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = False) -> None:
@@ -100,14 +100,14 @@ def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = 
             state["stream"],
             str(state["category"]),
             state["label"] or ("(routine)" if state["routine"] else "-"),
-            _clock(state["first_seen"]),
-            _clock(state["last_seen"]),
+            clock(state["first_seen"]),
+            clock(state["last_seen"]),
             str(state["visits"]),
             _telling(state["typical"], usual[state["stream"]]),
         ]
         for state in found
     ]
-    return _print_rows(
+    return print_rows(
         [["STREAM", "CATEGORY", "LABEL", "FIRST SEEN", "LAST SEEN", "VISITS", "TYPICAL"], *rows]
     )
 
