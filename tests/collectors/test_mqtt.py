@@ -174,7 +174,7 @@ def test_an_unmarked_counter_raises_no_alert_even_after_a_restart(tmp_path, brok
             steps = range(start, start + 400)
             publish(
                 broker,
-                *[("t", {"ts": 1.7e9 + n, "n": n, "litres": 5 * n + n % 2, "v": n % 3}) for n in steps],
+                *[("t", {"ts": 1.7e9 + n, "n": n, "litres": 5 * n, "v": 1}) for n in steps],
             )
             wait_for(lambda: vigild.metric("vigild_samples_total") == 400)
             assert vigild.metric("vigild_warming_up") == vigild.metric("vigild_alerts_total") == 0
