@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from vigild.daemon.commands.labels import label
 from vigild.daemon.core import Daemon
 from vigild.daemon.message import SEVERITIES, Message
 from vigild.daemon.tasks import paced
@@ -18,6 +19,7 @@ from vigild.daemon.web.guard import CHALLENGE, Guard
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import StateMap, lay_out
 from vigild.daemon.web.views import StreamView
+from vigild.detection.diagnosis.labels import LabelUse
 from vigild.detection.results import Alert, LabelKind
 from vigild.errors import UserError
 
@@ -53,6 +55,15 @@ class Naming(msgspec.Struct, forbid_unknown_fields=True):
     kind: LabelKind
     category: int | None = None
     incident: int | None = None
+
+    def check_against(self, use: LabelUse) -> None:
+        """The name is filled in, so a click meant for one incident could silence a fault everywhere."""
+        alone = use.incidents == [self.incident] or (not use.incidents and use.categories == [self.category])
+        if use.name == self.name.strip() and use.kind != self.kind and not alone:
+            raise UserError(
+                f"“{use.name}” is already named as {use.kind} elsewhere. "
+                "Choose another name, or change that label with vigild label --kind."
+            )
 
 
 class Explorer:
@@ -131,11 +142,11 @@ class Explorer:
         return _json(view)
 
     async def label(self, request: Request) -> Response:
-        from vigild.daemon.commands.labels import label
-
         if not 0 < int(request.headers.get("content-length", 0)) <= MAX_BODY:
             raise HTTPException(413, f"Send from 1 to {MAX_BODY} bytes, and state their number.")
         naming = msgspec.json.decode(await request.body(), type=Naming)
+        for use in self._daemon.stream(naming.stream).detector.diagnoser.labels():
+            naming.check_against(use)
         return _json(label(self._daemon, **msgspec.structs.asdict(naming)))
 
 
@@ -152,7 +163,8 @@ def routes(daemon: Daemon) -> list[BaseRoute]:
 
 def _alert(message: Message) -> Alert:
     fields = {name: getattr(message, name) for name in Alert.__struct_fields__}
-    return Alert(**fields | {"time": message.time.timestamp()})
+    fields["time"] = message.time.timestamp()
+    return Alert(**fields)
 
 
 def _json(value: object) -> Response:

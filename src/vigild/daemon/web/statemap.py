@@ -29,8 +29,8 @@ def lay_out(states: Sequence[State], prototypes: NDArray[np.float64]) -> StateMa
     shown = sorted(sorted(range(len(states)), key=rank.__getitem__)[-MAX_STATES:])
     patterns = prototypes[shown]
     patterns = patterns[:, np.argsort(patterns.var(axis=0))[-MAX_INPUTS:]]
-    rows = max(6, math.ceil(math.sqrt(1.5 * len(shown))))
-    sheet = KohonenMap(rows + 1, rows).fit(patterns)
+    columns = max(6, math.ceil(math.sqrt(1.5 * len(shown))))
+    sheet = KohonenMap(columns, columns + 1).fit(patterns)
     borders = sheet.borders()
     return StateMap(
         np.column_stack([sheet.positions, borders / (borders.max() or 1)]).round(2).tolist(),

@@ -47,22 +47,22 @@ class StreamView(msgspec.Struct):
 
     @classmethod
     def of(cls, name: str, detector: Detector, tracks: list[Track], incidents: list[Incident]) -> Self:
-        states, prototypes = detector.states(), detector.prototypes()
-        views = []
-        if states:
-            usual = max(range(len(states)), key=lambda index: states[index].samples)
-            features = detector.features
-            gaps = np.abs(prototypes - prototypes[usual])[:, : len(features)]
-            for state, gap in zip(states, gaps, strict=True):
-                traits = [
-                    Deviation(
-                        features[i],
-                        state.typical[features[i]],
-                        states[usual].typical[features[i]],
-                        float(gap[i]),
-                    )
-                    for i in np.argsort(-gap, kind="stable")[:TRAITS]
-                ]
-                views.append(StateView(**msgspec.structs.asdict(state) | {"typical": {}}, traits=traits))
-        labels = detector.diagnoser.labels() if detector.diagnoser else []
-        return cls(name, detector.status(), views, labels, tracks, incidents)
+        return cls(name, detector.status(), _states(detector), detector.diagnoser.labels(), tracks, incidents)
+
+
+def _states(detector: Detector) -> list[StateView]:
+    states, prototypes, features = detector.states(), detector.prototypes(), detector.features
+    if not states:
+        return []
+    usual = max(range(len(states)), key=lambda index: states[index].samples)
+    views = []
+    for state, gaps in zip(states, np.abs(prototypes - prototypes[usual]), strict=True):
+        names = {features[i]: float(gaps[i]) for i in np.argsort(-gaps, kind="stable")[:TRAITS]}
+        traits = [
+            Deviation(name, state.typical[name], states[usual].typical[name], gap)
+            for name, gap in names.items()
+        ]
+        views.append(
+            StateView(**msgspec.structs.asdict(msgspec.structs.replace(state, typical={})), traits=traits)
+        )
+    return views

@@ -2,7 +2,8 @@
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name === "style") node.style.cssText = value; // The page's policy forbids the attribute.
+    if (name === "style")
+      node.style.cssText = value; // The page's policy forbids the attribute.
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
   for (const child of children.flat(Infinity)) {
@@ -38,5 +39,7 @@ export function morph(node, wanted) {
   }
   const children = [...wanted.childNodes];
   while (node.childNodes.length > children.length) node.lastChild.remove();
-  children.forEach((child, i) => (node.childNodes[i] ? morph(node.childNodes[i], child) : node.append(child)));
+  children.forEach((child, i) =>
+    node.childNodes[i] ? morph(node.childNodes[i], child) : node.append(child),
+  );
 }

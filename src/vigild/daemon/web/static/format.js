@@ -8,8 +8,11 @@ export function number(value, digits = 3) {
   return String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
-/** Two numbers, with as many digits as it takes to tell them apart. */
-export function pair(a, b) {
+/** Two numbers, with as many digits as it takes to tell them apart. Rounding noise beside the other is 0. */
+export function pair(...values) {
+  const [a, b] = values.map((value) =>
+    Math.abs(value) < 1e-9 * Math.max(...values.map(Math.abs)) ? 0 : value,
+  );
   let digits = 3;
   while (a !== b && digits < 12 && number(a, digits) === number(b, digits)) digits++;
   return [number(a, digits), number(b, digits)];
@@ -18,7 +21,11 @@ export function pair(a, b) {
 export const count = (n, noun, plural = `${noun}s`) => `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 
 export function duration(seconds) {
-  const units = [[86400, "days"], [3600, "h"], [60, "min"]];
+  const units = [
+    [86400, "days"],
+    [3600, "h"],
+    [60, "min"],
+  ];
   const [size, unit] = units.find(([size]) => seconds >= 2 * size) ?? [1, "s"];
   return `${Math.round(seconds / size)} ${unit}`;
 }
@@ -38,4 +45,8 @@ export function date(seconds, parts) {
 
 // How to write a moment and a length of time. A file without times is counted in rows.
 export const BY_TIME = { timed: true, at: date, span: duration };
-export const BY_ROW = { timed: false, at: (row) => `row ${Math.round(row)}`, span: (rows) => count(Math.round(rows), "row") };
+export const BY_ROW = {
+  timed: false,
+  at: (row) => `row ${Math.round(row)}`,
+  span: (rows) => count(Math.round(rows), "row"),
+};

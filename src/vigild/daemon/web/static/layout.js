@@ -13,8 +13,18 @@ function banner({ overview, live, problem }) {
     html("img", { src: document.querySelector("link[rel=icon]").href, alt: "" }),
     html("strong", "vigild"),
     html("span.grow.muted", overview?.node),
-    !live ? badge("info", "backtest") : problem ? badge("critical", "offline") : overview && badge("normal", "live"),
-    live && overview && html("button.button", { "data-lock": overview.unlocked ? "lock" : "unlock" }, overview.unlocked ? "Lock" : "Unlock"),
+    !live
+      ? badge("info", "backtest")
+      : problem
+        ? badge("critical", "offline")
+        : overview && badge("normal", "live"),
+    live &&
+      overview &&
+      html(
+        "button.button",
+        { "data-lock": overview.unlocked ? "lock" : "unlock" },
+        overview.unlocked ? "Lock" : "Unlock",
+      ),
   );
 }
 
@@ -31,16 +41,28 @@ function streamList({ overview, stream }) {
   return html(
     "nav",
     { "aria-label": "Streams" },
-    html("input", { type: "search", placeholder: `Search ${count(overview.total, "stream")}`, "aria-label": "Search streams" }),
-    html("div.rows", overview.streams.map(row), hidden > 0 && html("small.more", `${hidden} more: search to find them`), !overview.found && html("small.more", "No stream matches")),
+    html("input", {
+      type: "search",
+      placeholder: `Search ${count(overview.total, "stream")}`,
+      "aria-label": "Search streams",
+    }),
+    html(
+      "div.rows",
+      overview.streams.map(row),
+      hidden > 0 && html("small.more", `${hidden} more: search to find them`),
+      !overview.found && html("small.more", "No stream matches"),
+    ),
   );
 }
 
 function condition({ stream: { status, incidents } }) {
   const open = incidents.find(({ id }) => id === status.incident);
-  if (status.silenced_until > Date.now() / 1000) return badge("idle", `silenced until ${date(status.silenced_until)}`);
+  if (status.silenced_until > Date.now() / 1000)
+    return badge("idle", `silenced until ${date(status.silenced_until)}`);
   if (status.warming_up) return badge("info", "learning");
-  return status.incident ? badge(open?.severity ?? "warning", "incident open") : badge("normal", "no incident");
+  return status.incident
+    ? badge(open?.severity ?? "warning", "incident open")
+    : badge("normal", "no incident");
 }
 
 function tiles({ stream: { status, paging, incidents }, states, live }) {
@@ -48,21 +70,38 @@ function tiles({ stream: { status, paging, incidents }, states, live }) {
   const named = [...states.values()].filter(({ label }) => label).length;
   const name = status.label ?? state?.name ?? (status.warming_up ? "Learning" : "None");
   const now = [
-    ["Current state", [swatch(state), html("span", name)], state ? `Category ${state.category}, ${state.role}` : "No category"],
-    ["Score", status.warming_up ? "–" : number(status.score, 2), status.score > 1 ? "Above the threshold of 1" : "The threshold is 1"],
+    [
+      "Current state",
+      [swatch(state), html("span", name)],
+      state ? `Category ${state.category}, ${state.role}` : "No category",
+    ],
+    [
+      "Score",
+      status.warming_up ? "–" : number(status.score, 2),
+      status.score > 1 ? "Above the threshold of 1" : "The threshold is 1",
+    ],
   ];
   const all = [
     ...(live ? now : paging ? rates(paging) : [["Incidents", incidents.length, "The file has no times"]]),
     ["States", states.size.toLocaleString("en"), `${named} named`],
     ["Samples", status.samples.toLocaleString("en"), status.warming_up ? "Warming up" : "Warm-up finished"],
   ];
-  return html("div.tiles", all.map(([title, value, note]) => html("div.card", html("small", title), html("b", value), html("small", note))));
+  return html(
+    "div.tiles",
+    all.map(([title, value, note]) =>
+      html("div.card", html("small", title), html("b", value), html("small", note)),
+    ),
+  );
 }
 
 function warmUp({ progress, lacks }) {
   return html(
     "div.card.warmup",
-    html("div.heading", html("strong", "Learning what is normal"), html("span.muted", `${Math.floor(100 * progress)}%`, lacks && ` · needs ${lacks}`)),
+    html(
+      "div.heading",
+      html("strong", "Learning what is normal"),
+      html("span.muted", `${Math.floor(100 * progress)}%`, lacks && ` · needs ${lacks}`),
+    ),
     html("progress", { value: progress, "aria-label": "Warm-up" }),
   );
 }
@@ -76,7 +115,11 @@ function streamPage(view) {
     timeline(view),
     incidents(view),
     states(view),
-    html("datalist", { id: "labels" }, labels.map((label) => html("option", { value: label.name }))),
+    html(
+      "datalist",
+      { id: "labels" },
+      labels.map((label) => html("option", { value: label.name })),
+    ),
   ];
 }
 
@@ -89,16 +132,30 @@ function tokenDialog({ overview, refused }) {
       html("h3", "Enter the token"),
       html("p.muted", "It is new each time the daemon starts. To read it, run this on the daemon’s host:"),
       html("pre", `sudo cat ${overview?.token_file ?? "STATE_DIR/token"}`),
-      html("input", { name: "token", type: "password", required: true, autocomplete: "off", "aria-label": "Token" }),
+      html("input", {
+        name: "token",
+        type: "password",
+        required: true,
+        autocomplete: "off",
+        "aria-label": "Token",
+      }),
       html("p.error", { role: "alert" }, refused && "That is not the token."),
-      html("div.chips", html("button.button.primary", "Unlock"), html("button.button", { type: "button", "data-lock": "cancel" }, "Cancel")),
+      html(
+        "div.chips",
+        html("button.button.primary", "Unlock"),
+        html("button.button", { type: "button", "data-lock": "cancel" }, "Cancel"),
+      ),
     ),
   );
 }
 
 function content(view) {
   if (view.stream) return streamPage(view);
-  if (view.locked) return [empty("This page is locked", "Beyond loopback, reading needs the token too."), html("button.button.primary.alone", { "data-lock": "unlock" }, "Unlock")];
+  if (view.locked)
+    return [
+      empty("This page is locked", "Beyond loopback, reading needs the token too."),
+      html("button.button.primary.alone", { "data-lock": "unlock" }, "Unlock"),
+    ];
   if (view.overview) return empty("No streams yet", "Each appears here with its first sample.");
   return null;
 }
@@ -108,7 +165,11 @@ export function layout(view) {
     "div",
     { id: "app" },
     banner(view),
-    html("p.problem", { role: "alert" }, view.problem && `The daemon does not answer, so this may be out of date. ${view.problem}`),
+    html(
+      "p.problem",
+      { role: "alert" },
+      view.problem && `The daemon does not answer, so this may be out of date. ${view.problem}`,
+    ),
     html("div.body", view.overview?.total > 1 && streamList(view), html("main", content(view))),
     view.live && tokenDialog(view),
   );

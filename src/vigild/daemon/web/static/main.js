@@ -17,7 +17,10 @@ function draw() {
   if (stream) {
     view.clock = page.live || stream.paging ? BY_TIME : BY_ROW;
     view.states = describeStates(stream);
-    view.state = view.states.get(chosen.state) ?? view.states.get(stream.status.category) ?? view.states.values().next().value;
+    view.state =
+      view.states.get(chosen.state) ??
+      view.states.get(stream.status.category) ??
+      view.states.values().next().value;
     view.incident = stream.incidents.find(({ id }) => id === chosen.incident) ?? stream.incidents[0];
     document.title = `${stream.name} · vigild`;
   }
@@ -36,7 +39,12 @@ async function refresh() {
     }
     news.name = news.stream?.name ?? page.name;
   } catch (error) {
-    Object.assign(news, error instanceof Locked ? { locked: true, overview: null, stream: null } : { problem: error.message, stream: page.stream });
+    Object.assign(
+      news,
+      error instanceof Locked
+        ? { locked: true, overview: null, stream: null }
+        : { problem: error.message, stream: page.stream },
+    );
   }
   if (turn !== latestRefresh) return;
   if (news.stream?.name !== page.stream?.name) page.chosen = {};
@@ -83,12 +91,20 @@ async function sendLabel(key, change) {
 const forms = {
   label(form, button) {
     const { key, target, id } = form.dataset;
-    return sendLabel(key, { stream: page.stream.name, name: form.elements.name.value.trim(), kind: button.value, [target]: Number(id) });
+    return sendLabel(key, {
+      stream: page.stream.name,
+      name: form.elements.name.value.trim(),
+      kind: button.value,
+      [target]: Number(id),
+    });
   },
   async unlock(form) {
     source.unlock(form.elements.token.value);
     form.reset();
-    page.refused = await source.overview("").then(({ unlocked }) => !unlocked, () => true);
+    page.refused = await source.overview("").then(
+      ({ unlocked }) => !unlocked,
+      () => true,
+    );
     if (!page.refused) {
       find("dialog").close();
       await afterUnlock?.();

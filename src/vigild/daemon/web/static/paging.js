@@ -6,12 +6,20 @@ import { card } from "./parts.js";
 const SEVERITIES = ["critical", "warning", "info"];
 const MAX_BARS = 120;
 
-const sum = (days, severities) => days.reduce((n, { counts }) => severities.reduce((m, name) => m + (counts[name] ?? 0), n), 0);
+const sum = (days, severities) =>
+  days.reduce((n, { counts }) => severities.reduce((m, name) => m + (counts[name] ?? 0), n), 0);
 
 /** Tiles for all pages, one to an incident, and for the critical ones. */
 export function rates({ watched, days }) {
-  const rate = (title, n, noun) => [title, watched ? number(n / watched, 2) : "–", `${count(n, noun)} in ${duration(watched * 86400)}`];
-  return [rate("Pages per day", sum(days, SEVERITIES), "incident"), rate("Critical per day", sum(days, ["critical"]), "incident")];
+  const rate = (title, n, noun) => [
+    title,
+    watched ? number(n / watched, 2) : "–",
+    `${count(n, noun)} in ${duration(watched * 86400)}`,
+  ];
+  return [
+    rate("Pages per day", sum(days, SEVERITIES), "incident"),
+    rate("Critical per day", sum(days, ["critical"]), "incident"),
+  ];
 }
 
 export function paging({ stream, width }) {
@@ -32,16 +40,28 @@ export function paging({ stream, width }) {
   const bar = (group, i) =>
     html(
       "div",
-      { "data-tip": [name(i), ...SEVERITIES.map((severity) => `${sum(group, [severity])} ${severity}`)].join("\n") },
-      SEVERITIES.map((severity) => html(`i.${severity}`, { style: `height: ${(88 * sum(group, [severity])) / most}px` })),
+      {
+        "data-tip": [name(i), ...SEVERITIES.map((severity) => `${sum(group, [severity])} ${severity}`)].join(
+          "\n",
+        ),
+      },
+      SEVERITIES.map((severity) =>
+        html(`i.${severity}`, { style: `height: ${(88 * sum(group, [severity])) / most}px` }),
+      ),
       bars.length <= width / 20 && html("small", sum(group, SEVERITIES) || ""),
     );
   return card(
     "paging",
     step > 1 ? `Pages by ${step} days` : "Pages by day",
-    html("div.legend", SEVERITIES.map((severity) => html("span", html(`i.dot.${severity}`), severity))),
+    html(
+      "div.legend",
+      SEVERITIES.map((severity) => html("span", html(`i.dot.${severity}`), severity)),
+    ),
     html("div.days", bars.map(bar)),
     html("div.ends", html("small", name(0)), bars.length > 1 && html("small", name(bars.length - 1))),
-    html("p.muted", "An incident pages once. The shipped Prometheus rules wake someone only for the critical ones. Novelty in a stream’s first week is at most a warning."),
+    html(
+      "p.muted",
+      "An incident pages once. The shipped Prometheus rules wake someone only for the critical ones. Novelty in a stream’s first week is at most a warning.",
+    ),
   );
 }

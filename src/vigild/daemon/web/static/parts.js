@@ -3,27 +3,39 @@ import { html } from "./dom.js";
 import { pair } from "./format.js";
 
 // First hue and range: cool for the ordinary, amber for the unnamed, red for faults.
-const HUES = { routine: [262, -70], normal: [165, -30], rare: [58, 38], fault: [28, -75] };
+const HUES = { routine: [195, 95], normal: [165, -30], rare: [58, 38], fault: [28, -52] };
 
-/** A stream's states by category, each with its name, role and colour. */
-export function describeStates({ states, labels }) {
-  const spread = (n) => (n * 0.618) % 1;
-  const names = new Map(labels.map((label, index) => [label.name, { ...label, index }]));
-  return new Map(
-    states.map((state) => {
-      const label = names.get(state.label);
-      const role = label?.kind ?? (state.routine ? "routine" : "rare");
-      const shade = label?.index ?? state.category - 1;
-      const hue = HUES[role][0] + HUES[role][1] * spread(shade);
-      const lightness = (role === "rare" ? 0.76 : 0.66) + 0.04 * (shade % 3);
-      const colour = `oklch(${lightness} ${role === "fault" ? 0.19 : 0.13} ${hue})`;
-      return [state.category, { ...state, role, colour, note: label?.note, name: state.label ?? `State ${state.category}` }];
-    }),
-  );
+function colourOf(role, shade) {
+  const [hue, range] = HUES[role];
+  const lightness = (role === "rare" ? 0.74 : 0.65) + 0.05 * (shade % 3);
+  return `oklch(${lightness} ${role === "fault" ? 0.19 : 0.13} ${hue + range * ((shade * 0.618) % 1)})`;
+}
+
+/** A stream's states by category. A rare one in which a label was recognised borrows that label's colour. */
+export function describeStates({ states, labels, incidents }) {
+  const byName = new Map(labels.map((label, index) => [label.name, { ...label, index }]));
+  const alerts = incidents.flatMap((incident) => incident.alerts).filter(({ label }) => label);
+  const recognised = new Map(alerts.map(({ category, label }) => [category, byName.get(label)]));
+  const describe = (state) => {
+    const label = byName.get(state.label);
+    const like = label ?? (state.routine ? null : recognised.get(state.category));
+    const role = label?.kind ?? (state.routine ? "routine" : "rare");
+    const name = state.label ?? `State ${state.category}${like ? `, like ${like.name}` : ""}`;
+    return {
+      ...state,
+      role,
+      name,
+      like: like?.name,
+      note: label?.note,
+      colour: colourOf(like?.kind ?? role, like?.index ?? state.category),
+    };
+  };
+  return new Map(states.map((state) => [state.category, describe(state)]));
 }
 
 export const swatch = (state) => html("i.swatch", { style: `--colour: ${state?.colour ?? "var(--idle)"}` });
 export const badge = (tone, text = tone) => html(`span.badge.${tone}`, text);
+export const prose = (text) => text.split("`").map((part, i) => (i % 2 ? html("code", part) : part));
 export const empty = (title, text) => html("div.empty", html("strong", title), html("p", text));
 
 export function card(name, title, aside, ...content) {
@@ -40,19 +52,33 @@ export function comparison(features, headings) {
   const row = ({ name, value, expected }) => {
     const [low, high] = [Math.min(0, value, expected), Math.max(0, value, expected)];
     const share = (x) => (100 * x) / (high - low || 1);
-    const bar = (kind, x) => html(`i.${kind}`, { style: `margin-left: ${share(Math.min(x, 0) - low)}%; width: ${share(Math.abs(x))}%` });
+    const bar = (kind, x) =>
+      html(`i.${kind}`, {
+        style: `margin-left: ${share(Math.min(x, 0) - low)}%; width: ${share(Math.abs(x))}%`,
+      });
     const [observed, usual] = pair(value, expected);
     const arrow = value > expected ? "↑ " : value < expected ? "↓ " : "";
     return html(
       "tr",
-      html("th", { scope: "row" }, html("code", name), compared && html("div.bars", bar("observed", value), bar("expected", expected))),
+      html(
+        "th",
+        { scope: "row" },
+        html("code", name),
+        compared && html("div.bars", bar("observed", value), bar("expected", expected)),
+      ),
       html("td", html("strong", arrow, observed)),
       compared && html("td.muted", usual),
     );
   };
   return html(
     "table.comparison",
-    html("thead", html("tr", ["Feature", ...headings].map((text) => html("th", text)))),
+    html(
+      "thead",
+      html(
+        "tr",
+        ["Feature", ...headings].map((text) => html("th", text)),
+      ),
+    ),
     html("tbody", features.map(row)),
   );
 }
@@ -63,8 +89,18 @@ export function namingForm(target, id, suggestion, { stream, notice }) {
   return html(
     "form.naming",
     { "data-form": "label", "data-key": key, "data-target": target, "data-id": id },
-    html("input", { name: "name", value: suggestion, required: true, autocomplete: "off", list: "labels", "aria-label": `Name for this ${target}` }),
-    html("div", ["fault", "normal"].map((kind) => html(`button.button.${kind}`, { value: kind }, `Name as ${kind}`))),
+    html("input", {
+      name: "name",
+      value: suggestion,
+      required: true,
+      autocomplete: "off",
+      list: "labels",
+      "aria-label": `Name for this ${target}`,
+    }),
+    html(
+      "div",
+      ["fault", "normal"].map((kind) => html(`button.button.${kind}`, { value: kind }, `Name as ${kind}`)),
+    ),
     notice?.key === key && html(notice.failed ? "p.error" : "p.muted", { role: "status" }, notice.text),
   );
 }

@@ -1,7 +1,7 @@
 // The states as a map and as a tree, and the chosen one in full.
 import { html, svg } from "./dom.js";
 import { count, number } from "./format.js";
-import { badge, card, comparison, empty, namingForm, suggestName, swatch } from "./parts.js";
+import { badge, card, comparison, empty, namingForm, prose, suggestName, swatch } from "./parts.js";
 
 const HEXAGON = "0,-.54 .47,-.27 .47,.27 0,.54 -.47,.27 -.47,-.27";
 const total = (states) => states.reduce((sum, { samples }) => sum + samples, 0);
@@ -22,9 +22,15 @@ function map({ stream, states, state: chosen, live }) {
         "aria-current": state === chosen && "true",
       },
       svg("polygon", { points: HEXAGON }),
-      live && state.category === stream.status.category && svg("circle.now", { r: 0.44, stroke: state.colour }),
+      live &&
+        state.category === stream.status.category &&
+        svg("circle.now", { r: 0.44, stroke: state.colour }),
       svg("circle", { r: 0.28 + (0.12 * Math.log1p(state.samples)) / Math.log1p(most), fill: state.colour }),
-      svg("text", { transform: `scale(${category.length > 2 ? 0.02 : 0.026})`, y: 4 }, category.length > 4 ? `…${category.slice(-2)}` : category),
+      svg(
+        "text",
+        { transform: `scale(${category.length > 2 ? 0.02 : 0.026})`, y: 4 },
+        category.length > 4 ? `…${category.slice(-2)}` : category,
+      ),
     );
   };
   return card(
@@ -34,7 +40,16 @@ function map({ stream, states, state: chosen, live }) {
     svg(
       "svg",
       { viewBox: `-.6 -.6 ${width + 1.2} ${height + 1.2}`, role: "img", "aria-label": "Map of the states" },
-      svg("g.cells", cells.map(([x, y, relief]) => svg("polygon", { points: HEXAGON, transform: `translate(${x} ${y})`, "fill-opacity": 0.06 + 0.16 * relief }))),
+      svg(
+        "g.cells",
+        cells.map(([x, y, relief]) =>
+          svg("polygon", {
+            points: HEXAGON,
+            transform: `translate(${x} ${y})`,
+            "fill-opacity": 0.06 + 0.16 * relief,
+          }),
+        ),
+      ),
       svg("g", Object.entries(places).map(marker)),
     ),
   );
@@ -49,13 +64,23 @@ function tree({ stream, states, state: chosen, live }) {
       "button.row",
       { "data-state": state.category, "aria-current": state === chosen && "true" },
       swatch(state),
-      html("span.grow", state.name, state.label && html("small", ` ${state.category}`)),
+      html("span.grow", state.name, state.label && html("small", ` · ${state.category}`)),
       live && state.category === stream.status.category && badge("info", "now"),
       html("small", share(state.samples)),
     );
   const branch = ([family, members]) =>
-    html("details", { open: true }, html("summary", `Family ${family} `, html("small", count(members.length, "state"))), html("div.leaves", members.map(leaf)));
-  return card("tree", "Category tree", html("small", "Share of samples"), html("div.scroll", { "data-key": stream.name }, html("div.rows", families.map(branch))));
+    html(
+      "details",
+      { open: true },
+      html("summary", `Family ${family} `, html("small", count(members.length, "state"))),
+      html("div.leaves", members.map(leaf)),
+    );
+  return card(
+    "tree",
+    "Category tree",
+    html("small", "Share of samples"),
+    html("div.scroll", { "data-key": stream.name }, html("div.rows", families.map(branch))),
+  );
 }
 
 function detail(view) {
@@ -66,19 +91,29 @@ function detail(view) {
     "state",
     [swatch(state), html("span", state.name)],
     badge(state.role),
-    state.note && html("p.muted", state.note),
+    state.note && html("p.muted", prose(state.note)),
     html(
       "dl",
-      clock.timed && [fact("First seen", clock.at(state.first_seen)), fact("Last seen", clock.at(state.last_seen))],
+      clock.timed && [
+        fact("First seen", clock.at(state.first_seen)),
+        fact("Last seen", clock.at(state.last_seen)),
+      ],
       fact("Seen", `${count(state.visits, "visit")}, ${count(state.samples, "sample")}`),
       fact(`Category ${state.category}`, `Family ${state.family}, ${count(state.variants, "variant")}`),
     ),
     comparison(state.traits, differs ? ["Here", "Usually"] : ["Typical"]),
-    view.live && namingForm("category", state.category, state.label ?? (differs ? suggestName(state.traits, state.name) : "usual"), view),
+    view.live &&
+      namingForm(
+        "category",
+        state.category,
+        state.like ?? (differs ? suggestName(state.traits, state.name) : "usual"),
+        view,
+      ),
   );
 }
 
 export function states(view) {
-  if (!view.states.size) return card("states", "States", null, empty("No states yet", "The first ones form during the warm-up."));
+  if (!view.states.size)
+    return card("states", "States", null, empty("No states yet", "The first ones form during the warm-up."));
   return html("div.states", map(view), tree(view), detail(view));
 }
