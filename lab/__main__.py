@@ -1,5 +1,6 @@
 """The lab's command line."""
 
+import signal
 import sys
 import tempfile
 from dataclasses import replace
@@ -42,6 +43,8 @@ def run(
     unlabelled
         A fault that gets no label, and so should stay unknown when it returns.
     """
+    # The labs end with this process, and the handler that Polars installs would not wake it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     jobs = {}
     with ThreadPool(len(PLANS)) as pool:
         for name in dict.fromkeys(plans or PLANS):
