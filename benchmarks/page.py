@@ -52,9 +52,9 @@ def main():
             )
         upheavals = random.choice([-100, 0, 100], (300, 38)).repeat(10, axis=0)
         running.send(
-            *samples("busy", np.vstack([np.zeros((100, 38)), upheavals]) + random.random((3100, 38)))
+            *samples("busy", np.vstack([np.zeros((1000, 38)), upheavals]) + random.random((4000, 38)))
         )
-        wait_for(lambda: running.metric("vigild_samples_total", stream="s/busy") == 3100, 120)
+        wait_for(lambda: running.metric("vigild_samples_total", stream="s/busy") == 4000, 120)
         busy = f"a stream of {running.metric('vigild_categories', stream='s/busy'):.0f} states"
         cases = {
             "list of streams": lambda: fetch(f"{running.url}/api/streams"),

@@ -24,6 +24,6 @@ def test_the_demo_s_page_shows_the_same_and_nothing_is_left_behind(page, tmp_pat
         expect(page.locator(".incidents .row strong")).to_have_text(["packet loss"] * 2)
         page.locator(".incidents .row").last.click()
         expect(page.locator(".diagnosis")).to_contain_text("Suggested by a signature")
-        demo.send_signal(signal.SIGINT)
+        demo.send_signal(signal.SIGHUP)
         assert demo.wait(30) == 0
     assert not list(tmp_path.iterdir())

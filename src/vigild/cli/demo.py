@@ -97,6 +97,8 @@ class Tour:
         daemon.on_alert.append(self._alerts.append)
 
     async def collect(self, settings: StreamSettings, context: Context) -> AsyncGenerator[Sample, None]:
+        # The daemon would take a closed terminal for a reload, and stay.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, signal.raise_signal, signal.SIGTERM)
         token = (self._daemon.settings.state_dir / TOKEN_FILE).read_text().strip()
         address = f"{self._daemon.url}/#token={token}"
         self._console.print("A recording from the network lab is playing through the daemon. Watch it at")
