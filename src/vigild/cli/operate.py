@@ -10,8 +10,6 @@ from vigild.daemon import database
 from vigild.daemon.folder import DATABASE
 from vigild.errors import UserError
 
-_clock, _print_rows = clock, print_rows
-
 
 def status(*, target: Target = DEFAULT, json: Json = False) -> None:
     """Show the streams, and the health of the collectors, the broker and the state."""

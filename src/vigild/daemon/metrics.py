@@ -108,7 +108,7 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     if severity or status.score > 1:
         for feature in stream.detector.deviations()[:TOP_FEATURES]:
             yield "feature_deviation", f"{own},{_labels(feature=feature.name)}", feature.score
-    if stream.detector.diagnoser and stream.detector.diagnoser.labelled:  # For the rules of vigild explain.
+    if stream.detector.diagnoser.labelled:  # For the rules of vigild explain.
         for name, value in stream.detector.diagnoser.latest().items():
             yield "feature_value", f"{own},{_labels(feature=name)}", value
     if last := stream.last_alert:
