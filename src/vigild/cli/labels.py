@@ -1,5 +1,8 @@
 """Commands that list states, name them, and share the names."""
 
+from heapq import nlargest
+from itertools import groupby
+from operator import itemgetter
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -94,7 +97,7 @@ def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = 
         return print_json(found)
     if not found:
         return print("There are no states yet: they appear when a stream has warmed up.")
-    usual = {state["stream"]: state["typical"] for state in sorted(found, key=lambda state: state["samples"])}
+    typical = [text for _, group in groupby(found, itemgetter("stream")) for text in _telling(list(group))]
     rows = [
         [
             state["stream"],
@@ -103,25 +106,26 @@ def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = 
             clock(state["first_seen"]),
             clock(state["last_seen"]),
             str(state["visits"]),
-            _telling(state["typical"], usual[state["stream"]]),
+            values,
         ]
-        for state in found
+        for state, values in zip(found, typical, strict=True)
     ]
     return print_rows(
         [["STREAM", "CATEGORY", "LABEL", "FIRST SEEN", "LAST SEEN", "VISITS", "TYPICAL"], *rows]
     )
 
 
-def _telling(typical: Facts, usual: Facts) -> str:
-    """The values that differ by the largest factor from those of the commonest category."""
-
-    def likeness(name: str) -> float:
-        value, common = typical[name] or 0, usual.get(name) or 0
-        return -abs(value - common) / (abs(value) + abs(common) or 1)
-
-    return " ".join(
-        f"{name}={typical[name] or 0:.4g}" for name in sorted(typical, key=likeness)[:TYPICAL_FEATURES]
-    )
+def _telling(states: list[Facts]) -> list[str]:
+    """For each of a stream's states, the values that differ most from those of its commonest one."""
+    usual = max(states, key=itemgetter("samples"))["typical"]
+    typicals = [{name: state["typical"].get(name) or 0 for name in usual} for state in states]
+    largest = {name: max(abs(typical[name]) for typical in typicals) or 1 for name in usual}
+    texts = []
+    for typical in typicals:
+        gaps = {name: abs(value - (usual[name] or 0)) / largest[name] for name, value in typical.items()}
+        names = nlargest(TYPICAL_FEATURES, gaps, key=gaps.__getitem__)
+        texts.append(" ".join(f"{name}={float(f'{typical[name]:.4g}'):.10g}" for name in names))
+    return texts
 
 
 def signature(name: str, *, stream: StreamName = None, target: Target = DEFAULT, json: Json = False) -> None:

@@ -19,7 +19,7 @@ class Clip(msgspec.Struct):
     """Successive samples, as deviations from `level`. The first row is the sample before them.
 
     `categories` is 0 for a familiar sample, and -1 for an unfamiliar one without a category.
-    `taught` is the label that came with the samples, and `alerted` the features that each alert named.
+    `taught` is the label that came with the samples, and `alerted` each alert's scores by feature.
     """
 
     time: float
@@ -29,7 +29,7 @@ class Clip(msgspec.Struct):
     level: NDArray[np.float64]
     rows: NDArray[np.float32]
     categories: NDArray[np.int64]
-    alerted: list[list[str]]
+    alerted: list[dict[str, float]]
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -122,5 +122,5 @@ def _joined(clips: list[Clip], level: NDArray[np.float64]) -> Clip:
         level=np.concatenate([clips[0].level, late]),
         rows=np.pad(rows, ((0, 0), (0, len(late)))),
         categories=np.concatenate([clip.categories for clip in clips]),
-        alerted=[names for clip in clips for names in clip.alerted],
+        alerted=[scores for clip in clips for scores in clip.alerted],
     )

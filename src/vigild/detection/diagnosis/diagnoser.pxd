@@ -12,10 +12,10 @@ cdef class Diagnoser:
     cdef readonly tuple features
     cdef readonly list names
     cdef public long highest_category
-    cdef object teacher, _signatures, _matcher
+    cdef object teacher, excuse, _signatures, _matcher
     cdef Recorder recorder
     cdef Routine routine
-    cdef readonly Recogniser plain, subtle
+    cdef Recogniser plain, subtle
     cdef float[::1] pair
     cdef bytes faults
     cdef dict by_category
@@ -23,7 +23,7 @@ cdef class Diagnoser:
     cdef bint stale, behind, pending, familiar
     cdef double time, confidence, named_at
     cdef long category, incident, taught, answer, recognised, of_routine
-    cdef long aftermath, claimed, named, named_in, checked
+    cdef long aftermath, excused, claimed, named, named_in, checked
 
     @cython.locals(urgent=bint)
     cpdef int step(self, double[::1] values, double time, long category, long incident, bint familiar, bint learning) except -1

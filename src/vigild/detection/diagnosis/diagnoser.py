@@ -22,7 +22,7 @@ from vigild.detection.results import Alert, Deviation, Diagnosis, LabelKind
 ROUTINE_PARTS = ("diagnosis/relations", "diagnosis/routine", "diagnosis/level")
 LABELS_PART = "diagnosis/labels"
 CLIP_PART = "diagnosis/clip/"
-AFTERMATH = 60  # For this many samples, a normal label covers the Detector's way back to routine.
+AFTERMATH = 60  # For this many samples, a normal state covers the Detector's way back to routine.
 LONGEST_CLAIM = 1000  # Familiar samples that a fault has named for longer may be routine that has moved.
 CLIPS_BETWEEN_TRIMS = 8
 KEPT_BETWEEN_CHECKS = 12
@@ -41,7 +41,9 @@ class Diagnoser:
         self.subtle: Recogniser | None = None
         self.faults = b"\0"
         self.by_category: dict[int, int] = self.teacher.book.categories
-        self.of_routine = 0
+        self.of_routine = self.excused = 0
+        # The normal signature that last matched, and the features that deviated.
+        self.excuse: tuple[Diagnosis, set[str]] | None = None
         self.labelled = self.stale = self.behind = False
         # The latest sample. It is recorded when the next comes, as a label or an alert may yet follow it.
         self.pending = self.familiar = False
@@ -110,6 +112,7 @@ class Diagnoser:
         self.highest_category = max(self.highest_category, category)
         self.pending, self.familiar, self.category, self.incident = learning, familiar, category, incident
         self.time = time
+        self.excused = 0 if familiar else self.excused - 1
         if self.labelled:
             self._recognise(self.routine, urgent)
         self.taught = 0
@@ -224,6 +227,7 @@ class Diagnoser:
             return self.names.index(name)
         number = self.teacher.book.find(name) or self.teacher.book.add(name, kind)
         if name.strip() not in self.names:
+            self._date()
             self._relabelled()
         return number
 
@@ -247,15 +251,28 @@ class Diagnoser:
             self._matcher = matcher(
                 load_signatures() if self._signatures is None else tuple(self._signatures)
             )
-        return self._matcher.match(deviations)
+        found = self._matcher.match(deviations)
+        names = {deviation.name for deviation in deviations if deviation.score >= 1}
+        if found is not None and found.kind == "normal":
+            self.excuse, self.excused = (found, names), AFTERMATH
+        elif self.excuse and self.excused > 0 and names <= self.excuse[1] and self._are_usual(names):
+            return self.excuse[0]
+        return found
+
+    def _are_usual(self, names: set[str]) -> bool:
+        return (
+            self.routine is not None
+            and not self.routine.outliers()[np.isin(self.features, list(names))].any()
+        )
 
     def noted(self, alert: Alert) -> None:
         """Take note of an alert that the latest sample raised."""
         if self.pending and alert.kind not in ("resolved", "no_data"):
             self.incident = alert.incident
-            self.category = alert.category or self.category
+            if alert.kind in ("new_category", "rare_category"):  # Others may carry a routine category.
+                self.category = alert.category or 0
             self.highest_category = max(self.highest_category, self.category)
-            self.recorder.alerted = [deviation.name for deviation in alert.features]
+            self.recorder.alerted = {deviation.name: deviation.score for deviation in alert.features}
             if self.answer:
                 self.named_in = alert.incident
 

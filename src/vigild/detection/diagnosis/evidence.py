@@ -18,6 +18,11 @@ CLEAR = 4.0  # in spreads
 NOTICEABLE = 2.5
 
 
+def _inner_samples(clip: Clip) -> NDArray[np.float64]:
+    """A run in the user's units, less its first and last samples, which are often only half in the state."""
+    return np.asarray((clip.rows[2:-1] if len(clip.rows) > 8 else clip.rows[1:]) + clip.level)
+
+
 class Evidence:
     """`own` are the state's recorded samples, and `others` all the rest."""
 
@@ -44,23 +49,25 @@ class Evidence:
         self.in_routine |= label == teacher.of_routine
 
     def _direction(self, clips: list[Clip]) -> NDArray[np.float64]:
-        return unit(sum((directions(clip, self.spreads).sum(axis=0) for clip in clips), 0 * self.spreads))
+        return unit(
+            sum((directions(clip.rows[1:], self.spreads).sum(axis=0) for clip in clips), 0 * self.spreads)
+        )
 
     def samples(self) -> list[NDArray[np.float64]]:
-        """The state's samples, routine ones and those of other states, each in order of time."""
-        own = [clip.rows[1:] + clip.level for clip in self.own]
-        # An unlabelled sample that looks the same is probably the state come back, and no counter-example.
+        """The state's samples, routine ones, those of other labels and the rest, each in order of time."""
         direction = self._direction(self.own)
-        others = [
-            (each.clip.rows[1:] + each.clip.level)[
-                (directions(each.clip, self.spreads) @ direction < LIKE) | bool(each.label)
-            ]
-            for each in self.others
-        ]
+        labelled, unlabelled = [self.routine[:0]], [self.routine[:0]]
+        for lesson in self.others:
+            rows = lesson.clip.rows[1:]
+            if lesson.label:
+                labelled.append(_inner_samples(lesson.clip))
+            else:  # One that looks the same is probably the state come back, and no counter-example.
+                unlabelled.append(rows[directions(rows, self.spreads) @ direction < LIKE] + lesson.clip.level)
         groups = (
-            np.vstack([*own, self.routine[self.in_routine]]),
+            np.vstack([*map(_inner_samples, self.own), self.routine[self.in_routine]]),
             self.routine[~self.in_routine & ~self.unsure],
-            np.vstack([*others, self.routine[:0]]),
+            np.vstack(labelled),
+            np.vstack(unlabelled),
         )
         return [rows[:: len(rows) // MOST_ROWS + 1] for rows in groups]
 
@@ -70,10 +77,11 @@ class Evidence:
             np.vstack([self.routine[:0], *(clip.rows[1:] for clip in self.own)]), self.spreads
         )
         usual = np.median(scores, axis=0) if len(scores) else np.zeros(len(features))
-        alerts = [names for clip in self.own for names in clip.alerted]
-        alerted = np.isin(features, [name for names in alerts for name in names])
+        alerts = [each for clip in self.own for each in clip.alerted]
+        alerted = np.isin(features, [name for each in alerts for name in each])
         # Another host's first alert will show what this one's did, but perhaps nothing fainter or later.
-        telling = np.isin(features, alerts[0] if alerts else []) & (abs(usual) > NOTICEABLE / 2)
+        first = np.array([alerts[0].get(name, 0) if alerts else 0 for name in features])
+        telling = (first > 0) & (abs(usual) > NOTICEABLE / 2)
         sizes = abs(usual) * (telling if telling.any() else abs(usual) > CLEAR)
         if not sizes.any():
             raise ValueError(
@@ -92,5 +100,5 @@ class Evidence:
             low=tuple(globs[index] for index in main if usual[index] < 0),
             only=is_normal,
             may=tuple(globs[index] for index in np.flatnonzero(may & is_normal)),
-            least_match=0.6,
+            least_match=min(0.6, max(0.5, float(np.mean(first[main] >= 1)))),
         )

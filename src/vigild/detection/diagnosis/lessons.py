@@ -32,7 +32,7 @@ def lessons(
     for _, group in groupby(runs, lambda run: (run.incident, run.taught)):
         related = list(group)
         categories = np.concatenate([run.categories for run in related])
-        ways = np.vstack([directions(run, spreads) for run in related])
+        ways = directions(np.vstack([run.rows[1:] for run in related]), spreads)
         owners = _owners(book, related[0], categories, ways)
         if not related[0].taught:
             owners = _trimmed(owners, categories != 0, ways, whole)
@@ -66,7 +66,7 @@ def _owners(book: LabelBook, run: Clip, categories: Ids, ways: NDArray[np.float6
 def _trimmed(
     owners: Ids, unfamiliar: NDArray[np.bool_], ways: NDArray[np.float64], whole: Container[int]
 ) -> Ids:
-    """Leave a label the unfamiliar samples that are like its start or its bulk, and short lulls between them."""
+    """Leave a label the unfamiliar samples like its start or its bulk, and short lulls between them."""
     anchors = unfamiliar.copy()
     for label in set(owners.tolist()):
         rows = np.flatnonzero((owners == label) & unfamiliar)
@@ -82,9 +82,12 @@ def _trimmed(
     return trimmed
 
 
-def directions(run: Clip, spreads: NDArray[np.float64]) -> NDArray[np.float64]:
-    scores = standardised(run.rows[1:], spreads)
-    return unit(np.log(np.maximum(abs(scores) / 2.5, 1)) * np.sign(scores))
+def directions(rows: NDArray[np.float32], spreads: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Which way each sample deviates. It has length 1, or less if it is faint beside the others."""
+    scores = standardised(rows, spreads)
+    ways = np.log(np.maximum(abs(scores) / 2.5, 1)) * np.sign(scores)
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
+    return np.asarray(ways / np.maximum(lengths, min(1, lengths.max() / 2) + 1e-12))
 
 
 def standardised(deviations: NDArray[np.floating], spreads: NDArray[np.float64]) -> NDArray[np.float64]:

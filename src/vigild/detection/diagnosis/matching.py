@@ -49,17 +49,19 @@ class Matcher:
         return np.array([any(_fits(seen, entry) for seen in symptoms) for entry in self._inputs])
 
     def _match(self, symptoms: frozenset[Symptom], faint: frozenset[Symptom]) -> Diagnosis | None:
-        present = self._present(symptoms)
-        # A faint symptom cannot raise a signature by itself, but it bears out one that is half there.
-        raised = (self._required & present).any(axis=1)
-        present |= self._present(faint) & self._required[raised & self._own].any(axis=0)
+        present, hinted = self._present(symptoms), self._present(faint)
+        # One faint symptom means little. For the user's signatures, it counts beside a clear one or another.
+        borne_out = self._own & (
+            (self._required & present).any(axis=1) | ((self._required & hinted).sum(axis=1) > 1)
+        )
+        present |= hinted & self._required[borne_out].any(axis=0)
         strays = np.array([_strays(signature, symptoms) for signature in self._signatures])
         signs = np.where([*present, *(strays == 0)], 1, -1)
         # The absence of trouble agrees with most signatures, so what they require is judged apart.
         shares = (self._required & present).sum(axis=1) / (self._required.sum(axis=1) + strays)
         # A normal signature silences alerts, so it must account for everything that it is asked to.
         faults = np.array([signature.kind == "fault" for signature in self._signatures])
-        among = raised & (shares >= self._network.least_match) & (faults | (strays == 0))
+        among = (shares >= self._network.least_match) & (faults | (strays == 0))
         winners = self._network.predict(signs, among & self._own) or self._network.predict(signs, among)
         if not winners:
             return None

@@ -11,15 +11,17 @@ cdef int WEAKEST, WEAKEST_IF_FAMILIAR, STRONGEST, PATIENCE, FURTHEST
 @cython.final
 cdef class Recogniser:
     cdef object scales
-    cdef readonly Window window
-    cdef readonly SFAM network
-    cdef readonly double[:, ::1] habits
-    cdef readonly double distance
+    cdef Window window
+    cdef SFAM network
+    cdef double[:, ::1] habits
+    cdef double distance
     cdef long label
     cdef int jumps, wait, stood
 
     cdef void restart(self) noexcept
     cdef long step(self, float[::1] pair, bint familiar, bint urgent) noexcept
+    @cython.locals(label=long)
+    cpdef void spare(self, float[:, ::1] pairs)
     cdef bint _is_distinct(self) noexcept
     cdef bint is_calm(self) noexcept
     @cython.locals(best=long, label=long)

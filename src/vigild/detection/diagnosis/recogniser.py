@@ -127,14 +127,17 @@ class Recogniser:
         return True
 
     def spare(self, pairs: NDArray[np.float32]) -> None:
-        """See that no label would claim these routine samples, if they lasted."""
+        """See that no label would claim these routine samples, but for one, which may be a missed fault."""
+        claims: dict[int, list[float]] = {}
         for row in range(len(pairs)):
             self.restart()
             for _ in range(CALM_LENGTH):
                 self.step(pairs[row], True, False)
-            if self.label:
-                least = max(self.habits[self.label, WEAKEST_IF_FAMILIAR], 1.2 * self.window.strength)
-                self.habits[self.label, WEAKEST_IF_FAMILIAR] = least
+            claims.setdefault(self.label, []).append(self.window.strength)
+        for label, strengths in claims.items():
+            if label and len(strengths) > 1:
+                least = max(self.habits[label, WEAKEST_IF_FAMILIAR], 1.2 * sorted(strengths, reverse=True)[1])
+                self.habits[label, WEAKEST_IF_FAMILIAR] = least
         self.restart()
 
     def _prune(self, label: int) -> None:

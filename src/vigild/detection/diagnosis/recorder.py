@@ -20,7 +20,7 @@ class Recorder:
         self.count = self.gap = self.age = self.next_age = 0
         self.incident = self.taught = self.newest = self.number = self.closed = 0
         self.follows = False
-        self.alerted: list[str] | None = None  # The features named by the latest sample's alert.
+        self.alerted: dict[str, float] | None = None  # The scores in the latest sample's alert.
 
     def add(self, routine: Routine, time: float, category: int, incident: int, taught: int) -> None:
         """Take the latest sample. `category` is as in a clip."""

@@ -10,7 +10,7 @@ cdef double _clipped(double value) noexcept
 @cython.final
 cdef class Routine:
     cdef readonly Py_ssize_t size
-    cdef readonly long seen, kept
+    cdef long seen, kept
     cdef long next_kept, latest
     cdef double[:, ::1] vectors
     cdef object relations, origin, samples, categories

@@ -39,6 +39,8 @@ class Routine:
         # The level, the latest two samples (which take turns in their rows) and how fast the level follows.
         self.vectors, self.latest, self.seen = unpack(moving)
         self.size = len(self.origin)
+        if len(unpack(relations)["spreads"]) > self.size or self.vectors.shape[1] != self.size:
+            raise ValueError("its parts differ in their number of features")
 
     def parts(self) -> tuple[bytes, bytes, bytes]:
         """What never changes, what seldom does, and what always does."""
@@ -109,6 +111,10 @@ class Routine:
         rows = self.samples.reshape(-1, self.size)
         lately = _lasting_spread(rows - np.median(rows, axis=0).astype(np.float64))
         return np.asarray(np.maximum(np.pad(first, (0, self.size - len(first))), lately))
+
+    def outliers(self) -> NDArray[np.bool_]:
+        """Which features of the latest sample are far from their level."""
+        return np.asarray(abs(np.array(self.values()) - self.level) > 5 * self.spreads())
 
     def pairs(self) -> NDArray[np.float32]:
         """The kept pairs, as deviations from their middle."""

@@ -12,8 +12,8 @@ cdef float _squash(float value) noexcept
 cdef class Window:
     cdef Py_ssize_t size, channels
     cdef bint is_plain
-    cdef readonly int length
-    cdef readonly double strength, clarity
+    cdef int length
+    cdef double strength, clarity
     cdef double focused, bulk
     cdef int[:, ::1] sources
     cdef float[:, ::1] weights

@@ -1,0 +1,257 @@
+import numpy as np
+import pytest
+
+from tests.diagnosis.plant import BACKUP, LEAK, LOSS, NAMES, START, Plant, alerts, names
+from vigild import Detector
+from vigild.detection.diagnosis.clips import UNLABELLED_ROWS
+
+
+@pytest.fixture
+def plant():
+    return Plant()
+
+
+@pytest.mark.parametrize("by", ["incident", "category"])
+@pytest.mark.parametrize("strength", [0.4, 1, 2.5])
+def test_one_label_names_the_fault_when_it_returns_and_only_while_it_lasts(plant, by, strength):
+    first = plant.teach("loss", LOSS, by=by, note="check the cable")
+    verdicts = plant.incident(LOSS, strength)
+    assert names(verdicts) == {"loss"}
+    assert names(plant.after) == {None}
+    [alert] = alerts(verdicts, "known_fault")
+    assert (alert.diagnosis.source, alert.diagnosis.note) == ("label", "check the cable")
+    assert alert.diagnosis.confidence > 0.7
+    assert alert.diagnosis.last_seen == pytest.approx(first.time, abs=5)
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e12])
+def test_units_do_not_matter(scale):
+    plant = Plant(scale=scale)
+    plant.teach("loss", LOSS)
+    assert names(plant.incident(LOSS, 0.5)) == {"loss"}
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        LEAK,
+        {"traffic": -900, "packets": -90},
+        {"traffic": 3000, "cpu": 200},
+        {**BACKUP, "cpu": 300, "memory": 60},
+    ],
+    ids=["apart", "opposite", "half alike", "more"],
+)
+@pytest.mark.parametrize("history", [0, 40, 400])
+def test_an_unlike_state_is_unknown(plant, state, history):
+    if history:
+        plant.play(BACKUP, history, label="backup")
+        plant.play(count=200)
+    else:
+        plant.teach("backup", BACKUP)
+    assert names(plant.incident(BACKUP, 0.6)) == {"backup"}
+    assert names(plant.after) == {None}
+    assert names(plant.incident(state), 0) == {None}
+
+
+def test_a_normal_state_stays_quiet_but_hides_nothing(plant):
+    plant.teach("backup", BACKUP, "normal")
+    for strength in (1, 0.6, 1.5):
+        assert not alerts(plant.incident(BACKUP, strength)) + alerts(plant.after)
+    assert alerts(plant.incident(BACKUP, 10))
+    plant.play(BACKUP, 100)
+    assert alerts(plant.play(BACKUP | LEAK | LOSS, 10))
+
+
+def test_labels_never_claim_routine(plant):
+    for name, state in {"loss": LOSS, "backup": BACKUP, "leak": LEAK}.items():
+        plant.teach(name, state)
+    assert names(plant.play(count=20_000)) == {None}
+
+
+def test_a_routine_category_can_be_labelled_and_takes_no_fault_with_it(plant):
+    plant.play(LOSS, label="loss")
+    plant.incident(LOSS)
+    routine = plant.play().category[-1]
+    assert plant.diagnoser.label_of(routine) is None
+    plant.diagnoser.label("idle", "normal", category=routine)
+    assert "idle" in names(plant.play())
+    assert names(plant.incident(LOSS)) == {"loss"}
+    assert alerts(plant.incident(LEAK))
+
+
+def test_one_fault_can_follow_another_at_once(plant):
+    plant.teach("loss", LOSS)
+    plant.teach("leak", LEAK)
+    plant.play(LOSS, 100)
+    assert names(plant.play(LEAK)) == {"leak"}
+
+
+def test_strength_alone_can_tell_two_labels_apart(plant):
+    plant.teach("warm", {"cpu": 40})
+    plant.teach("hot", {"cpu": 160})
+    assert names(plant.incident({"cpu": 45})) == {"warm"}
+    assert names(plant.incident({"cpu": 150})) == {"hot"}
+
+
+def test_a_category_labels_its_own_part_of_an_incident(plant):
+    first = alerts(plant.play(LOSS))[0]
+    plant.incident(LEAK)
+    plant.diagnoser.label("loss", "fault", category=first.category)
+    assert names(plant.incident(LOSS, 2)) == {"loss"}
+    assert names(plant.incident(LEAK)) == {None}
+
+
+def test_an_incident_can_be_labelled_while_it_is_open(plant):
+    first = alerts(plant.play(LOSS, 8))[0]
+    plant.diagnoser.label("loss", "fault", incident=first.incident)
+    assert names(plant.incident(LOSS)) == {"loss"}
+    assert names(plant.incident(LOSS, 0.5)) == {"loss"}
+
+
+def test_teaching_more_labels_erodes_none(plant):
+    states = [
+        {name: sign * 40 * usual}
+        for name, usual in zip(NAMES, (50, 5, 1, 2, 1), strict=False)
+        for sign in (1, -1)
+    ]
+    for number, state in enumerate(states):
+        plant.teach(f"fault {number}", state)
+    assert [names(plant.incident(state)) for state in states] == [{f"fault {n}"} for n in range(len(states))]
+
+
+def test_a_correction_leaves_no_trace_and_a_removed_label_names_nothing(plant):
+    first = plant.teach("typo", LOSS, by="category")
+    plant.diagnoser.label("loss", "fault", incident=first.incident)
+    assert [label.name for label in plant.diagnoser.labels()] == ["loss"]
+    assert plant.diagnoser.label_of(first.category) == "loss"
+    assert names(plant.incident(LOSS)) == {"loss"}
+    plant.diagnoser.unlabel("loss")
+    assert names(plant.incident(LOSS), 0) == {None}
+    assert plant.diagnoser.labels() == []
+
+
+def test_labels_and_unlabelled_incidents_survive_a_restart(plant):
+    plant.teach("loss", LOSS)
+    leak = alerts(plant.incident(LEAK))[0]
+    plant.restart()
+    plant.diagnoser.label("leak", "fault", incident=leak.incident)
+    assert names(plant.incident(LOSS, 2)) == {"loss"}
+    assert names(plant.incident(LEAK, 2)) == {"leak"}
+
+
+def test_a_label_outlives_a_late_feature(plant):
+    plant.teach("loss", LOSS)
+    rows = np.vstack([plant.rows(count=400), plant.rows(LOSS)])
+    times = plant.time + np.arange(len(rows))
+    verdicts = plant.detector.observe_many(np.c_[rows, np.full(len(rows), 7)], times, names=[*NAMES, "late"])
+    assert names(verdicts, 403) == {"loss"}
+    assert plant.diagnoser.signature("loss").high
+
+
+def test_history_teaches_faults_that_only_break_a_relation_or_stick(plant):
+    def loosened():
+        rows = plant.rows(count=300)
+        rows[:, 1] = np.roll(rows[:, 1], 100)
+        return rows
+
+    def stuck():
+        rows = plant.rows(count=300)
+        rows[:, 3] = 30
+        return rows
+
+    plant.play(count=300, label="normal")
+    plant.feed(loosened(), "loose")
+    plant.feed(stuck(), "stuck")
+    plant.restart()
+    for rows, name in ((plant.rows(count=300), "normal"), (loosened(), "loose"), (stuck(), "stuck")):
+        assert np.mean(plant.feed(rows).label == name) > 0.85
+
+
+def test_a_fault_labelled_in_the_warm_up_is_learned_apart_from_routine():
+    plant = Plant()
+    plant.detector = Detector(warmup=200, signatures=())
+    plant.play(count=100, label="normal")
+    plant.play(LOSS, label="loss")
+    plant.play(count=200, label="normal")
+    assert names(plant.play(count=50), 20) == {"normal"}
+    assert names(plant.play(LOSS), 5) == {"loss"}
+
+
+def test_a_batch_gets_the_labels_of_single_samples():
+    batch, single = Plant(), Plant()
+    for plant in (batch, single):
+        plant.teach("loss", LOSS)
+    rows = np.vstack([batch.rows(LOSS), batch.rows(count=90), batch.rows(LEAK), batch.rows(LOSS, strength=2)])
+    one_by_one = [single.detector.observe(row, single.time + at).label for at, row in enumerate(rows)]
+    assert batch.feed(rows).label.tolist() == one_by_one
+
+
+@pytest.mark.parametrize("features", [1, 1000])
+def test_streams_of_any_width_can_be_labelled(features):
+    random = np.random.default_rng(0)
+    detector = Detector(warmup=300, signatures=())
+    rows = random.standard_normal((2600, features))
+    rows[2200:2230, 0] += 60
+    rows[2500:2530, 0] += 40
+    times = START + np.arange(2600)
+    alert = alerts(detector.observe_many(rows[:2400], times[:2400]), "new_category")[0]
+    detector.diagnoser.label("spike", "fault", incident=alert.incident)
+    labels = detector.observe_many(rows[2400:], times[2400:]).label
+    assert set(labels[103:130]) == {"spike"}
+    assert set(labels[:100]) | set(labels[133:]) == {None}
+
+
+def test_wild_values_do_no_lasting_harm(plant):
+    plant.teach("loss", LOSS)
+    plant.feed(np.array([[1e308, -1e308, np.nan, np.inf, 0, 1e-320]] * 20))
+    plant.play(count=600)
+    assert names(plant.incident(LOSS)) == {"loss"}
+
+
+def test_recordings_are_bounded_and_labelled_ones_are_kept(plant):
+    plant.teach("loss", LOSS)
+    for number in range(80):
+        plant.incident({"cpu": -100, "memory": 40 * (number % 2)}, count=100)
+    clips = [part for name, part in plant.detector.snapshot().items() if name.startswith("diagnosis/clip/")]
+    assert sum(map(len, clips)) < 2 * UNLABELLED_ROWS * (4 * len(NAMES) + 8)
+    plant.restart()
+    assert names(plant.incident(LOSS)) == {"loss"}
+
+
+def test_a_quiet_minute_changes_little_of_the_snapshot(plant):
+    plant.teach("loss", LOSS)
+    plant.play(count=20_000)
+    written, before = 0, plant.diagnoser.snapshot()
+    for _ in range(60):
+        plant.play(count=60)
+        after = plant.diagnoser.snapshot()
+        written += sum(len(part) for name, part in after.items() if part != before.get(name))
+        before = after
+    assert written / 60 < 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "target", "problem"),
+    [
+        ("x", "fault", {"category": 999}, "no category 999"),
+        ("x", "fault", {"incident": 999}, "incident 999"),
+        ("x", "fault", {}, "no label 'x'"),
+        ("x", "odd", {"category": 1}, "kind"),
+        (" ", "fault", {"category": 1}, "one line"),
+        ("a\nb", "fault", {"category": 1}, "one line"),
+        ("x" * 101, "fault", {"category": 1}, "100 characters"),
+        ("x", "fault", {"category": 1, "note": "n" * 2001}, "2000 characters"),
+    ],
+)
+def test_a_bad_label_is_refused_and_changes_nothing(plant, name, kind, target, problem):
+    with pytest.raises(ValueError, match=problem):
+        plant.diagnoser.label(name, kind, **target)
+    assert plant.diagnoser.labels() == []
+
+
+def test_a_damaged_part_is_reported(plant):
+    plant.teach("loss", LOSS)
+    parts = plant.detector.snapshot()
+    for name in plant.diagnoser.snapshot():
+        with pytest.raises(ValueError, match="damaged"):
+            Detector.restore(parts | {name: parts[name][:-3]})
