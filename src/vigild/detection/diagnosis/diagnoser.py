@@ -132,10 +132,9 @@ class Diagnoser:
                 recogniser = self.subtle
         self.recognised = recogniser.label
         answer = self.by_category.get(self.category, 0) if self.by_category else 0
+        # The Detector's averages may be passing through a fault's category on their way back to routine.
         if answer and not recogniser.window.strength and answer in self.teacher.recognisable:
-            answer = (
-                0  # The Detector's averages are passing through the category on their way back to routine.
-            )
+            answer = 0
         self.confidence = 1.0
         if self.recognised and answer in (0, self.recognised):
             answer, self.confidence = self.recognised, 1.0 if answer else 1 - recogniser.distance / 2
@@ -160,8 +159,8 @@ class Diagnoser:
         self.answer = answer
 
     def _date(self) -> None:
-        """Write down when the label last given was seen."""
-        if self.named in self.teacher.book.labels and self.named_at == self.named_at:
+        """Write down when the label last given was seen. The warm-up's samples have no time."""
+        if self.named in self.teacher.book.labels and not np.isnan(self.named_at):
             self.teacher.book.labels[self.named].last_seen = self.named_at
 
     def _settle(self) -> None:
@@ -176,7 +175,7 @@ class Diagnoser:
             mark = (-1 if self.familiar else self.category or -1) if is_odd else 0
             recorder.add(self.routine, self.time, mark, self.incident, self.taught)
             if recorder.closed != closed:
-                self._archived()
+                self._archived(self.routine.size)
         self.claimed = self.claimed + 1 if self.familiar and is_odd and not self.taught else 0
         if self.claimed > LONGEST_CLAIM or not (is_odd or self.incident or self.is_fault(self.taught)):
             self.routine.follow(self.category)
@@ -184,13 +183,13 @@ class Diagnoser:
                 self.checked = self.routine.kept
                 self.stale = self.stale or self.teacher.is_outdated(self.routine)
 
-    def _archived(self) -> None:
+    def _archived(self, features: int) -> None:
         archive, book = self.teacher.archive, self.teacher.book
         if self.labelled and (entry := archive.entries.get(archive.last)) and book.claim(entry):
             self.behind = True
             self.stale = self.stale or not entry.taught
-        if self.recorder.closed % CLIPS_BETWEEN_TRIMS == 0:
-            archive.trim(book.claim, max(len(self.features), 1))
+        if self.recorder.closed % CLIPS_BETWEEN_TRIMS == 1:
+            archive.trim(book.claim, features)
 
     def _flush(self) -> None:
         """Bring the archive up to the latest sample."""
