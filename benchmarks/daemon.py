@@ -145,7 +145,7 @@ def many_streams(folder: Path, port: int) -> None:
         plant, units = Plant(vigild, bulk, STREAMS), count()
         for _ in range(WARMUP // 10 + 2):
             plant.send(10 * STREAMS, 10_000)
-            plant.settle()
+            wait_for(lambda: vigild.metric("vigild_samples_total") == plant.sent, 100)
         # Sensors that have fallen silent would raise no_data alerts.
         loads = {
             "nothing else": lambda: time.sleep(0.1),

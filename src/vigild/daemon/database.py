@@ -20,8 +20,9 @@ INSERT INTO daemon VALUES (0, NULL, 0);
 CREATE TABLE streams (
     name TEXT PRIMARY KEY, next_category INTEGER NOT NULL, next_incident INTEGER NOT NULL, extras BLOB
 );
-CREATE TABLE parts (stream TEXT, name TEXT, crc INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (stream, name));
-CREATE TABLE archive (id INTEGER PRIMARY KEY, stream TEXT, crc INTEGER NOT NULL, data BLOB NOT NULL);
+-- `data` is in zlib's format, and `digest` is the SHA-256 of what that holds.
+CREATE TABLE parts (stream TEXT, name TEXT, digest BLOB NOT NULL, data BLOB NOT NULL, UNIQUE (stream, name));
+CREATE TABLE archive (id INTEGER PRIMARY KEY, stream TEXT, digest BLOB NOT NULL, data BLOB NOT NULL);
 CREATE TABLE outbox (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message BLOB NOT NULL);
 CREATE TABLE history (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message BLOB NOT NULL);
 -- Streams that are gone, but whose retained topics are still at the broker.

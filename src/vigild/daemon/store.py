@@ -5,11 +5,12 @@ any stop but a clean one, every stream skips `RESERVE` ids.
 """
 
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Self
-from zlib import crc32
 
 import msgspec
 
@@ -20,6 +21,7 @@ from vigild.errors import UserError
 
 RESERVE = 1000
 ARCHIVES = 3  # For each stream.
+LARGE_PART = 32_768
 
 Queue = Literal["outbox", "history"]
 
@@ -84,21 +86,21 @@ class Store:
 
     def load(self, name: str, *, frozen: bool = False, **options: Any) -> Detector:
         """The stream's detector, or a new one if there is none."""
-        rows = self._rows("SELECT name, crc, data FROM parts WHERE stream = ?", name)
+        rows = self._rows("SELECT name, digest, data FROM parts WHERE stream = ?", name)
         if rows:
             with self._reading():
-                parts = {part: _verified(crc, data) for part, crc, data in rows}
+                parts = {part: _inflated(digest, data) for part, digest, data in rows}
                 detector = Detector.restore(parts, frozen=frozen, **options)
         else:
             detector = Detector(**options)
         return self._advance(name, detector)
 
     def load_archived(self, name: str, **options: Any) -> Detector:
-        rows = self._rows("SELECT crc, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)
+        rows = self._rows("SELECT digest, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)
         if not rows:
             raise UserError(f"there is no archive of {name!r}")
         with self._reading():
-            detector = Detector.restore(msgspec.msgpack.decode(_verified(*rows[0])), **options)
+            detector = Detector.restore(msgspec.msgpack.decode(_inflated(*rows[0])), **options)
         return self._advance(name, detector)
 
     def _advance(self, name: str, detector: Detector) -> Detector:
@@ -168,18 +170,21 @@ class Transaction:
             "extras = coalesce(?4, extras)",
             (name, *detector.next_ids, extras),
         )
-        self._db.executemany(
-            "INSERT INTO parts VALUES (?1, ?2, ?3, ?4) ON CONFLICT (stream, name) DO UPDATE "
-            "SET crc = ?3, data = ?4 WHERE data != ?4",
-            [(name, part, crc32(data), data) for part, data in parts.items()],
-        )
-        stored = self._db.execute("SELECT name FROM parts WHERE stream = ?", (name,)).fetchall()
-        gone = [(name, part) for (part,) in stored if part not in parts]
+        stored = dict(self._db.execute("SELECT name, digest FROM parts WHERE stream = ?", (name,)))
+        for part, data in parts.items():
+            if (digest := sha256(data).digest()) != stored.pop(part, None):
+                self._db.execute(
+                    "INSERT INTO parts VALUES (?1, ?2, ?3, ?4) ON CONFLICT (stream, name) DO UPDATE "
+                    "SET digest = ?3, data = ?4",
+                    (name, part, digest, _deflated(data)),
+                )
+        gone = [(name, part) for part in stored]
         self._db.executemany("DELETE FROM parts WHERE stream = ? AND name = ?", gone)
 
     def archive(self, name: str, detector: Detector) -> None:
         parts = msgspec.msgpack.encode(detector.snapshot())
-        self._db.execute("INSERT INTO archive VALUES (NULL, ?, ?, ?)", (name, crc32(parts), parts))
+        row = (name, sha256(parts).digest(), _deflated(parts))
+        self._db.execute("INSERT INTO archive VALUES (NULL, ?, ?, ?)", row)
         self._db.execute(
             "DELETE FROM archive WHERE id IN "
             "(SELECT id FROM archive WHERE stream = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
@@ -207,10 +212,16 @@ class Transaction:
                 self._db.execute(f"DELETE FROM {queue} WHERE number = ?", (number,))
 
 
-def _verified(crc: int, data: bytes) -> bytes:
-    if not isinstance(data, bytes) or crc32(data) != crc:
-        raise ValueError("a checksum does not match")
-    return data
+def _deflated(data: bytes) -> bytes:
+    """Large parts are most of what wears the disk. Small ones are not worth an alert's wait."""
+    return zlib.compress(data, level=int(len(data) > LARGE_PART))
+
+
+def _inflated(digest: bytes, stored: bytes) -> bytes:
+    with suppress(zlib.error, TypeError):
+        if sha256(data := zlib.decompress(stored)).digest() == digest:
+            return data
+    raise ValueError("a checksum does not match")
 
 
 def _cause(error: Exception) -> str:
