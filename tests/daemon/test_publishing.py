@@ -29,23 +29,19 @@ def test_a_burst_of_connections_is_explained_at_a_subscriber_and_in_prometheus(t
             with socket.create_connection(server.getsockname()), server.accept()[0]:
                 pass
 
-        def explained():
-            for alert in alerts_in(messages):
-                if any(
-                    f["name"].endswith("_opens") and f["value"] > f["expected"] + 500
-                    for f in alert["features"]
-                ):
-                    return alert
-            return None
-
-        alert = wait_for(explained)
+        alert = wait_for(lambda: next(filter(names_the_burst, alerts_in(messages)), None))
         jsonschema.validate(alert, SCHEMA)
-        assert (alert["kind"], alert["node"], alert["stream"]) == ("new_category", "test", "host")
+        assert (alert["node"], alert["stream"]) == ("test", "host")
         assert alert["features"][0]["name"] in alert["summary"]
         query = (
             'vigild_last_alert_timestamp_seconds{feature=~"tcp_.*|sockets"} and on() vigild_alerts_total > 0'
         )
         wait_for(lambda: promql(port, "query", query=query)["result"], 60)
+
+
+def names_the_burst(alert):
+    opens = (feature for feature in alert["features"] if feature["name"].endswith("_opens"))
+    return alert["kind"] == "new_category" and any(f["value"] > f["expected"] + 500 for f in opens)
 
 
 def scraping(port):
