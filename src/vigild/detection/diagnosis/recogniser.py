@@ -26,10 +26,12 @@ DISTINCT = 4.0
 NEARLY_CALM = 8.0
 CALM_EVERY = 3
 SEARCH_EVERY = 8
+VOTES_LAST = 400.0  # samples
 TAUGHT_AT = frozenset((1, 2, 4, 7, 11, 17, 25, 37, *range(51, 1024, 24)))
 
 # `habits` has a row for each label. Its patience is how many samples in a row may depart from its pattern.
 WEAKEST, WEAKEST_IF_FAMILIAR, STRONGEST, PATIENCE, FURTHEST = range(5)
+ACTIVATION, DISTANCE, VOTES = range(3)  # The columns of `tallies`.
 
 
 class Recogniser:
@@ -42,13 +44,13 @@ class Recogniser:
             CHOICE * inputs,
             step=TRACKING_STEP / inputs,
         )
-        self.habits = np.zeros((1, 5))
+        self.habits, self.tallies = np.zeros((1, 5)), np.zeros((1, 3))
         self.restart()
 
     def restart(self) -> None:
         self.window.restart()
         self.label = self.jumps = self.wait = self.stood = 0
-        self.distance = 0.0
+        self.distance, self.lasting, self.since_vote = 0.0, False, 0
 
     def step(self, pair: NDArray[np.float32], familiar: bool, urgent: bool) -> int:
         """Take a sample's deviations, and return its label or 0. Unless `urgent`, it may be the last one."""
@@ -60,6 +62,7 @@ class Recogniser:
             self.restart()
         window.add()
         self.wait -= 1
+        self.since_vote += 1
         if self.wait <= 0 or urgent or (surged and self.jumps == 1):
             before = self.label
             if window.encode() and (self.label or not familiar or self._is_distinct()):
@@ -68,6 +71,7 @@ class Recogniser:
                 self.stood = self.stood + 1 if self.label == before else 0
                 self.wait = min(1 + self.stood // 2, SEARCH_EVERY)
             else:
+                self.lasting, self.since_vote = False, 0
                 self.label, self.stood, self.wait = 0, 0, min(window.length, CALM_EVERY)
                 window.length = min(window.length, CALM_LENGTH)
         return self.label
@@ -80,20 +84,42 @@ class Recogniser:
         return self.window.clarity < NEARLY_CALM
 
     def _search(self, familiar: bool) -> None:
-        network, strength = self.network, self.window.strength
+        """Of the labels that fit the pattern, give the one with the most votes."""
+        self._vote()
+        strength, best, most = self.window.strength, 0, 0.0
+        for label in range(1, len(self.habits)):
+            is_held = label == self.label
+            weakest = self.habits[label, WEAKEST_IF_FAMILIAR if familiar and not is_held else WEAKEST]
+            fits = self.tallies[label, DISTANCE] < self.habits[label, FURTHEST] + HOLD * is_held
+            if (
+                fits
+                and weakest <= strength <= self.habits[label, STRONGEST]
+                and self.tallies[label, VOTES] > most
+            ):
+                best, most = label, self.tallies[label, VOTES]
+        self.label, self.distance = best, self.tallies[best, DISTANCE]
+
+    def _vote(self) -> None:
+        """Each label gains its best node's activation, the more for a longer window.
+
+        A subtle fault passes through spells that look like others, so its votes last. A plain one's do not.
+        """
+        network = self.network
         network.activate(self.window.pattern)
-        best, highest = 0, 0.0
+        for label in range(len(self.tallies)):
+            self.tallies[label, ACTIVATION] = 0
         for node in range(network.count):
-            if network.activation(node) > highest:
-                label = network.node_labels[node]
-                weakest = self.habits[
-                    label, WEAKEST_IF_FAMILIAR if familiar and label != self.label else WEAKEST
-                ]
-                if weakest <= strength <= self.habits[label, STRONGEST]:
-                    best, highest = label, network.activation(node)
-                    self.distance = max(0, network.norms[node] - network.overlaps[node])
-        reach = self.habits[best, FURTHEST] + (HOLD if best == self.label else 0)
-        self.label = best if self.distance < reach else 0
+            label = network.node_labels[node]
+            if network.activation(node) > self.tallies[label, ACTIVATION]:
+                self.tallies[label, ACTIVATION] = network.activation(node)
+                self.tallies[label, DISTANCE] = max(0, network.norms[node] - network.overlaps[node])
+        kept = 0 if self.window.is_plain else self.lasting * (1 - self.since_vote / VOTES_LAST)
+        weight = self.since_vote * self.window.length * self.window.length
+        for label in range(len(self.tallies)):
+            self.tallies[label, VOTES] = (
+                kept * self.tallies[label, VOTES] + weight * self.tallies[label, ACTIVATION]
+            )
+        self.lasting, self.since_vote = True, 0
 
     def learn(self, label: int, rows: NDArray[np.float32], is_fault: bool) -> bool:
         """Learn a run of deviations, led by the sample before it. False if too little of it stood out."""
@@ -123,7 +149,7 @@ class Recogniser:
             *np.minimum(habits[label, :STRONGEST], lows),
             *np.maximum(habits[label, STRONGEST:], highs),
         )
-        self.habits = habits
+        self.habits, self.tallies, self.lasting = habits, np.zeros((len(habits), 3)), False
         return True
 
     def spare(self, pairs: NDArray[np.float32]) -> None:
