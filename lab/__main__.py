@@ -15,6 +15,7 @@ from lab.faults import FAULTS, MAX_INTENSITY
 from lab.plan import PLANS
 from lab.recording import RECORDINGS, Recording
 from lab.scoring import VIEWS, Score
+from vigild.collectors.host import MACHINE_FEATURES
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
@@ -70,7 +71,8 @@ def score(*recordings: Path, unlabelled: FaultName | None = None) -> None:
     """
     for path in recordings or sorted(RECORDINGS.glob("*.csv.gz")):
         recording = Recording.read(path)
-        _print(path.name, {view: offline.replay(recording, view, unlabelled) for view in VIEWS})
+        views = VIEWS if set(MACHINE_FEATURES) & set(recording.names) else ["network"]
+        _print(path.name, {view: offline.replay(recording, view, unlabelled) for view in views})
 
 
 def _print(title: str, scores: dict[str, Score]) -> None:
