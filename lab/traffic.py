@@ -42,12 +42,15 @@ async def session(
 ) -> None:
     """Make requests for about `size` bytes on one connection, giving up as a real client would."""
     with suppress(OSError, EOFError):
-        reader, writer = await asyncio.wait_for(asyncio.open_connection(address, port), PATIENCE)
+        # Not wait_for: it can swallow a cancellation, and a fault would then outlive its time.
+        async with asyncio.timeout(PATIENCE):
+            reader, writer = await asyncio.open_connection(address, port)
         with closing(writer):
             for _ in range(requests):
                 wanted = int(size * random.lognormvariate(0, 0.7))
                 writer.write(REQUEST.pack(wanted))
-                await asyncio.wait_for(reader.readexactly(wanted), PATIENCE)
+                async with asyncio.timeout(PATIENCE):
+                    await reader.readexactly(wanted)
                 await asyncio.sleep(pause * random.expovariate(1))
 
 
@@ -56,7 +59,8 @@ async def datagram(address: str, port: int = SERVICE_PORT) -> None:
     with socket.socket(type=socket.SOCK_DGRAM) as query, suppress(OSError):
         query.setblocking(False)
         query.sendto(bytes(random.randint(40, 200)), (address, port))
-        await asyncio.wait_for(asyncio.get_running_loop().sock_recv(query, 2048), 0.5)
+        async with asyncio.timeout(0.5):
+            await asyncio.get_running_loop().sock_recv(query, 2048)
 
 
 async def arrivals(rate: float, action: Callable[[], Awaitable[None]]) -> None:
