@@ -20,11 +20,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from vigild.art.resonance import Resonance
 
+LARGEST = 1e150  # Squares of more would overflow.
+
 
 class ART2m:
     """Vigilance starts at `vigilance`, and each further level closes three quarters of its gap to 1.
 
-    `a`, `b`, `c` and `d` are the paper's constants. Normalised entries under `theta` count as noise.
+    `a`, `b`, `c` and `d` are the paper's constants. Normalised entries under `theta` count as 0,
+    and so do all negative ones.
     """
 
     def __init__(
@@ -38,8 +41,10 @@ class ART2m:
         d: float = 0.9,
         theta: float = 0,
     ) -> None:
-        if levels < 1 or not 0 <= vigilance < 1 or not 0 < d < 1 or theta < 0:
-            raise ValueError("needs levels >= 1, 0 <= vigilance < 1, 0 < d < 1 and theta >= 0")
+        if not (levels >= 1 and 0 <= vigilance < 1):
+            raise ValueError("needs levels >= 1 and 0 <= vigilance < 1")
+        if not (a >= 0 and b >= 0 and c > 0 and 0 < d < 1 and 0 <= theta < 1):
+            raise ValueError("needs a >= 0, b >= 0, c > 0, 0 < d < 1 and 0 <= theta < 1")
         self.vigilances: Sequence[float] = [1 - (1 - vigilance) * 0.25**level for level in range(levels)]
         self._constants = (a, b, c, d, theta)
         self._tree: Resonance | None = None
@@ -52,10 +57,10 @@ class ART2m:
     @property
     def weights(self) -> NDArray[np.float32]:
         """The weights z of every node, in order of creation."""
-        return np.array(self._tree.weights[1 : self._tree.size] if self._tree else [], np.float32)
+        return self._tree.prototypes() if self._tree else np.zeros((0, 0), np.float32)
 
     def partial_fit(self, patterns: ArrayLike) -> NDArray[np.int64]:
-        """Learn a pattern or rows of them, and return their categories. An all-zero pattern gets -1."""
+        """Learn a pattern or rows of them, and return their categories. One with only zeros gets -1."""
         return self._run(patterns, learn=True)
 
     def predict(self, patterns: ArrayLike) -> NDArray[np.int64]:
@@ -64,8 +69,10 @@ class ART2m:
 
     def _run(self, patterns: ArrayLike, learn: bool) -> NDArray[np.int64]:
         rows = np.ascontiguousarray(np.atleast_2d(patterns), np.float64)
-        if rows.ndim != 2 or not np.isfinite(rows).all():
-            raise ValueError("patterns must be rows of finite numbers")
+        if rows.ndim != 2 or not rows.shape[1]:
+            raise ValueError("patterns must be rows of one or more numbers")
+        if not (abs(rows) < LARGEST).all():
+            raise ValueError(f"patterns must be finite numbers, smaller than {LARGEST:g}")
         tree = self._tree or Resonance(rows.shape[1], self.vigilances, *self._constants)
         if rows.shape[1] != tree.width:
             raise ValueError(f"this network has {tree.width} inputs, but the patterns have {rows.shape[1]}")
