@@ -27,7 +27,7 @@ from vigild.daemon.supervisor import SAVE_SECONDS
 
 STREAMS = 1000
 WARMUP = 40
-ALERTS = 300
+ALERTS = 200
 WATCHED_SECONDS = 10
 
 
@@ -48,9 +48,14 @@ def save(vigild) -> None:
 
 
 def footprint(folder: Path, case: str, settings: str) -> list[str]:
-    """The host stream at one sample a second, past a shortened warm-up, and scraped once."""
+    """The host stream at one sample a second, past its warm-up, and scraped once.
+
+    So short a warm-up would be followed by constant alerts, were it not for the low sensitivity.
+    """
     start = time.monotonic()
-    with daemon(folder, f'[streams.host]\nsource = "host"\nwarmup = 2\n{settings}') as vigild:
+    with daemon(
+        folder, f'[streams.host]\nsource = "host"\nwarmup = 4\nsensitivity = 0.1\n{settings}'
+    ) as vigild:
         ready, pid = time.monotonic() - start, vigild.process.pid
         wait_for(lambda: vigild.log("warm-up finished"))
         fetch(f"{vigild.url}/metrics")
@@ -146,14 +151,13 @@ def many_streams(folder: Path, port: int) -> None:
         for _ in range(WARMUP // 10 + 2):
             plant.send(10 * STREAMS, 10_000)
             wait_for(lambda: vigild.metric("vigild_samples_total") == plant.sent, 100)
-        # Sensors that have fallen silent would raise no_data alerts.
         loads = {
             "nothing else": lambda: time.sleep(0.1),
             "scraped without pause": lambda: fetch(f"{vigild.url}/metrics"),
             "saving without pause": lambda: save(vigild),
         }
         rows = []
-        with meanwhile(lambda: plant.send(STREAMS, STREAMS)):
+        with meanwhile(lambda: plant.send(STREAMS, STREAMS)):  # Silent sensors would raise no_data.
             for case, load in loads.items():
                 with meanwhile(load):
                     times = delays(plant, messages, units, link)
