@@ -1,5 +1,6 @@
 """The examples and links in the README and the manual work."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -53,7 +54,8 @@ def anchors(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=str)
 def test_python_examples_run_in_order(page, tmp_path):
     (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")))
-    subprocess.run([sys.executable, "example.py"], cwd=tmp_path, check=True)
+    checkout = {"PYTHONPATH": str(Path.cwd())}  # The lab is not part of the package.
+    subprocess.run([sys.executable, "example.py"], cwd=tmp_path, env=os.environ | checkout, check=True)
 
 
 @pytest.mark.parametrize("text", examples("toml"))
