@@ -4,18 +4,16 @@ from vigild.art.tree cimport Tree
 from vigild.art.tuning cimport T
 
 cdef packed struct Node:
-    double since
-    double until
+    double gate
     double used
-    double mass
+    float mass
     float reach
-    float radius
     int ceiling
     int own
     int younger
     int kind
 
-cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER
+cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER, PASSING, LASTING, ANY
 cdef float FARTHEST
 cdef double NEVER, FAMILY_RADIUS
 
@@ -23,7 +21,7 @@ cdef double NEVER, FAMILY_RADIUS
 cdef class StableTree(Tree):
     cdef public Node[::1] nodes
     cdef public int[:, ::1] one_sided
-    cdef public int lone_width, capacity, anchors, fine, oldest, youngest, winner, closest
+    cdef public int lone_width, capacity, anchors, fine, most_fine, oldest, youngest, winner, closest
     cdef int tried
     cdef double enough, later
     cdef public double radius, now, winner_distance, closest_distance
@@ -36,7 +34,7 @@ cdef class StableTree(Tree):
     @cython.locals(node=int)
     cdef void search(self, int parent, double horizon) noexcept
     cdef bint resonates(self, int anchor) noexcept
-    cpdef int recognise(self, int recent, bint lasting) noexcept
+    cpdef int recognise(self, int recent, int among) noexcept
     cpdef bint is_lasting(self, int variant) noexcept
     cdef int add_node(self, int parent, int ceiling) except -1
     @cython.locals(kind=int)
@@ -44,6 +42,9 @@ cdef class StableTree(Tree):
     cpdef int add_category(self, int number, float[::1] ceiling=*) except -1
     @cython.locals(victim=int, worst=double, staleness=double)
     cdef bint give_up(self, int kind) noexcept
+    cdef void pull(self, int variant, float rate)
+    cdef bint admits(self, int anchor, int among) noexcept
+    cpdef void keep_clear(self, int anchor, int other) noexcept
     cdef bint make_room(self) noexcept
     @cython.locals(fresh=bint)
     cdef void enclose(self, int variant)

@@ -15,24 +15,21 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import Tree, extended
+from vigild.art.tree import Tree, extended, record
 
-NODE = np.dtype(
-    [
-        ("since", "f8"),  # a variant can win a search from this time on
-        ("until", "f8"),  # and a category until this time
-        ("used", "f8"),
-        ("mass", "f8"),
-        ("reach", "f4"),  # how far from an inner node its variants lie
-        ("radius", "f4"),  # an anchor's own vigilance
-        ("ceiling", "i4"),  # the row that caps the gains, for a state that is allowed to vary more
-        ("own", "i4"),  # the row of an anchor's own gains
-        ("younger", "i4"),  # the next anchor
-        ("kind", "i4"),
-    ]
+NODE = record(
+    gate="f8",  # when a variant can first win a search, and a category last
+    used="f8",
+    mass="f4",
+    reach="f4",  # how far from an inner node its variants lie; an anchor's own radius
+    ceiling="i4",  # the row that caps the gains, for a state that is allowed to vary more
+    own="i4",  # the row of an anchor's own gains
+    younger="i4",  # the next anchor
+    kind="i4",
 )
 GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
 FINE, ANCHOR, FOUNDER = 1, 2, 3  # kinds of variant, in the order that they are given up
+PASSING, LASTING, ANY = 0, 1, 2  # which categories to look among
 FARTHEST = 1e4
 NEVER = float("inf")
 FAMILY_RADIUS = 4.0
@@ -42,13 +39,14 @@ class StableTree(Tree):
     """A large gap in one of the first `lone_width` inputs counts however wide the pattern is."""
 
     def __init__(self, width: int, lone_width: int, capacity: int) -> None:
-        self.nodes = np.zeros(1, NODE).view(np.recarray)
+        self.nodes = np.zeros(1, NODE)
         super().__init__(width)
         self.allocate()
         self.allocate()
         self.one_sided = np.zeros((0, 2), np.int32)  # an input, and the sign of the gaps that count
         self.lone_width, self.capacity = lone_width, capacity
         self.anchors = self.fine = self.oldest = self.youngest = self.winner = self.closest = 0
+        self.most_fine = int(min(max(T.z3 * lone_width, 40), T.fine))
         self.radius = 1.0
         self.now = self.winner_distance = self.closest_distance = 0.0
 
@@ -120,33 +118,37 @@ class StableTree(Tree):
             if self.tried == T.patience:
                 self.enough = self.later
             ceiling = self.nodes[node].ceiling
-            bound = self.winner_distance + self.nodes[node].reach
+            bound = self.winner_distance
             if self.nodes[node].kind:
                 distance = self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound)
                 if distance < self.closest_distance:
                     self.closest, self.closest_distance = node, distance
-                if distance < self.winner_distance and self.nodes[node].since <= self.now:
+                if distance < self.winner_distance and self.nodes[node].gate <= self.now:
                     self.winner, self.winner_distance = node, distance
-            elif self.nodes[node].until >= horizon and (
-                not self.winner or self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound) < bound
-            ):
-                self.search(node, horizon)
+            elif self.nodes[node].gate >= horizon:
+                bound += self.nodes[node].reach
+                if not self.winner or self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound) < bound:
+                    self.search(node, horizon)
             node = self.links[node].after
 
     def resonates(self, anchor: int) -> bool:
         own = self.nodes[anchor].own
         T.n2 += 1
-        return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].radius, T.idr) <= T.idr
+        vigilance = self.nodes[own].reach
+        return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].reach, vigilance) <= vigilance
 
     def is_lasting(self, variant: int) -> bool:
-        return bool(self.nodes[self.links[variant].parent].until == NEVER)
+        return bool(self.nodes[self.links[variant].parent].gate == NEVER)
 
-    def recognise(self, recent: int, lasting: bool) -> int:
-        """The `recent` anchor or else the oldest that resonates, among lasting categories or the others."""
-        if self.nodes[recent].own and self.is_lasting(recent) == lasting and self.resonates(recent):
+    def admits(self, anchor: int, among: int) -> bool:
+        return (among == ANY or self.is_lasting(anchor) == (among == LASTING)) and self.resonates(anchor)
+
+    def recognise(self, recent: int, among: int) -> int:
+        """The `recent` anchor or else the oldest that resonates, or 0."""
+        if self.nodes[recent].own and self.admits(recent, among):
             return recent
         anchor = self.oldest
-        while anchor and not (self.is_lasting(anchor) == lasting and self.resonates(anchor)):
+        while anchor and not self.admits(anchor, among):
             anchor = self.nodes[anchor].younger
         return anchor
 
@@ -158,7 +160,7 @@ class StableTree(Tree):
         self.attach(node, parent)
         self.links[node].child = 0
         self.links[node].category = self.links[parent].category
-        self.nodes[node].since = self.nodes[node].until = NEVER
+        self.nodes[node].gate = NEVER
         self.nodes[node].used = self.now
         self.nodes[node].mass = self.nodes[node].reach = 0
         self.nodes[node].own = self.nodes[node].younger = self.nodes[node].kind = 0
@@ -168,7 +170,7 @@ class StableTree(Tree):
     def add_variant(self, category: int, anchor: int, ceiling: NDArray[np.float32] | None = None) -> int:
         """Add a fine variant of an anchor or, without one, a new anchor. Returns 0 if there is no room."""
         if anchor:
-            full = self.fine >= T.fine or self.fine + self.anchors >= self.capacity
+            full = self.fine >= self.most_fine or self.fine + self.anchors >= self.capacity
             if full and not self.give_up(FINE):
                 return 0
             node = self.add_node(category, self.nodes[anchor].ceiling)
@@ -184,10 +186,12 @@ class StableTree(Tree):
                 if ceiling is not None:
                     self.weights[own, i] = min(self.weights[own, i], ceiling[i])
             node = self.add_node(category, GAIN if ceiling is None else own)
-            self.nodes[node].kind, self.nodes[node].own, self.nodes[node].radius = kind, own, self.radius
+            self.nodes[node].kind, self.nodes[node].own, self.nodes[node].reach = kind, own, self.radius
             self.nodes[self.youngest].younger = node
             self.oldest, self.youngest = self.nodes[0].younger, node
             self.anchors += 1
+            self.nodes[own].reach = T.idr
+            self.nodes[own].kind = -1
         self.enclose(node)
         return node
 
@@ -206,6 +210,17 @@ class StableTree(Tree):
         category = self.add_node(family or self.add_node(0, GAIN), GAIN)
         self.links[category].category = number
         return self.add_variant(category, 0, ceiling)
+
+    def keep_clear(self, anchor: int, other: int) -> None:
+        """Tighten a new anchor's vigilance so that it does not claim what another prototype stands for."""
+        own = self.nodes[anchor].own
+        apart = self.measure(other, anchor, own, own, self.nodes[anchor].reach, NEVER)
+        self.nodes[own].reach = min(T.idr, max(T.excl * apart, 0.5))
+
+    def pull(self, variant: int, rate: float) -> None:
+        for i in range(self.width):
+            self.weights[variant, i] += rate * (self.weights[PATTERN, i] - self.weights[variant, i])
+        self.enclose(variant)
 
     def make_room(self) -> bool:
         return self.fine + self.anchors < self.capacity or self.give_up(FINE) or self.give_up(ANCHOR)
@@ -229,6 +244,7 @@ class StableTree(Tree):
                 older = self.nodes[older].younger
             self.nodes[older].younger = self.nodes[victim].younger
             self.youngest = older if victim == self.youngest else self.youngest
+            self.nodes[self.nodes[victim].own].kind = 0
             self.release(self.nodes[victim].own)
             self.anchors -= 1
         self.nodes[victim].kind = self.nodes[victim].own = 0
@@ -259,7 +275,8 @@ class StableTree(Tree):
         for i in range(self.width):
             self.weights[GAIN, i] = gain[i]
         for row in range(self.size):
-            self.nodes[row].reach = 0
+            if self.nodes[row].kind == 0:
+                self.nodes[row].reach = 0
         for row in range(self.size):
-            if self.nodes[row].kind:
+            if self.nodes[row].kind > 0:
                 self.enclose(row)

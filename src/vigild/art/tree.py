@@ -5,15 +5,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LINK = np.dtype([(name, "i4") for name in ("parent", "child", "before", "after", "category")])
+
+def record(**fields: str) -> np.dtype[Any]:
+    """The rows of a table, whose fields are attributes whether or not the code is compiled."""
+    return np.dtype((np.record, list(fields.items())))
 
 
-def extended(table: NDArray[Any], rows: int) -> Any:
+def array_of(table: Any) -> NDArray[Any]:
+    """The array behind an attribute, which is a memory view once compiled. np.asarray is 100 times slower."""
+    array: NDArray[Any] = table if isinstance(table, np.ndarray) else table.base
+    return array
+
+
+def extended(table: Any, rows: int) -> NDArray[Any]:
     """A copy of the table with zeroed rows added, up to `rows`."""
-    old = np.asarray(table)
+    old = array_of(table)
     new = np.zeros((rows, *old.shape[1:]), old.dtype)
     new[: len(old)] = old
-    return new.view(np.recarray) if old.dtype.names else new
+    return new
+
+
+LINK = record(parent="i4", child="i4", before="i4", after="i4", category="i4")
 
 
 class Tree:
@@ -22,7 +34,7 @@ class Tree:
     def __init__(self, width: int) -> None:
         self.width = width
         self.weights = np.zeros((1, width), np.float32)
-        self.links: Any = np.zeros(1, LINK).view(np.recarray)
+        self.links: Any = np.zeros(1, LINK)
         self.size = 1
         self.free = 0
 

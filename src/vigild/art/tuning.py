@@ -1,78 +1,9 @@
 class Tuning:
     pass
-
-
-DEFAULTS = dict(
-    af=0.5,
-    asl=0.125,
-    ab=0.2,
-    av=0.15,
-    wf=1,
-    ws=1,
-    wc=1.2,
-    wv=1,
-    snap=12,
-    snapdec=0.6,
-    qr=0.75,
-    mixr=0.35,
-    gam=0.5,
-    sdw=0.3,
-    fl=0.02,
-    flc=4,
-    kq=1,
-    kqs=0.25,
-    qt=0.1,
-    t0=0.15,
-    k=1.1,
-    young=2,
-    vr=0.7,
-    acc=0.8,
-    idr=1.3,
-    cat=1.8,
-    sm=0.5,
-    refr=1.5,
-    rdec=0.985,
-    rpow=0,
-    hold=60,
-    holdx=4,
-    delay=100,
-    mass=3,
-    fine=128,
-    far=3,
-    clip=1,
-    leak=6,
-    leakfl=0.02,
-    stay=4,
-    calm=20,
-    fullcap=10,
-    mixs=0,
-    ssm=1,
-    visits=5,
-    dfloor=0,
-    patience=12,
-    every=16,
-    loose=0.95,
-    n1=0,
-    n2=0,
-    x1=0,
-    x2=0,
-    x3=0,
-    x4=0,
-    x5=0,
-    x6=0,
-    knee=0.4,
-    lone=2,
-)
-T = Tuning()
-
-
+DEFAULTS=dict(af=.55,asl=.12,ab=.25,av=.2,wf=1.3,ws=1.2,wc=1.,wv=1.3,snap=25,snapdec=.6,qr=.78,mixr=.5,gam=.6,sdw=.35,fl=.025,flc=2.5,kq=1,kqs=.25,qt=.15,t0=.08,k=1,young=2,vr=.75,acc=.8,idr=1.6,cat=2,sm=.5,refr=1.8,rdec=.987,rpow=0,hold=100,holdx=4,delay=200,mass=3,fine=128,far=3.5,clip=0,leak=6,leakfl=.02,stay=4,calm=20,fullcap=10,mixs=0,ssm=1,visits=5,dfloor=0,knee=.5,lone=1.5,patience=6,every=32,loose=.95,n1=0,n2=0,
+x1=.4,x2=2,x3=2,x4=.85,x5=0,x6=.8,y1=2,y2=5,y3=10,y4=10,y5=8,y6=.95,slack=.65,nz=.4,excl=.6,reg=6,cap=1e4,bud=0,budt=4,budm=.5,rare=1,incl=1,gamx=0,z1=1,z2=.5,z3=8,z4=.85)
+T=Tuning()
 def tune(**kw):
-    for k, v in {**DEFAULTS, **kw}.items():
-        setattr(T, k, v)
-
-
+    for k,v in {**DEFAULTS,**kw}.items(): setattr(T,k,v)
 tune()
-
-
-def handle():
-    return T
+def handle(): return T

@@ -51,6 +51,7 @@ def verdicts(
     labels: NDArray[np.int64],
     label_names: Sequence[str | None],
     alerts: list[tuple[int, Alert]],
+    warmup_rows: int,
 ) -> Verdicts:
     category = categories.astype(object)
     category[categories == 0] = None
@@ -60,4 +61,4 @@ def verdicts(
         if kinds[row] in (None, "resolved"):
             kinds[row] = alert.kind
     label = np.array(label_names, object)[labels]
-    return Verdicts(category, scores, label, kinds, alerts, categories, labels, list(label_names))
+    return Verdicts(category, scores, label, kinds, alerts, categories, labels, list(label_names), warmup_rows)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.art.tree import array_of
 from vigild.art.stable import StableTree
 from vigild.detection.clock import Clock
 from vigild.detection.encoder import Encoder
@@ -30,7 +31,7 @@ def encode_all(rows, times, clock, encoder, scales, patterns, kept):
             patterns[count, :] = pattern
             kept[count] = clock.time
             count += 1
-            scales.note(pattern, False)
+            scales.note(pattern)
             if scales.is_due(clock.elapsed):
                 scales.next_block(clock.elapsed)
     return count
@@ -39,9 +40,9 @@ def encode_all(rows, times, clock, encoder, scales, patterns, kept):
 def learn_all(memory, patterns, times, distances):
     for row in range(len(patterns)):
         memory.compare(patterns[row], 0)
-        distances[row] = memory.closeness
+        distances[row] = memory.novelty
         memory.explore(times[row], 0)
-        memory.categories.visit(memory.slot(), times[row], max(times[row] - times[max(row - 1, 0)], 0))
+        memory.categories.visit(memory.slot(), times[row], max(times[row] - times[max(row - 1, 0)], 0), False)
 
 
 class Calibration:
@@ -59,7 +60,7 @@ class Calibration:
         present = np.isfinite(rows)
         middle = np.sort(np.where(present, rows, np.inf), axis=0)[present.sum(axis=0) // 2, range(features)]
         engine.encoder.widen(middle)
-        engine.pattern = np.asarray(engine.encoder.pattern).ravel()
+        engine.pattern = array_of(engine.encoder.pattern).ravel()
         engine.scales = scales = Scales(4 * features)
         patterns, kept = np.zeros((len(rows), 4 * features), np.float32), np.zeros(len(rows))
         count = encode_all(rows, times, Clock(), engine.encoder, scales, patterns, kept)
@@ -74,15 +75,16 @@ class Calibration:
             engine.memory = Memory(StableTree(4 * features, features, self.capacity), next_id)
             engine.memory.tree.one_sided = self.one_sided()
             engine.memory.tree.rescale(gain, radius)
+            engine.memory.noise = self.noise
             learn_all(engine.memory, patterns, kept, distances)
             later = np.nan_to_num(distances[count // 4 :], posinf=0) * radius
             blocks = later[: len(later) // scales.length * scales.length].reshape(-1, scales.length)
             scales.peaks = np.resize(blocks.max(axis=1) if len(blocks) else later.max(), len(scales.peaks))
-            radius = scales.radius()
+            radius = scales.radius() + self.margin
         scales.peaks[scales.block] = 0
         self.refresh(engine)
         for pattern in patterns[::4]:
-            engine.drift.watch(pattern.reshape(4, -1))
+            engine.drift.watch(pattern, False, False)
         labels = [held.labels.get(row) for row in range(len(rows))] if held.labels else None
         engine.diagnoser.calibrate(np.where(present, rows, middle).clip(-1e30, 1e30), labels)
         engine.diagnoser.highest_category = engine.memory.categories.next_id - 1
@@ -92,35 +94,23 @@ class Calibration:
         sides = np.tile(self.sides, 2)
         return np.array([(i, sides[i]) for i in np.flatnonzero(sides)], np.int32).reshape(-1, 2)
 
-    def gains(self, engine: "Engine") -> NDArray[np.float32]:
-        filters = np.asarray(engine.encoder.filters)
-        ranges, wander = engine.scales.ranges()
-        ranges, wander = ranges.reshape(4, -1), wander.reshape(4, -1)
-        level = np.abs(filters["origin"] + np.asarray(engine.scales.moments)[0, : len(filters)])
-        quantum = np.where(filters["origin"] != 0, np.minimum(filters["quantum"], level), filters["quantum"])
-        ranges[:2] *= wander[:2] ** T.gam
-        ranges = np.maximum(ranges, np.array([[T.kqs], [T.kq], [T.kq], [T.kq]]) * quantum)
-        ranges += np.minimum(T.fl * level, T.flc * np.maximum(ranges, quantum))
-        counted = self.mature & ~self.ignored
-        usable = (ranges > 1e-20) & counted
-        usable[2:] &= self.sides == 0
-        gain = np.array([[T.ws], [T.wf], [T.wc], [T.wv]]) / np.where(usable, ranges, np.inf)
-        floors = T.leak * (T.leakfl * level + quantum + 0.25 / np.maximum(gain[1], 1e-30))
-        engine.drift.configure(np.where(counted, np.minimum(floors, 1e30), np.inf), self.sides)
-        return gain.astype(np.float32).ravel()
+    def gains(self, engine):
+        from vigild.detection.gains import gains
+        return gains(self, engine)
 
     def refresh(self, engine: "Engine") -> None:
         tree = engine.memory.tree
         engine.encoder.changed = False
-        grown = ~self.mature & (np.asarray(engine.encoder.filters)["seen"] >= 256)
+        grown = ~self.mature & (array_of(engine.encoder.filters)["seen"] >= 256)
         if grown.any():
             self.mature |= grown
             inputs = np.flatnonzero(np.tile(grown, 4))
-            prototypes = np.asarray(tree.nodes)["kind"] > 0
-            prototypes[np.asarray(tree.links)["parent"][prototypes]] = True
+            prototypes = array_of(tree.nodes)["kind"] > 0
+            prototypes[array_of(tree.links)["parent"][prototypes]] = True
             prototypes[tree.children(0)] = True
-            np.asarray(tree.weights)[np.ix_(prototypes, inputs)] = engine.scales.adopt(inputs)
-        tree.rescale(self.gains(engine), engine.scales.radius())
+            array_of(tree.weights)[np.ix_(prototypes, inputs)] = engine.scales.adopt(inputs)
+        tree.rescale(self.gains(engine), max(engine.scales.radius() + self.margin, T.z4 * tree.radius))
+        engine.memory.noise = self.noise
         self.doubt = 1 + T.young / engine.clock.samples**0.5
         engine.limit = self.limit()
 
@@ -143,8 +133,6 @@ class Calibration:
             self.refresh(engine)
 
     def next_block(self, engine: "Engine") -> None:
-        days = (engine.clock.elapsed - engine.scales.opened) / 86400
-        engine.drift.age(np.asarray(engine.encoder.pattern)[0], min(days, 1))
         engine.scales.next_block(engine.clock.elapsed)
         self.refresh(engine)
 
@@ -152,16 +140,17 @@ class Calibration:
         """Make room for late features, which count once they have been seen for a while."""
 
         def widened(table):
-            old = np.asarray(table)
+            old = array_of(table)
             return np.pad(old.reshape(len(old), 4, -1), ((0, 0), (0, 0), (0, len(origins)))).reshape(
                 len(old), -1
             )
 
         engine.encoder.widen(origins)
-        engine.pattern = np.asarray(engine.encoder.pattern).ravel()
+        engine.pattern = array_of(engine.encoder.pattern).ravel()
         scales, tree = engine.scales, engine.memory.tree
-        for name in ("highs", "lows", "bounds", "moments"):
+        for name in ("highs", "lows", "moments"):
             setattr(scales, name, widened(getattr(scales, name)))
         tree.weights = widened(tree.weights)
         tree.width, tree.lone_width = len(engine.pattern), len(self.sides)
+        self.still = np.append(self.still, np.zeros(len(origins), bool))
         self.mature = np.append(self.mature, np.zeros(len(origins), bool))

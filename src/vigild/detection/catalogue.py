@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.art.tree import array_of
 from vigild.detection.engine import Engine
 from vigild.detection.results import State
 
@@ -13,20 +14,20 @@ def typical_levels(engine: Engine) -> NDArray[np.float64]:
     """A row for each category: the slow levels of its most used variant, less the origins."""
     memory = engine.memory
     variants = [memory.typical(slot) for slot in range(1, memory.categories.count + 1)]
-    return np.asarray(memory.tree.weights)[variants, : memory.tree.lone_width].astype(float)
+    return array_of(memory.tree.weights)[variants, : memory.tree.lone_width].astype(float)
 
 
 def scaled_levels(engine: Engine) -> NDArray[np.float64]:
     """The same in tolerances, with the far ones drawn in so that a map has room for the near ones."""
-    gains = np.asarray(engine.memory.tree.weights)[0].reshape(4, -1)[1]
+    gains = array_of(engine.memory.tree.weights)[0].reshape(4, -1)[1]
     return np.asarray(np.arcsinh(typical_levels(engine) * gains))
 
 
 def states(engine: Engine, names: Sequence[str]) -> list[State]:
     tree, categories = engine.memory.tree, engine.memory.categories
-    levels = typical_levels(engine) + np.asarray(engine.encoder.filters)["origin"]
-    parents = np.asarray(tree.links)["parent"].tolist()
-    records = np.asarray(categories.records)[["id", "node", "first_seen", "last_seen", "visits", "samples"]]
+    levels = typical_levels(engine) + array_of(engine.encoder.filters)["origin"]
+    parents = array_of(tree.links)["parent"].tolist()
+    records = array_of(categories.records)[["id", "node", "first_seen", "last_seen", "visits", "samples"]]
     families: dict[int, int] = {}
     return [
         State(

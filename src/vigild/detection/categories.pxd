@@ -22,7 +22,7 @@ cdef class Categories:
     cdef public StableTree tree
     cdef public Record[::1] records
     cdef public int count, current
-    cdef public long next_id, stayed
+    cdef public long next_id, stayed, total
     cdef public double stay
 
     cpdef bint is_routine(self, int slot) noexcept
@@ -33,6 +33,6 @@ cdef class Categories:
     cpdef int found(self, double time, float[::1] ceiling) except -1
     @cython.locals(slot=int)
     cpdef void send_to_sleep(self)
-    cpdef void visit(self, int slot, double time, double passed) noexcept
+    cpdef void visit(self, int slot, double time, double passed, bint moved) noexcept
     cpdef void count_day(self, int slot, double elapsed, bint faulty) noexcept
     cpdef double stay_limit(self) noexcept

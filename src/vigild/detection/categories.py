@@ -8,31 +8,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.stable import StableTree
-from vigild.art.tree import extended
+from vigild.art.tree import array_of, extended, record
 
-RECORD = np.dtype(
-    [
-        *((name, "i8") for name in ("id", "node", "samples", "visits")),
-        ("first_seen", "f8"),
-        ("last_seen", "f8"),
-        ("days", "f8"),  # separate days with a visit, the older ones counting less
-        ("counted", "f8"),  # when the last of them was
-        ("hold", "f8"),  # samples that it stays awake for
-        ("longest", "f8"),  # the longest visit, in seconds
-    ]
+RECORD = record(
+    id="i8",
+    node="i8",
+    samples="i8",
+    visits="i8",
+    first_seen="f8",
+    last_seen="f8",
+    days="f8",  # separate days with a visit, the older ones counting less
+    counted="f8",  # when the last of them was
+    hold="f8",  # samples that it stays awake for
+    longest="f8",  # the longest visit, in seconds
 )
 NEVER = float("inf")
 DAY = 86400.0
 ROUTINE_DAYS = 2.5  # three days running, or four weeks running; a monthly event never gets there
-HALF_LIFE = 14 * DAY
+HALF_LIFE = 30 * DAY
 
 
 class Categories:
     def __init__(self, tree: StableTree, next_id: int) -> None:
         self.tree = tree
-        self.records = np.zeros(1, RECORD).view(np.recarray)
+        self.records = np.zeros(1, RECORD)
         self.next_id = next_id
-        self.count = self.current = self.stayed = 0
+        self.count = self.current = self.stayed = self.total = 0
         self.stay = 0.0
 
     def found(self, time: float, ceiling: NDArray[np.float32] | None) -> int:
@@ -43,34 +44,34 @@ class Categories:
             if slot == len(self.records):
                 self.records = extended(self.records, slot + slot // 4 + 4)
             node = self.tree.links[anchor].parent
-            np.asarray(self.records)[slot] = (self.next_id, node, 0, 0, time, time, 0, -DAY, 0, 0)
+            array_of(self.records)[slot] = (self.next_id, node, 0, 0, time, time, 0, -DAY, 0, 0)
             self.count, self.next_id = slot, self.next_id + 1
         return anchor
 
     def is_routine(self, slot: int) -> bool:
-        return bool(self.tree.nodes[self.records[slot].node].until == NEVER)
+        return bool(self.tree.nodes[self.records[slot].node].gate == NEVER)
 
     def is_awake(self, slot: int) -> bool:
-        return bool(self.tree.nodes[self.records[slot].node].until >= self.tree.now)
+        return bool(self.tree.nodes[self.records[slot].node].gate >= self.tree.now)
 
     def wake(self, slot: int, spacing: float) -> None:
         """Each quick return lengthens the hold, up to half a day, so that a flapping state falls silent."""
         longest = max(T.hold, DAY / 2 / max(spacing, 1e-3))
-        away = self.tree.now - self.tree.nodes[self.records[slot].node].until + self.records[slot].hold
+        away = self.tree.now - self.tree.nodes[self.records[slot].node].gate + self.records[slot].hold
         hold = self.records[slot].hold * T.holdx if away < longest else 0
         self.records[slot].hold = min(max(hold, T.hold), longest)
         self.keep_awake(slot)
 
     def keep_awake(self, slot: int) -> None:
-        self.tree.nodes[self.records[slot].node].until = self.tree.now + self.records[slot].hold
+        self.tree.nodes[self.records[slot].node].gate = self.tree.now + self.records[slot].hold
 
     def send_to_sleep(self) -> None:
         for slot in range(1, self.count + 1):
             if not self.is_routine(slot):
                 node = self.records[slot].node
-                self.tree.nodes[node].until = min(self.tree.nodes[node].until, self.tree.now - 1)
+                self.tree.nodes[node].gate = min(self.tree.nodes[node].gate, self.tree.now - 1)
 
-    def visit(self, slot: int, time: float, passed: float) -> None:
+    def visit(self, slot: int, time: float, passed: float, moved: bool) -> None:
         if slot != self.current:
             # An overstay raises the record only a little, so that the next one is reported too.
             longest = self.records[self.current].longest
@@ -78,6 +79,10 @@ class Categories:
             self.records[self.current].longest = 2 * longest if overstayed else max(longest, self.stay)
             self.current, self.stay, self.stayed = slot, 0.0, 0
             self.records[slot].visits += 1
+        if moved:  # to new ground within the category, so it is not stuck
+            self.records[slot].longest = max(self.records[slot].longest, self.stay)
+            self.stay, self.stayed = 0.0, 0
+        self.total += 1
         self.stay += passed
         self.stayed += 1
         self.records[slot].samples += 1
@@ -91,10 +96,18 @@ class Categories:
             self.records[slot].counted = elapsed
             self.records[slot].days = 1 + self.records[slot].days * 0.5 ** (since / HALF_LIFE)
             if self.records[slot].days >= ROUTINE_DAYS:
-                self.tree.nodes[self.records[slot].node].until = NEVER
+                self.tree.nodes[self.records[slot].node].gate = NEVER
 
     def stay_limit(self) -> float:
         """The seconds after which the present visit is an overstay."""
         if self.stayed < 30 or self.records[self.current].visits <= T.visits:
+            return NEVER
+        # Only a state that really takes turns with others has a usual length.
+        before = self.records[self.current].samples - self.stayed
+        if before > T.x4 * (self.total - self.stayed):
+            return NEVER
+        if before * self.stay / self.stayed < T.y2 * self.records[self.current].longest:
+            return NEVER
+        if before * self.stay / self.stayed / self.records[self.current].visits < self.records[self.current].longest / T.reg:
             return NEVER
         return T.stay * self.records[self.current].longest or NEVER

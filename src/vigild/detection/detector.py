@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vigild.art.tree import array_of
 from vigild.config.signatures import Signature
 from vigild.detection import batch, catalogue, snapshot
 from vigild.detection.calibration import Calibration
@@ -107,7 +108,7 @@ class Detector:
 
         categories, scores, label_ids = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
         alerts: list[tuple[int, Alert]] = []
-        row = 0
+        row, judged = 0, self._engine.judged
         while row < count:
             places, unseen = self._features.places(names)
             # Only a row that brings a new feature needs its names looked at.
@@ -127,7 +128,8 @@ class Detector:
                 if self._take(values, times[row], taught[row] if taught else None):
                     self._engine.write_row(row, categories, scores, label_ids, alerts)
                 row += 1
-        return batch.verdicts(categories, scores, label_ids, self.diagnoser.names, alerts)
+        warmup_rows = max(0, count - (self._engine.judged - judged))
+        return batch.verdicts(categories, scores, label_ids, self.diagnoser.names, alerts, warmup_rows)
 
     def _take(self, values: dict[str, Any], time: float, label: str | None) -> bool:
         """Pass a sample to the engine, or hold it back and return False."""
@@ -156,7 +158,7 @@ class Detector:
         rules = self._direction.items()
         sides = [next((SIDES[way] for glob, way in rules if matches(name, glob)), 0) for name in names]
         ignored = [features.is_ignored(name) for name in names]
-        engine.calibration.configure(engine, sides, ignored, np.asarray(features.sample))
+        engine.calibration.configure(engine, sides, ignored, array_of(features.sample))
 
     def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""

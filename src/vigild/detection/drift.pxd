@@ -9,11 +9,19 @@ cdef packed struct Swing:
     float floor
     float side
     float leaking
+    float extent
+    float rest
 
 @cython.final
 cdef class Drift:
     cdef public Swing[::1] swings
-    cdef public int leaks
+    cdef public double aged
 
     @cython.locals(found=int, level=cython.float, climb=double, drop=double)
-    cpdef int watch(self, const float[:, ::1] pattern) noexcept
+    cpdef int watch(self, const float[::1] levels, bint strange, bint warm) noexcept
+    cdef void forget(self, int j) noexcept
+    cpdef void follow(self, int j, float start, float level, float way) noexcept
+    cpdef bint is_leaking(self, int j, double way) noexcept
+    cpdef double start_of(self, int j) noexcept
+    @cython.locals(level=cython.float, extent=cython.float)
+    cpdef void age(self, const float[::1] levels) noexcept

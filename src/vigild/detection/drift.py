@@ -7,58 +7,96 @@ further than it has ever moved the other.
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import extended
+from vigild.art.tree import array_of, extended, record
 
-SWING = np.dtype([(name, "f4") for name in ("top", "bottom", "fall", "rise", "floor", "side", "leaking")])
+SWING = record(
+    top="f4",
+    bottom="f4",
+    fall="f4",  # the largest move down from a top
+    rise="f4",  # and up from a bottom
+    floor="f4",  # the least move that can be a leak
+    side="f4",  # the only sign that it can have, or 0
+    leaking="f4",  # CREPT or JUMPED with the sign of a move that was reported and is not undone, or 0
+    extent="f4",  # the size of that move a day ago
+    rest="f4",  # looks to skip while the rest of it drains away
+)
 
 
 class Drift:
     def __init__(self) -> None:
-        self.swings = np.zeros(0, SWING).view(np.recarray)
-        self.leaks = 0
+        self.swings = np.zeros(0, SWING)
+        self.aged = 0.0
 
     def configure(self, floors: NDArray[np.float64], sides: NDArray[np.int8]) -> None:
         self.swings = extended(self.swings, len(floors))
-        table = np.asarray(self.swings)
+        table = array_of(self.swings)
         table["floor"], table["side"] = floors, sides
 
-    def watch(self, pattern: NDArray[np.float32]) -> int:
+    def watch(self, levels: NDArray[np.float32], strange: bool, warm: bool) -> int:
         """Follow the slow levels. Returns a feature that has just begun to count as leaking, or -1."""
         found = -1
-        self.leaks = 0
         for j in range(len(self.swings)):
-            level = pattern[0, j]
+            if strange and not self.swings[j].leaking:
+                continue
+            level = levels[j]
+            if self.swings[j].rest:
+                self.swings[j].rest -= 1
+                self.swings[j].top = self.swings[j].bottom = level
             self.swings[j].top = max(self.swings[j].top, level)
             self.swings[j].bottom = min(self.swings[j].bottom, level)
             climb, drop = level - self.swings[j].bottom, self.swings[j].top - level
             if not self.swings[j].leaking:
                 self.swings[j].rise = max(self.swings[j].rise, climb)
                 self.swings[j].fall = max(self.swings[j].fall, drop)
+                if not warm:
+                    continue
                 if self.swings[j].side >= 0 and climb > T.leak * self.swings[j].fall + self.swings[j].floor:
-                    self.swings[j].leaking, found = 1, j
+                    self.swings[j].leaking = 1
                 elif self.swings[j].side <= 0 and drop > T.leak * self.swings[j].rise + self.swings[j].floor:
-                    self.swings[j].leaking, found = -1, j
-            elif (climb - drop) * self.swings[j].leaking < 0:
-                # Half of it is undone. Forget the leak, so that the next one is found as well.
-                self.swings[j].top = self.swings[j].bottom = level
-                self.swings[j].rise = self.swings[j].fall = min(self.swings[j].rise, self.swings[j].fall)
-                self.swings[j].rise = self.swings[j].fall = max(
-                    self.swings[j].fall, min(climb, drop) / T.leak
-                )
-                self.swings[j].leaking = 0
-            self.leaks += self.swings[j].leaking != 0
+                    self.swings[j].leaking = -1
+                if max(climb, drop) < T.y4 * levels[3 * len(self.swings) + j]:
+                    self.swings[j].leaking *= 2  # steep, so the tree has already judged it
+                elif self.swings[j].leaking:
+                    found = j
+            elif self.swings[j].leaking * (drop - climb) > 0:
+                self.forget(j)
         return found
 
-    def start_of(self, feature: int) -> float:
-        """The level that a leak set out from."""
-        swing = np.asarray(self.swings)[feature]
-        return float(swing["bottom"] if swing["leaking"] > 0 else swing["top"])
+    def forget(self, j: int) -> None:
+        """Leave a leak that is over out of the record, so that the next one is found as well."""
+        self.swings[j].rest = 8
+        if abs(self.swings[j].leaking) == 1:
+            # It may have been the first turn of a rhythm, so for now only a larger one counts.
+            self.swings[j].rise = self.swings[j].fall = (self.swings[j].top - self.swings[j].bottom) / 3
+        self.swings[j].leaking = self.swings[j].extent = 0
 
-    def age(self, levels: NDArray[np.float32], days: float) -> None:
-        """Let old swings fade, so that growth over months is no leak and an old upheaval hides none."""
-        table = np.asarray(self.swings)
-        kept = 0.9**days
-        for name in ("top", "bottom"):
-            table[name] = levels + kept * (table[name] - levels)
-        for name in ("fall", "rise"):
-            table[name] *= kept
+    def follow(self, j: int, start: float, level: float, way: float) -> None:
+        """Treat a move that was reported for its speed as a leak too, until half of it is undone."""
+        if not self.swings[j].leaking:
+            if way > 0 and level - self.swings[j].bottom > T.y1 * self.swings[j].fall:
+                start = max(self.swings[j].bottom, start - T.leak * self.swings[j].fall)
+            elif way < 0 and self.swings[j].top - level > T.y1 * self.swings[j].rise:
+                start = min(self.swings[j].top, start + T.leak * self.swings[j].rise)
+            self.swings[j].leaking = 2 if way > 0 else -2
+            self.swings[j].rest = 0
+            self.swings[j].top, self.swings[j].bottom = max(start, level), min(start, level)
+
+    def is_leaking(self, j: int, way: float) -> bool:
+        """Either way, if `way` is 0."""
+        return bool(self.swings[j].leaking != 0 and self.swings[j].leaking * way >= 0)
+
+    def start_of(self, j: int) -> float:
+        return float(self.swings[j].bottom if self.swings[j].leaking > 0 else self.swings[j].top)
+
+    def age(self, levels: NDArray[np.float32]) -> None:
+        """Once a day, let swings fade, so that growth over months is no leak and an old upheaval hides none."""
+        for j in range(len(self.swings)):
+            level = levels[j]
+            extent = self.swings[j].top - self.swings[j].bottom
+            if self.swings[j].leaking and extent < 1.03 * self.swings[j].extent:
+                self.forget(j)
+            self.swings[j].top = level + 0.9 * (self.swings[j].top - level)
+            self.swings[j].bottom = level + 0.9 * (self.swings[j].bottom - level)
+            self.swings[j].fall *= 0.9
+            self.swings[j].rise *= 0.9
+            self.swings[j].extent = 0.9 * extent if self.swings[j].leaking else 0

@@ -7,19 +7,20 @@ So the same samples give the same pattern a year later.
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import extended
+from vigild.art.tree import array_of, extended, record
 
 CHANNELS = SLOW, FAST, CHANGE, SPREAD = range(4)
-FILTER = np.dtype(
-    [
-        ("origin", "f8"),  # subtracted first, so that float32 keeps small changes in large numbers
-        *((name, "f8") for name in ("slow", "fast", "base", "spread")),
-        ("step", "f8"),  # the latest change in value
-        ("envelope", "f8"),  # the largest recent one
-        ("quantum", "f8"),  # the smallest step away from a standstill, or 0 if there was none
-        ("run", "i8"),  # samples since smoothing restarted
-        ("seen", "i8"),
-    ]
+FILTER = record(
+    origin="f8",  # subtracted first, so that float32 keeps small changes in large numbers
+    slow="f8",
+    fast="f8",
+    base="f8",  # what the change is measured from
+    spread="f8",
+    step="f8",  # the latest change in value
+    envelope="f8",  # the largest recent one
+    quantum="f8",  # the smallest step away from a standstill, or 0 if there was none
+    run="i8",  # samples since smoothing restarted
+    seen="i8",
 )
 LARGEST = 1e30
 TINY = 1e-30
@@ -28,7 +29,7 @@ MATURE = 256  # samples before a late feature counts
 
 class Encoder:
     def __init__(self) -> None:
-        self.filters = np.zeros(0, FILTER).view(np.recarray)
+        self.filters = np.zeros(0, FILTER)
         self.values = np.zeros(0)  # the latest finite value of each feature
         self.pattern = np.zeros((len(CHANNELS), 0), np.float32)
         self.changed = False  # something that the scales depend on
@@ -38,11 +39,11 @@ class Encoder:
         old = len(self.values)
         self.values = np.append(self.values, np.clip(origins, -LARGEST, LARGEST))
         self.filters = extended(self.filters, len(self.values))
-        np.asarray(self.filters)["origin"][old:] = self.values[old:]
+        array_of(self.filters)["origin"][old:] = self.values[old:]
         self.pattern = np.pad(self.pattern, ((0, 0), (0, len(origins))))
 
     def restart(self) -> None:
-        np.asarray(self.filters)["run"] = 0
+        array_of(self.filters)["run"] = 0
 
     def encode(self, sample: NDArray[np.float64]) -> None:
         self.missing = 0

@@ -23,9 +23,9 @@ cdef class Engine:
     cdef public float[::1] pattern
     cdef public list alerts
     cdef public bint warm, frozen, overstaying
-    cdef public double limit, silenced_until, score, evidence, guard, alerted, warm_seconds, lingering
-    cdef public long category, incident, calm, run, warm_samples
-    cdef public int label, latest, named
+    cdef public double limit, silenced_until, score, evidence, guard, alerted, warm_seconds
+    cdef public long category, incident, calm, judged, run, warm_samples
+    cdef public int label, latest, named, lead
     cdef bint strange
 
     @cython.locals(learning=bint, strange=bint, memory=Memory, novelty=double, slot=int, weight=double)
@@ -36,12 +36,14 @@ cdef class Engine:
     @cython.locals(categories=Categories, slot=int)
     cdef void record(self, bint strange)
     cdef void follow_incident(self, bint strange)
-    @cython.locals(memory=Memory, categories=Categories, slot=int)
     cdef void meet(self, int leak)
     cpdef bint is_due(self) noexcept
     cpdef object verdict(self)
     cpdef void write_row(self, Py_ssize_t row, long[::1] categories, double[::1] scores, long[::1] labels, list alerts)
     cdef void report(self, str kind, int leak)
+    @cython.locals(leak=int)
+    cdef void watch_drift(self, bint strange)
+    cdef bint is_leaking(self) noexcept
     cdef bint is_normal(self) noexcept
     @cython.locals(row=Py_ssize_t, column=int, sample=double[::1], alerts=list)
     cpdef list run_batch(self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught, Py_ssize_t start, Py_ssize_t stop, long[::1] categories, double[::1] scores, long[::1] labels)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.detection import encounter
 from vigild.detection.clock import Clock
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.drift import Drift
@@ -28,8 +29,9 @@ class Engine:
         self.warm_samples, self.warm_seconds = 0, 0.0
         self.silenced_until = -np.inf
         self.limit = 1.0
-        self.score = self.evidence = self.guard = self.alerted = self.lingering = 0.0
-        self.category = self.incident = self.calm = self.run = self.label = self.latest = self.named = 0
+        self.score = self.evidence = self.guard = self.alerted = 0.0
+        self.lead = -1
+        self.category = self.incident = self.calm = self.judged = self.run = self.label = self.latest = self.named = 0
 
     def is_due(self) -> bool:
         return self.clock.samples >= self.warm_samples and self.clock.elapsed >= self.warm_seconds
@@ -79,6 +81,7 @@ class Engine:
 
         # Averages over a few samples are noisy, so distances count less just after a restart.
         self.run += 1
+        self.judged += self.warm
         weight = min(1.0, (self.run + 3) / 16.0) / self.limit
         novelty = memory.novelty * weight
         self.score += T.ssm * (memory.strangeness * weight + T.mixs * novelty - self.score)
@@ -138,60 +141,45 @@ class Engine:
                 categories.keep_awake(slot)
 
     def meet(self, leak: int) -> None:
-        """Wake the rare category that the sample belongs to, or make it a new one."""
-        memory, categories = self.memory, self.memory.categories
-        deviations = self.reporter.deviations(self, leak)
-        diagnosis = self.diagnoser.diagnose(deviations)
-        quiet = diagnosis is not None and diagnosis.kind == "normal" and not diagnosis.alternatives
-        memory.identify(True, True)
-        slot = memory.slot()
-        kind: AlertKind | None = None
-        if slot and not categories.is_routine(slot):
-            if not categories.is_awake(slot):
-                categories.wake(slot, self.clock.spacing)
-                kind = None if self.label or quiet else "rare_category"
-        elif quiet:
-            return
-        else:
-            slot = memory.found(self.clock.time, memory.ceiling())
-            kind = "new_category" if slot else "capacity"
-            if slot:
-                categories.wake(slot, self.clock.spacing)
-        if slot:
-            memory.learn(slot, 0, True)
-            self.latest = slot
-        self.category = categories.records[slot].id
+        kind = encounter.meet(self, leak)
+        self.category = self.memory.categories.records[self.memory.slot()].id
         if kind:
             self.report(kind, leak)
             self.guard = max(self.guard, T.refr * self.evidence**T.rpow)
-            if leak >= 0:
-                self.lingering = self.clock.elapsed + 2 * DAY
 
     def record(self, strange: bool) -> None:
         """Keep the statistics of categories and scales."""
         categories = self.memory.categories
         if self.run >= 8:
-            self.scales.note(self.pattern, strange or self.diagnoser.is_fault(self.label))
-            block = self.scales.block
-            self.scales.peaks[block] = max(
-                self.scales.peaks[block], self.memory.closeness * self.memory.tree.radius
-            )
-            if self.scales.is_due(self.clock.elapsed):
-                self.calibration.next_block(self)
-            if self.run % 4 == 0 and not strange:
-                leak = self.drift.watch(self.encoder.pattern)
-                if leak >= 0 and self.warm and not self.incident and self.guard < 0.1:
-                    self.meet(leak)
+            if not (strange or self.incident or self.diagnoser.is_fault(self.label)):
+                self.scales.note(self.pattern)
+                block = self.scales.block
+                self.scales.peaks[block] = max(self.scales.peaks[block], self.memory.novelty * self.memory.tree.radius)
+                if self.scales.is_due(self.clock.elapsed):
+                    self.calibration.next_block(self)
+            if self.run % 4 == 0:
+                self.watch_drift(strange)
         slot = self.memory.slot()
         self.category = categories.records[slot].id
         self.diagnoser.highest_category = categories.records[categories.count].id
         if slot:
-            categories.visit(slot, self.clock.time, self.clock.passed)
+            categories.visit(slot, self.clock.time, self.clock.passed, self.memory.moved)
             if not categories.is_routine(slot) and categories.is_awake(slot):
                 categories.count_day(slot, self.clock.elapsed, self.diagnoser.is_fault(self.label))
         if not self.warm and self.is_due():
             self.warm = True
             self.calibration.refresh(self)
+
+    def watch_drift(self, strange: bool) -> None:
+        if self.clock.elapsed - self.drift.aged >= DAY:
+            self.drift.aged = self.clock.elapsed
+            self.drift.age(self.pattern)
+        leak = self.drift.watch(self.pattern, strange, self.warm)
+        if leak >= 0 and self.warm and self.guard < 0.1 and not (self.incident and self.is_leaking()):
+            self.meet(leak)
+
+    def is_leaking(self) -> bool:
+        return self.lead >= 0 and self.drift.is_leaking(self.lead, 0)
 
     def follow_incident(self, strange: bool) -> None:
         fault = self.diagnoser.is_fault(self.label)
@@ -204,14 +192,13 @@ class Engine:
             self.overstaying = True
             if not self.incident and self.memory.categories.is_routine(self.memory.categories.current):
                 self.report("overstay", -1)
-                self.lingering = self.clock.elapsed + 2 * DAY
         if self.incident:
-            lingers = (self.overstaying or self.drift.leaks) and self.clock.elapsed < self.lingering
+            lingers = (self.overstaying or self.is_leaking()) and self.clock.elapsed - self.alerted < 2 * DAY
             self.calm = 0 if fault or lingers or (strange and not self.is_normal()) else self.calm + 1
             if self.calm >= T.calm:
                 self.report("resolved", -1)
                 self.named = 0
-                self.lingering = 0.0
+                self.lead = -1
 
     def report(self, kind: AlertKind, leak: int) -> None:
         alerts = self.reporter.report(self, kind, leak)

@@ -11,13 +11,18 @@ cdef double NEVER
 cdef class Memory:
     cdef public StableTree tree
     cdef public Categories categories
+    cdef public float[::1] noise
     cdef public int anchor, recent, familiar, nearest
-    cdef public bint exact
+    cdef public bint exact, moved
     cdef public double strangeness, novelty, closeness
 
     @cython.locals(enough=double, close=double)
     cpdef void compare(self, const float[::1] pattern, double peak) noexcept
     cpdef void identify(self, bint strange, bint learning) noexcept
+    cpdef int slot_of(self, int node) noexcept
+    cpdef int recall(self, double within) noexcept
+    cdef bint stands_apart(self, int node) noexcept
+    cdef void credit(self, int variant, double delay, bint trusted)
     cpdef int slot(self) noexcept
     @cython.locals(variant=int, category=int)
     cpdef void learn(self, int slot, double delay, bint trusted)

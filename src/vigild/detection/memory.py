@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.art.tree import array_of
 from vigild.art.stable import StableTree
 from vigild.detection.categories import Categories
 
@@ -13,6 +14,7 @@ NEVER = float("inf")
 class Memory:
     def __init__(self, tree: StableTree, next_id: int) -> None:
         self.tree = tree
+        self.noise = np.zeros(tree.lone_width, np.float32)
         self.categories = Categories(tree, next_id)
         self.anchor = self.recent = 0  # that of this pattern, and the last that resonated
         self.familiar = self.nearest = 0  # the nearest routine variant; the nearest routine or awake one
@@ -24,6 +26,7 @@ class Memory:
         for i in range(tree.width):
             tree.weights[PATTERN, i] = pattern[i]
         tree.now += 1
+        self.moved = False
         close = T.acc * T.vr
         enough = close if tree.now % T.every == 0 else max(close, min(peak / tree.radius, T.loose))
         tree.find_nearest(tree.now, close, enough)
@@ -45,13 +48,29 @@ class Memory:
 
     def identify(self, strange: bool, learning: bool) -> None:
         """Find the pattern's anchor. A rare category comes first for a strange pattern, and else last."""
-        self.anchor = self.tree.recognise(self.recent, not strange)
-        if not self.anchor and (strange or not learning):
-            self.anchor = self.tree.recognise(self.recent, strange)
+        if not learning:
+            self.anchor = self.tree.recognise(self.recent, 2)
+        else:
+            self.anchor = self.tree.recognise(self.recent, 0) if strange else 0
+            self.anchor = self.anchor or self.tree.recognise(self.recent, 1)
         self.recent = self.anchor or self.recent
 
     def slot(self) -> int:
-        return int(self.tree.links[self.anchor].category)
+        return self.slot_of(self.anchor)
+
+    def slot_of(self, node: int) -> int:
+        return int(self.tree.links[node].category)
+
+    def recall(self, within: float) -> int:
+        """The rare category that the pattern resonates with or clearly belongs to, or 0."""
+        self.identify(True, True)
+        if self.anchor and not self.tree.is_lasting(self.anchor):
+            return self.slot()
+        self.tree.find_nearest(-NEVER, 0, 0)
+        self.closeness = self.tree.closest_distance
+        if self.closeness > min(within, self.strangeness / 2) or self.tree.is_lasting(self.tree.closest):
+            return 0
+        return self.slot_of(self.tree.closest)
 
     def learn(self, slot: int, delay: float, trusted: bool) -> None:
         """Teach the pattern to a category.
@@ -61,33 +80,59 @@ class Memory:
         """
         tree = self.tree
         category = self.categories.records[slot].node
-        variant = tree.closest
+        if tree.closest and self.closeness < T.y6:
+            self.credit(tree.closest, delay, trusted)
+        variant = 0
         if self.slot() != slot:
             routine = self.categories.is_routine(slot)
             variant = tree.add_variant(category, 0, None if routine else self.ceiling())
             self.recent = self.anchor = variant
+            self.moved = True
+            if variant and not routine:
+                tree.keep_clear(variant, self.familiar)
         elif self.exact and self.closeness > T.vr:
             variant = tree.add_variant(category, self.anchor)
+        tree.nodes[self.anchor].used = tree.now
         if variant:
-            tree.nodes[self.anchor].used = tree.nodes[variant].used = tree.now
-            tree.nodes[variant].mass += 1
-            if trusted:
-                tree.nodes[variant].since = 0
-            elif tree.nodes[variant].mass >= T.mass:
-                tree.nodes[variant].since = min(tree.nodes[variant].since, tree.now + delay)
+            self.credit(variant, delay, trusted)
+            if self.closeness < T.z2:
+                tree.nodes[variant].gate = min(tree.nodes[variant].gate, tree.now + delay)
+
+    def credit(self, variant: int, delay: float, trusted: bool) -> None:
+        tree = self.tree
+        tree.nodes[variant].used = tree.now
+        tree.nodes[variant].mass += 1
+        if 1 < tree.nodes[variant].mass <= T.y5 and not tree.nodes[variant].own:
+            tree.pull(variant, 1 / tree.nodes[variant].mass)
+        if trusted and not tree.is_lasting(variant):
+            tree.nodes[variant].gate = 0
+        elif trusted or tree.nodes[variant].mass >= T.mass:
+            tree.nodes[variant].gate = min(tree.nodes[variant].gate, tree.now + (0 if trusted else delay))
 
     def explore(self, time: float, delay: float) -> None:
         """Learn during warm-up, when everything is routine and distance alone makes a new category."""
         self.identify(False, True)
         slot = self.slot() or self.tree.links[self.tree.closest].category
-        if not self.anchor and (not slot or self.tree.distance(self.categories.records[slot].node) > T.cat):
+        if not self.anchor and (not slot or self.stands_apart(self.categories.records[slot].node)):
             slot = self.found(time, None) or slot
         self.learn(slot, delay, False)
+
+    def stands_apart(self, node: int) -> bool:
+        """Whether the pattern is far from a node, and not by noise alone."""
+        count = len(self.noise)
+        if self.tree.distance(node) > T.cat:
+            for j in range(count):
+                if abs(self.tree.weights[PATTERN, count + j] - self.tree.weights[node, count + j]) > self.noise[j]:
+                    return True
+        return False
 
     def found(self, time: float, ceiling: NDArray[np.float32] | None) -> int:
         """Make the pattern a new category. Returns its slot, or 0 if the tree is full."""
         self.tree.closest = self.recent = self.anchor = self.categories.found(time, ceiling)
         self.closeness = 0.0
+        if self.anchor and ceiling is not None:
+            self.tree.keep_clear(self.anchor, self.familiar)
+        self.tree.nodes[self.anchor].gate = 0
         return self.slot()
 
     def ceiling(self) -> NDArray[np.float32]:
@@ -95,24 +140,24 @@ class Memory:
 
         Without them, a fault a thousand times the usual range would become a thousand categories.
         """
-        weights = np.asarray(self.tree.weights)
+        weights = array_of(self.tree.weights)
         gain = weights[0].reshape(4, -1).astype(float)
         offsets = np.abs(weights[PATTERN] - weights[self.familiar]).reshape(4, -1).max(axis=0)
         offsets = np.maximum(offsets - 0.5 / np.maximum(gain[1], 1e-30), 1e-30)
         far = max(np.count_nonzero(offsets * gain[1] > 1), 1)
-        # The gap, in each of those features, that puts routine this many radii away.
-        squared = (T.far * self.tree.radius) ** 2 / (2 * far)
-        gap = min(max(squared / T.knee, squared**0.5), T.far * T.lone)
-        return np.minimum(gain, gap / offsets).astype(np.float32).ravel()
+        squared = self.tree.radius**2 / (6 * far)
+        gap = T.far * min(max(squared / T.knee, squared**0.5), T.lone)
+        slack = max(T.slack, min(1.0, 1.4 / self.strangeness))
+        return np.minimum(slack * gain, gap / offsets).astype(np.float32).ravel()
 
     def typical(self, slot: int) -> int:
         """The category's most used variant."""
         variants = self.tree.children(self.categories.records[slot].node)
-        return variants[np.asarray(self.tree.nodes)["mass"][variants].argmax()]
+        return variants[array_of(self.tree.nodes)["mass"][variants].argmax()]
 
     def usual_instead(self) -> int:
         """A variant of the commonest category other than the present one."""
-        samples = np.asarray(self.categories.records)["samples"].copy()
+        samples = array_of(self.categories.records)["samples"].copy()
         samples[[0, self.categories.current]] = -1
         slot = int(samples[: self.categories.count + 1].argmax())
         return self.typical(slot) if slot else 0

@@ -1,24 +1,30 @@
 """Plain data and numpy arrays as bytes, for snapshots. Unpacking runs no code."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
 import numpy as np
+
+_ARRAY = msgspec.msgpack.Decoder(tuple[str | tuple[tuple[str, str], ...], list[int], bytes])
 
 
 def _pack_array(array: Any) -> Any:
     if isinstance(array, np.generic):
         return array.item()
     return msgspec.msgpack.Ext(
-        1, pack((np.lib.format.dtype_to_descr(array.dtype), array.shape, array.tobytes()))
+        1, pack((array.dtype.descr if array.dtype.names else array.dtype.str, array.shape, array.tobytes()))
     )
 
 
+@cache  # so that thousands of streams share one object
+def _dtype(description: str | tuple[tuple[str, str], ...]) -> np.dtype[Any]:
+    return np.dtype(description if isinstance(description, str) else (np.record, list(description)))
+
+
 def _unpack_array(_code: int, data: memoryview) -> Any:
-    dtype, shape, content = msgspec.msgpack.decode(data)
-    fields = dtype if isinstance(dtype, str) else [tuple(field) for field in dtype]
-    array = np.frombuffer(content, np.dtype(fields)).reshape(shape).copy()
-    return array.view(np.recarray) if array.dtype.names else array
+    dtype, shape, content = _ARRAY.decode(data)
+    return np.frombuffer(content, _dtype(dtype)).reshape(shape).copy()
 
 
 def pack(value: Any) -> bytes:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vigild.art.tree import array_of
 from vigild.detection.incidents import Incidents
 from vigild.detection.results import Alert, AlertKind, Deviation, Severity
 from vigild.detection.summary import summarise
@@ -11,6 +12,8 @@ from vigild.detection.summary import summarise
 if TYPE_CHECKING:
     from vigild.detection.engine import Engine
 
+from vigild.art.tuning import handle
+T = handle()
 WEEK = 7 * 86400
 NOVELTY = ("new_category", "rare_category", "capacity")
 NOTABLE = 0.5  # tolerances
@@ -24,6 +27,18 @@ def severity(kind: AlertKind, age: float) -> Severity:
     return "critical" if kind == "known_fault" or (kind in NOVELTY and age >= WEEK) else "warning"
 
 
+class Gaps:
+    def __init__(self, values, expected, scores, raw, echoes):
+        self.values, self.expected, self.scores, self.raw, self.echoes = values, expected, scores, raw, echoes
+        self.worst = int(scores.argmax())
+
+    def way(self, j):
+        return self.values[j] - self.expected[j]
+
+    def fading(self, share):
+        return self.raw.max() < max(share * self.echoes.max(), T.x5)
+
+
 class Reporter:
     def __init__(self) -> None:
         self.names: tuple[str, ...] = ()
@@ -33,32 +48,34 @@ class Reporter:
     def incident(self) -> int:
         return self.incidents.open
 
-    def deviations(
-        self, engine: "Engine", leak: int = -1, against: int = 0, least: int = 0
-    ) -> tuple[Deviation, ...]:
-        """The notable gaps to a prototype, by default the nearest routine one, worst first."""
-        weights = np.asarray(engine.memory.tree.weights)
+    def gaps(self, engine: "Engine", leak: int = -1, against: int = 0) -> Gaps:
+        """To a prototype, by default the nearest routine one."""
+        weights = array_of(engine.memory.tree.weights)
         gain, pattern, prototype = weights[[0, 1, against or engine.memory.familiar]].reshape(3, 4, -1)
-        values = np.asarray(engine.encoder.values)
-        origins = np.asarray(engine.encoder.filters)["origin"]
-        expected = origins + prototype[1]
+        values = array_of(engine.encoder.values)
+        origins = array_of(engine.encoder.filters)["origin"]
+        expected = origins + prototype[0]
+        expected[np.abs(expected) * gain[1] < 1e-3] = 0
         gaps = np.abs(pattern - prototype, dtype=float)
+        echoes = gaps.max(axis=0) * gain[1]
         # The value itself shows a jump sooner than its averages do.
         gaps[1] = np.where(gaps[1] > 0, np.abs(values - expected), 0)
         scores = (gaps * gain).max(axis=0) / 2
+        still = engine.calibration.still
+        scores[still] = np.maximum(scores, gaps[1] * gain[0] / 2)[still]
         scores[(values - expected) * engine.calibration.sides < 0] = 0
         if leak >= 0:
             expected[leak] = origins[leak] + engine.drift.start_of(leak)
             scores[leak] = max(scores.max(), 1) + 1
-        worst = np.argsort(-scores, kind="stable")[: max(np.count_nonzero(scores >= NOTABLE), least)]
-        rows = zip(
-            worst.tolist(),
-            values[worst].tolist(),
-            expected[worst].tolist(),
-            scores[worst].tolist(),
-            strict=True,
-        )
+        return Gaps(values, expected, scores, gaps[1] * gain[1], echoes)
+
+    def describe(self, gaps: Gaps) -> tuple[Deviation, ...]:
+        worst = np.argsort(-gaps.scores, kind="stable")[: max(np.count_nonzero(gaps.scores >= NOTABLE), 1)]
+        rows = zip(worst.tolist(), gaps.values[worst].tolist(), gaps.expected[worst].tolist(), gaps.scores[worst].tolist(), strict=True)
         return tuple(Deviation(self.names[j], *numbers) for j, *numbers in rows)
+
+    def deviations(self, engine, leak=-1, against=0, least=1):
+        return self.describe(self.gaps(engine, leak, against))
 
     def report(self, engine: "Engine", kind: AlertKind, leak: int = -1) -> list[Alert]:
         """The alerts for what the latest sample showed."""
@@ -71,14 +88,14 @@ class Reporter:
         against = engine.memory.usual_instead() if kind == "overstay" else 0
         deviations = self.deviations(engine, leak, against, least=1)
         features = deviations[:MOST_FEATURES]
-        names = [feature.name for feature in features]
+        names = [feature.name for feature in features if feature.score >= min(1.5, features[0].score)]
         alerts = []
         if self.incidents.is_unrelated(names, engine.clock.samples):
             alerts.append(self.resolve(time, None, None))
         diagnosis = engine.diagnoser.diagnose(deviations)
         alert = Alert(
             kind,
-            self.incidents.add(kind, label, names, engine.clock.samples, time),
+            self.incidents.add(kind, label, [feature.name for feature in deviations], engine.clock.samples, time),
             time,
             category,
             severity(kind, engine.clock.elapsed),

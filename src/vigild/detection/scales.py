@@ -7,6 +7,8 @@ extremes give ranges that follow what recurs, and that one bad day barely moves.
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.art.tree import array_of
+
 BLOCKS = 16
 DAY = 86400.0
 
@@ -24,22 +26,19 @@ class Scales:
         self.highs = np.zeros((BLOCKS, width), np.float32)
         self.lows = np.zeros((BLOCKS, width), np.float32)
         self.peaks = np.zeros(BLOCKS)  # the largest distance in each block
-        self.bounds = np.zeros((2, width), np.float32)  # how far a strange sample may widen a block
         self.moments = np.zeros((2, width))  # a moving mean and variance
         self.block = self.filled = self.count = 0
         self.length = 8
         self.opened = 0.0
 
-    def note(self, pattern: NDArray[np.float32], strange: bool) -> None:
+    def note(self, pattern: NDArray[np.float32]) -> None:
         block = self.block
         for i in range(len(pattern)):
             y = pattern[i]
-            if strange:
-                y = min(max(y, self.bounds[0, i]), self.bounds[1, i])
             self.highs[block, i] = max(self.highs[block, i], y) if self.filled else y
             self.lows[block, i] = min(self.lows[block, i], y) if self.filled else y
         self.filled += 1
-        if not strange and (self.filled % 4 == 1 or self.length < 64):
+        if self.filled % 4 == 1 or self.length < 64:
             self.count += 1
             rate = 1.0 / min(self.count, 2 * self.length + 64)
             for i in range(len(pattern)):
@@ -53,7 +52,7 @@ class Scales:
     def next_block(self, elapsed: float) -> None:
         self.block += 1
         if self.block == BLOCKS:
-            tables = (np.asarray(self.highs), np.asarray(self.lows), np.asarray(self.peaks))
+            tables = (array_of(self.highs), array_of(self.lows), array_of(self.peaks))
             daily = self.filled >= 64 and elapsed - self.opened >= DAY
             for table, merge in zip(tables, (np.maximum, np.minimum, np.maximum), strict=True):
                 kept = table[1:] if daily else merge(table[::2], table[1::2])
@@ -63,24 +62,6 @@ class Scales:
         self.peaks[self.block] = 0
         self.filled, self.opened = 0, elapsed
 
-    def ranges(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each channel's usual range, and how many times wider that is than within one block."""
-        used = self.block + (self.filled > 0)
-        highs, lows = np.asarray(self.highs)[:used], np.asarray(self.lows)[:used]
-        within = quantile(np.sort(highs - lows, axis=0), 0.5)
-        highs, lows = np.sort(highs, axis=0), np.sort(lows, axis=0)
-        top, bottom = quantile(highs, T.qr), quantile(lows, 1 - T.qr)
-        usual, full = top - bottom, highs[used - 1] - lows[0]
-        # A rare spike counts in part, and a wild one no more than a large one.
-        full = np.where(usual > 1e-20, np.minimum(full, T.fullcap * usual), full)
-        width = usual + T.mixr * (full - usual)
-        margin = T.clip * np.where(usual > 1e-20, usual, width)
-        self.bounds = np.array([bottom - margin, top + margin], np.float32)
-        # Of two channels with one range, the one that fills it is less spiky than...
-        bulk = np.minimum(6 * np.sqrt(self.moments[1]), 2 * width) + 0.02 * width
-        wander = np.clip(usual / np.where(within > 1e-20, within, np.inf), 1, 10)
-        return width ** (1 - T.sdw) * bulk**T.sdw, wander
-
     def radius(self) -> float:
         """The vigilance radius: a little over the largest distance in a quiet block."""
         peaks = np.sort(self.peaks[: max(self.block, 1)])
@@ -88,9 +69,9 @@ class Scales:
 
     def adopt(self, inputs: NDArray[np.intp]) -> NDArray[np.float32]:
         """Give every block all that has been seen of these late inputs, and return their middles."""
-        highs, lows = np.asarray(self.highs), np.asarray(self.lows)
+        highs, lows = array_of(self.highs), array_of(self.lows)
         used = self.block + (self.filled > 0)
         high, low = highs[:used, inputs].max(axis=0), lows[:used, inputs].min(axis=0)
         highs[:, inputs], lows[:, inputs] = high, low
-        np.asarray(self.moments)[:, inputs] = (high + low) / 2, (high - low).astype(float) ** 2 / 36
+        array_of(self.moments)[:, inputs] = (high + low) / 2, (high - low).astype(float) ** 2 / 36
         return np.asarray((high + low) / 2)

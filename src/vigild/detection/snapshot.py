@@ -7,6 +7,7 @@ from zlib import crc32
 import msgspec
 import numpy as np
 
+from vigild.art.tree import array_of
 from vigild.art.stable import StableTree
 from vigild.detection.engine import Engine
 from vigild.detection.features import Features
@@ -21,15 +22,15 @@ HEAD = "detector"
 PART_BYTES = 16384
 # This table is the stored format. A change to it, or to the arrays that it names, needs a migration.
 FIELDS = {
-    "engine": "warm overstaying silenced_until score evidence guard alerted lingering category incident calm"
+    "engine": "warm overstaying silenced_until score evidence guard alerted lead category incident calm"
     " run label latest named",
     "clock": "samples time elapsed passed spacing longest",
     "encoder": "filters values pattern changed",
-    "drift": "swings leaks",
-    "calibration": "mature doubt sides ignored",
-    "scales": "highs lows peaks bounds moments block length filled count opened",
-    "memory": "anchor recent familiar nearest",
-    "categories": "records count current next_id stayed stay",
+    "drift": "swings aged",
+    "calibration": "mature still doubt sides ignored",
+    "scales": "highs lows peaks moments block length filled count opened",
+    "memory": "noise anchor recent familiar nearest",
+    "categories": "records count current next_id stayed stay total",
     "tree": "links nodes size free anchors fine oldest youngest radius now",
 }
 
@@ -43,13 +44,13 @@ def _holders(engine: Engine) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    return np.asarray(value) if hasattr(value, "shape") else value
+    return array_of(value) if hasattr(value, "shape") else value
 
 
 def save(engine: Engine, features: Features, held: Held | None, first_id: int) -> dict[str, bytes]:
     bulk = {"held": pack(held)}
     if engine.memory:
-        bulk["weights"] = np.asarray(engine.memory.tree.weights).astype("<f4").tobytes()
+        bulk["weights"] = array_of(engine.memory.tree.weights).astype("<f4").tobytes()
     pieces = {
         name: [data[start : start + PART_BYTES] for start in range(0, len(data), PART_BYTES)]
         for name, data in bulk.items()
@@ -99,7 +100,7 @@ def load(engine: Engine, parts: Mapping[str, bytes]) -> tuple[Features, Held | N
     for name, holder in _holders(engine).items():
         for field, value in head["fields"][name].items():
             setattr(holder, field, value)
-    engine.pattern = np.asarray(engine.encoder.pattern).ravel()
+    engine.pattern = array_of(engine.encoder.pattern).ravel()
     engine.reporter.incidents = msgspec.convert(head["incidents"], Incidents)
     held = msgspec.msgpack.decode(bulk["held"], type=Held | None)
     return Features(head["names"], head["columns"]), held, head["first_id"]

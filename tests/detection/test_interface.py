@@ -1,0 +1,105 @@
+"""However samples are handed over, the verdicts are the same."""
+
+from datetime import UTC, datetime
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tests.detection.streams import minutes, noise, watch
+from vigild import Detector
+
+NAMES = ["a", "b", "c", "d"]
+
+
+def eventful(seed):
+    rows = noise(1200, seed=seed)
+    rows[: 100 + seed % 600, 3] = np.nan
+    rows[np.random.default_rng(seed).random(rows.shape) < 0.02] = np.nan
+    rows[700:720, 0] = rows[1000:1020, 0] = 95
+    return rows
+
+
+def as_rows(verdicts):
+    return list(zip(verdicts.category, verdicts.score, verdicts.label, verdicts.alert, strict=True))
+
+
+def fields(verdict):
+    return verdict.category, verdict.score, verdict.label, verdict.alert
+
+
+@given(st.integers(0, 10_000))
+def test_a_batch_equals_one_sample_at_a_time(seed):
+    rows, single = eventful(seed), Detector(300)
+    expected = [
+        fields(single.observe(dict(zip(NAMES, row, strict=True)), time))
+        for row, time in zip(rows.tolist(), minutes(rows).tolist(), strict=True)
+    ]
+    assert as_rows(Detector(300).observe_many(rows, minutes(rows), names=NAMES)) == expected
+    assert "new_category" in [alert for *_, alert in expected]
+
+
+@given(st.integers(0, 10_000), st.lists(st.integers(0, 1200), max_size=4))
+def test_stopping_and_restoring_changes_nothing(seed, cuts):
+    rows, detector, got = eventful(seed), Detector(300), []
+    for start, stop in pairwise([0, *sorted(cuts), 1200]):
+        got += as_rows(detector.observe_many(rows[start:stop], minutes(rows)[start:stop]))
+        detector = Detector.restore(detector.snapshot(), warmup=300)
+    assert got == as_rows(watch(rows, Detector(300)))
+
+
+@given(arrays(float, st.tuples(st.integers(0, 80), st.integers(1, 3))), st.integers(2, 20))
+def test_any_numbers_give_finite_scores(rows, warmup):
+    detector = Detector(warmup)
+    assert np.isfinite(detector.observe_many(rows).score).all()
+    assert len(detector.states()) == len(detector.prototypes()) == detector.status().categories
+
+
+def test_sequences_and_every_kind_of_timestamp_agree():
+    rows = eventful(0)
+    times = minutes(rows)
+    expected = as_rows(watch(rows))
+    single, dates = Detector(500), [datetime.fromtimestamp(time, UTC) for time in times]
+    assert [fields(single.observe(row, date)) for row, date in zip(rows, dates, strict=True)] == expected
+    assert as_rows(Detector(500).observe_many(rows, dates)) == expected
+    assert as_rows(Detector(500).observe_many(rows, times.astype("datetime64[s]"))) == expected
+
+
+def test_a_frozen_detector_learns_nothing():
+    detector, rows = Detector(500), eventful(0)
+    watch(rows[:600], detector)
+    frozen = Detector.restore(detector.snapshot(), frozen=True)
+    verdicts = watch(rows, frozen)
+    assert (verdicts.category[710], verdicts.score[710] > 1) == (None, True)
+    assert frozen.states() == detector.states()
+
+
+@pytest.mark.parametrize(
+    ("values", "timestamp", "message"),
+    [
+        ({"x0": "high"}, None, "'x0' is 'high', which is not a number"),
+        ([1, 2], None, "got 2 values without names, but this stream has 4"),
+        ({f"f{i}": 1 for i in range(1000)}, None, "at most 1,000 features"),
+        ([1, 2, 3, 4], 1.7e15, "timestamps are Unix seconds"),
+    ],
+)
+def test_a_bad_sample_is_refused_and_changes_nothing(values, timestamp, message):
+    detector = Detector(500)
+    watch(noise(600), detector)
+    before = detector.snapshot()
+    with pytest.raises(ValueError, match=message):
+        detector.observe(values, timestamp)
+    assert detector.snapshot() == before
+
+
+def test_a_damaged_snapshot_is_refused():
+    detector = Detector(500)
+    watch(noise(600), detector)
+    parts = detector.snapshot()
+    for name in ("detector", "weights/0"):
+        for damaged in (parts[name][:-9], parts[name][:99] + b"???" + parts[name][102:]):
+            with pytest.raises(ValueError, match="damaged"):
+                Detector.restore(parts | {name: damaged})
