@@ -31,7 +31,7 @@ def encode_all(rows, times, clock, encoder, scales, patterns, kept):
             patterns[count, :] = pattern
             kept[count] = clock.time
             count += 1
-            scales.note(pattern)
+            scales.note(pattern, False)
             if scales.is_due(clock.elapsed):
                 scales.next_block(clock.elapsed)
     return count
@@ -148,7 +148,7 @@ class Calibration:
         engine.encoder.widen(origins)
         engine.pattern = array_of(engine.encoder.pattern).ravel()
         scales, tree = engine.scales, engine.memory.tree
-        for name in ("highs", "lows", "moments"):
+        for name in ("highs", "lows", "bounds", "moments"):
             setattr(scales, name, widened(getattr(scales, name)))
         tree.weights = widened(tree.weights)
         tree.width, tree.lone_width = len(engine.pattern), len(self.sides)

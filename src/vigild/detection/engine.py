@@ -77,6 +77,8 @@ class Engine:
             self.fill_in(sample)
         if self.encoder.changed and learning:
             self.calibration.refresh(self)
+        if self.run % 8 == 0:
+            memory.recent = 0
         memory.compare(self.pattern, self.scales.peaks[self.scales.block])
 
         # Averages over a few samples are noisy, so distances count less just after a restart.
@@ -151,12 +153,11 @@ class Engine:
         """Keep the statistics of categories and scales."""
         categories = self.memory.categories
         if self.run >= 8:
-            if not (strange or self.incident or self.diagnoser.is_fault(self.label)):
-                self.scales.note(self.pattern)
-                block = self.scales.block
-                self.scales.peaks[block] = max(self.scales.peaks[block], self.memory.novelty * self.memory.tree.radius)
-                if self.scales.is_due(self.clock.elapsed):
-                    self.calibration.next_block(self)
+            block = self.scales.block
+            self.scales.peaks[block] = max(self.scales.peaks[block], min(self.memory.novelty, T.budm) * self.memory.tree.radius)
+            self.scales.note(self.pattern, strange or self.incident or self.diagnoser.is_fault(self.label))
+            if self.scales.is_due(self.clock.elapsed):
+                self.calibration.next_block(self)
             if self.run % 4 == 0:
                 self.watch_drift(strange)
         slot = self.memory.slot()

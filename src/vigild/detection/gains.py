@@ -15,6 +15,7 @@ def gains(self, engine):
         highs = np.where(self.sides < 0, highs[used // 2], highs)
         lows = np.where(self.sides > 0, lows[used // 2], lows)
     usual, full = quantile(highs, T.qr) - quantile(lows, 1 - T.qr), highs[-1] - lows[0]
+    scales.bounds = np.array([quantile(lows, 1 - T.qr) - T.clip * usual, quantile(highs, T.qr) + T.clip * usual], np.float32).reshape(2, -1)
     varies = usual > 1e-20
     width = usual + T.mixr * (np.where(varies, np.minimum(full, T.fullcap * usual), full) - usual)
     bulk = np.minimum(6 * np.sqrt(variances), 2 * width) + 0.02 * width

@@ -21,12 +21,13 @@ cdef class Memory:
     cpdef void identify(self, bint strange, bint learning) noexcept
     cpdef int slot_of(self, int node) noexcept
     cpdef int recall(self, double within) noexcept
-    cdef bint stands_apart(self, int node) noexcept
+    @cython.locals(largest=double, gap=double)
+    cdef double level_gap(self, int node) noexcept
     cdef void credit(self, int variant, double delay, bint trusted)
     cpdef int slot(self) noexcept
     @cython.locals(variant=int, category=int)
     cpdef void learn(self, int slot, double delay, bint trusted)
-    @cython.locals(slot=int)
+    @cython.locals(slot=int, other=int, nearest=double, gap=double)
     cpdef void explore(self, double time, double delay)
     cpdef int found(self, double time, float[::1] ceiling) except -1
     cpdef int typical(self, int slot) except -1

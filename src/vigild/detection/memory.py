@@ -112,19 +112,26 @@ class Memory:
     def explore(self, time: float, delay: float) -> None:
         """Learn during warm-up, when everything is routine and distance alone makes a new category."""
         self.identify(False, True)
-        slot = self.slot() or self.tree.links[self.tree.closest].category
-        if not self.anchor and (not slot or self.stands_apart(self.categories.records[slot].node)):
-            slot = self.found(time, None) or slot
+        slot = self.slot()
+        if not slot:
+            nearest = NEVER
+            for other in range(1, self.categories.count + 1):
+                gap = self.level_gap(self.categories.records[other].node)
+                if gap < nearest:
+                    slot, nearest = other, gap
+            if nearest > T.cat:
+                slot = self.found(time, None) or slot
         self.learn(slot, delay, False)
 
-    def stands_apart(self, node: int) -> bool:
-        """Whether the pattern is far from a node, and not by noise alone."""
+    def level_gap(self, node: int) -> float:
+        """The largest gap in a feature's fast level that noise cannot explain."""
         count = len(self.noise)
-        if self.tree.distance(node) > T.cat:
-            for j in range(count):
-                if abs(self.tree.weights[PATTERN, count + j] - self.tree.weights[node, count + j]) > self.noise[j]:
-                    return True
-        return False
+        largest = 0.0
+        for j in range(count):
+            gap = abs(self.tree.weights[PATTERN, count + j] - self.tree.weights[node, count + j])
+            if gap > self.noise[j]:
+                largest = max(largest, gap * self.tree.weights[0, count + j])
+        return largest
 
     def found(self, time: float, ceiling: NDArray[np.float32] | None) -> int:
         """Make the pattern a new category. Returns its slot, or 0 if the tree is full."""

@@ -26,19 +26,22 @@ class Scales:
         self.highs = np.zeros((BLOCKS, width), np.float32)
         self.lows = np.zeros((BLOCKS, width), np.float32)
         self.peaks = np.zeros(BLOCKS)  # the largest distance in each block
+        self.bounds = np.zeros((2, width), np.float32)  # what a strange sample is clipped to
         self.moments = np.zeros((2, width))  # a moving mean and variance
         self.block = self.filled = self.count = 0
         self.length = 8
         self.opened = 0.0
 
-    def note(self, pattern: NDArray[np.float32]) -> None:
+    def note(self, pattern: NDArray[np.float32], strange: bool) -> None:
         block = self.block
         for i in range(len(pattern)):
             y = pattern[i]
+            if strange:
+                y = min(max(y, self.bounds[0, i]), self.bounds[1, i])
             self.highs[block, i] = max(self.highs[block, i], y) if self.filled else y
             self.lows[block, i] = min(self.lows[block, i], y) if self.filled else y
         self.filled += 1
-        if self.filled % 4 == 1 or self.length < 64:
+        if not strange and (self.filled % 4 == 1 or self.length < 64):
             self.count += 1
             rate = 1.0 / min(self.count, 2 * self.length + 64)
             for i in range(len(pattern)):

@@ -28,7 +28,7 @@ FIELDS = {
     "encoder": "filters values pattern changed",
     "drift": "swings aged",
     "calibration": "mature still doubt sides ignored",
-    "scales": "highs lows peaks moments block length filled count opened",
+    "scales": "highs lows peaks bounds moments block length filled count opened",
     "memory": "noise anchor recent familiar nearest",
     "categories": "records count current next_id stayed stay total",
     "tree": "links nodes size free anchors fine oldest youngest radius now",
