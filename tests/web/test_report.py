@@ -1,5 +1,6 @@
 import pickle
 from datetime import datetime
+from unittest.mock import Mock
 
 import numpy as np
 from playwright.sync_api import expect
@@ -9,7 +10,7 @@ from tests.web.browser import HOSTILE, overflows
 from vigild import Detector
 from vigild.daemon.web import report, statemap
 from vigild.daemon.web.report import Recorder, write_report
-from vigild.detection.results import Alert, Verdicts
+from vigild.detection.results import Alert, State, Verdicts
 
 START = datetime(2026, 3, 2).timestamp()
 DAY = 86_400
@@ -66,13 +67,14 @@ def test_a_long_replay_is_kept_small_without_losing_a_spike_or_a_count():
 def test_replay_writes_one_file_that_needs_nothing_else(page, tmp_path):
     rows = [f"{START + 60 * row:.0f},{value}" for row, value in enumerate(spiky(3000))]
     (tmp_path / "pump.csv").write_text("\n".join(["timestamp,flow", *rows]))
-    result = vigild("replay", tmp_path / "pump.csv", "--warmup", 1000, "--report", tmp_path / "out.html")
+    result = vigild("replay", tmp_path / "pump.csv", "--warmup", 1560, "--report", tmp_path / "out.html")
     assert result.returncode == 0, result.stderr
 
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "out.html").as_uri())
     expect(page.locator(".detail tbody")).to_contain_text("↑ 500")
+    expect(page.locator(".tiles")).to_contain_text("in 24 h")  # The 1,440 minutes after the warm-up.
     for view in ".paging", ".timeline svg", ".map svg", ".tree":
         expect(page.locator(view)).to_be_visible()
     assert page.locator("form").count() == 0
@@ -92,16 +94,30 @@ def test_hostile_names_stay_text_in_a_report_without_times(page, tmp_path):
 
 
 def test_of_hundreds_of_states_all_are_in_the_tree_and_some_on_the_map(page, tmp_path):
-    random = np.random.default_rng(0)
-    far = random.choice([-100, 0, 100], (300, 30)).repeat(10, axis=0)
-    values = np.vstack([np.zeros((300, 30)), far]) + random.uniform(size=(3300, 30))
-    detector, recorder, times = Detector(warmup=300), Recorder("s"), START + np.arange(len(values))
-    recorder.add(times, detector.observe_many(values, times))
+    levels = np.random.default_rng(0).normal(size=(400, 3))
+    states = [
+        State(
+            number,
+            number % 7,
+            1,
+            None,
+            False,
+            START,
+            START + number,
+            1,
+            10,
+            dict(zip("abc", row, strict=True)),
+        )
+        for number, row in enumerate(levels.tolist(), 1)
+    ]
+    detector = Mock(wraps=Detector(), features="abc", states=lambda: states, prototypes=lambda: levels)
+    recorder = Recorder("s")
+    recorder.add(np.array([START]), verdicts([0.5]))
     write_report(tmp_path / "out.html", "many", [recorder.finish(detector)])
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((tmp_path / "out.html").as_uri())
-    expect(page.locator(".tree .row")).to_have_count(len(detector.states()))
-    assert page.locator(".marker").count() == statemap.MAX_STATES < len(detector.states())
+    expect(page.locator(".tree .row")).to_have_count(400)
+    assert page.locator(".marker").count() == statemap.MAX_STATES
     page.locator(".tree .row").last.click()
     expect(page.locator(".card.state h2")).to_have_text(page.locator(".tree .row .grow").last.inner_text())
     assert not overflows(page)

@@ -36,8 +36,8 @@ class Player:
         size = len(batch.values)
         category, alert, label = np.zeros((3, size), np.uint32)
         score = np.empty(size, np.float32)
-        for name, rows in self._turns(batch):
-            verdicts = self._track(name, batch).play(batch.take(rows))
+        for track, rows in self._pieces(batch):
+            verdicts = track.play(batch.take(rows))
             category[rows], score[rows] = verdicts.category_ids, verdicts.score
             label[rows] = np.array(list(map(self._code, verdicts.label_names)))[verdicts.label_ids]
             for row, _ in verdicts.alerts:
@@ -73,6 +73,18 @@ class Player:
             )
             for name, rows in groups.agg("row").iter_rows():
                 yield name, np.array(rows, np.uint32)
+
+    def _pieces(self, batch: Batch) -> Iterator[tuple[Track, slice | NDArray[np.uint32]]]:
+        """The turns, cut where a warm-up ends, since verdicts do not show where that is."""
+        for name, rows in self._turns(batch):
+            track = self._track(name, batch)
+            if not track.detector.status().warming_up:
+                yield track, rows
+                continue
+            left = np.arange(len(batch.values), dtype=np.uint32)[rows]
+            while len(left):
+                piece, left = np.split(left, [track.stride() or len(left)])
+                yield track, piece
 
     def _track(self, name: str, batch: Batch) -> Track:
         if name not in self.tracks:

@@ -36,7 +36,8 @@ class Recorder:
         self._counted: tuple[int, str] | None = None
         self._first, self._last = np.inf, -np.inf
 
-    def add(self, times: NDArray[np.float64], verdicts: Verdicts) -> None:
+    def add(self, times: NDArray[np.float64], verdicts: Verdicts, *, warm: bool = True) -> None:
+        """Only rows after the warm-up, which are `warm`, could page and so count as watched."""
         if not len(times):
             return
         slots = np.hstack([self._slots, [times, verdicts.category_ids, verdicts.score]])
@@ -44,8 +45,8 @@ class Recorder:
         while self._slots.shape[1] > MAX_SLOTS:
             self._width *= 2
             self._slots = _strangest(self._slots, self._width)
-        judged = times[(verdicts.category_ids > 0) | (verdicts.score > 0)]
-        self._first, self._last = judged.min(initial=self._first), judged.max(initial=self._last)
+        if warm:
+            self._first, self._last = times.min(initial=self._first), times.max(initial=self._last)
         for row, alert in verdicts.alerts:
             self._count(alert if self._timed else msgspec.structs.replace(alert, time=float(times[row])))
 
