@@ -50,7 +50,7 @@ def main():
                 json.dumps(sample) + "\n"
                 for sample in samples(f"pump{number}", random.random((WARMUP + 5, 10)))
             )
-        upheavals = random.choice([-100, 0, 100], (300, 38)).repeat(10, axis=0)
+        upheavals = random.choice([-100, 0, 100], (300, 38), p=[0.05, 0.9, 0.05]).repeat(10, axis=0)
         running.send(
             *samples("busy", np.vstack([np.zeros((1000, 38)), upheavals]) + random.random((4000, 38)))
         )
