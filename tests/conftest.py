@@ -1,4 +1,14 @@
+import pytest
 from hypothesis import settings
+
+from tests.servers import free_port, mosquitto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def broker(tmp_path):
+    """The port of a Mosquitto."""
+    with mosquitto(tmp_path, port := free_port()):
+        yield port

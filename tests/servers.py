@@ -50,16 +50,19 @@ def mosquitto(folder, port, settings="allow_anonymous true"):
     return running("mosquitto", "-c", path, port=port)
 
 
+def _monitor(program, folder, port, settings, *options):
+    (path := folder / f"{program.removeprefix('prometheus-')}.yml").write_text(settings)
+    listen = f"--web.listen-address=127.0.0.1:{port}"
+    return running(program, f"--config.file={path}", listen, "--log.level=error", *options, port=port)
+
+
 def prometheus(folder, port, settings):
-    (folder / "prometheus.yml").write_text(settings)
-    return running(
-        "prometheus",
-        f"--config.file={folder}/prometheus.yml",
-        f"--storage.tsdb.path={folder}/tsdb",
-        f"--web.listen-address=127.0.0.1:{port}",
-        "--log.level=error",
-        port=port,
-    )
+    return _monitor("prometheus", folder, port, settings, f"--storage.tsdb.path={folder}/tsdb")
+
+
+def alertmanager(folder, port, settings):
+    options = f"--storage.path={folder}/alertmanager", "--cluster.listen-address="
+    return _monitor("prometheus-alertmanager", folder, port, settings, *options)
 
 
 def promql(port, path, **parameters):
@@ -69,16 +72,3 @@ def promql(port, path, **parameters):
     )
     assert answer.is_success, answer.text
     return answer.json()["data"]
-
-
-def alertmanager(folder, port, settings):
-    (folder / "alertmanager.yml").write_text(settings)
-    return running(
-        "prometheus-alertmanager",
-        f"--config.file={folder}/alertmanager.yml",
-        f"--storage.path={folder}/alertmanager",
-        f"--web.listen-address=127.0.0.1:{port}",
-        "--cluster.listen-address=",
-        "--log.level=error",
-        port=port,
-    )

@@ -2,18 +2,12 @@ import httpx
 import pytest
 
 from tests.collectors.support import Home, backfill, hours_ago, node_exporter, snmpd
-from tests.servers import free_port, mosquitto, prometheus, wait_for
+from tests.servers import free_port, prometheus, wait_for
 
 
 @pytest.fixture
 def home():
     return Home()
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with mosquitto(tmp_path, port := free_port()):
-        yield port
 
 
 @pytest.fixture(scope="session")
