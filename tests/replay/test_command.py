@@ -10,6 +10,7 @@ import pytest
 
 from tests.daemons import PIPED, VIGILD, daemon
 from vigild import Detector
+from vigild.daemon.store import Store
 from vigild.errors import UserError
 
 
@@ -117,6 +118,22 @@ def test_labels_are_taught_and_stay_text_in_spreadsheets(replay):
     assert again[625]["label"] == '\'=HYPERLINK("x")'
 
 
+def test_a_column_of_zeros_and_ones_teaches_zero_as_normal(replay):
+    name = replay.write("a.csv", **replay.upset(), anomaly=[0] * 600 + [1] * 30 + [0] * 270)
+    rows = replay(name, "--warmup", 200, "--label-column", "anomaly")
+    assert [i for i, row in enumerate(rows) if row["alert"] == "known_fault" and not 600 <= i < 630] == []
+    assert replay.summary["notes"] == ["Labels of kind normal: '0'.", "Labels of kind fault: '1'."]
+
+
+def test_category_ids_taken_from_the_clock_are_written_whole(replay):
+    detector = Detector()
+    detector.advance_ids(10**12, 10**12)
+    with Store(Path("s"), create=True) as store:
+        store.save("pump", detector)
+    rows = replay(replay.write("a.csv", **replay.upset()), "--warmup", 200, "--state", "s")
+    assert int(rows[620]["category"]) > 10**12
+
+
 def test_bad_input_leaves_the_output_the_report_and_the_state_as_they_were(replay, monkeypatch):
     results = ("--state", "s", "--report", "out.html")
     replay(replay.write("a.csv", **replay.upset()), "--warmup", 200, *results)
@@ -158,6 +175,16 @@ def test_counters_become_rates_and_ids_are_left_out_as_in_the_daemon(replay):
     rows = replay(name, "--warmup", 200)
     assert replay.summary["streams"][0]["features"] == ["bytes_total_rate"]
     assert 600 <= next(i for i, row in enumerate(rows) if row["alert"]) < 630
+
+
+def test_options_say_which_columns_are_counters_and_gauges(replay):
+    columns = replay.upset()
+    name = replay.write("a.csv", time=columns["time"], rev=columns["b"], litres=columns["a"].cumsum())
+    replay(name)
+    assert replay.summary["streams"][0]["features"] == ["litres"]
+    assert "'rev' is an id, so it is left out" in replay.summary["notes"][0]
+    replay(name, "--counter", "lit*", "--gauge", "rev")
+    assert replay.summary["streams"][0]["features"] == ["rev", "litres_rate"]
 
 
 def test_settings_come_from_the_config_and_options_win(replay):

@@ -32,6 +32,8 @@ def replay(
         float | None, Learning, Parameter(validator=validators.Number(gte=0.1, lte=10))
     ] = None,
     ignore: Annotated[list[str] | None, Learning] = None,
+    counter: Annotated[list[str] | None, Files] = None,
+    gauge: Annotated[list[str] | None, Files] = None,
     state: Annotated[Path | None, Learning] = None,
     frozen: Annotated[bool, Learning] = False,
     config: Annotated[Path | None, Learning] = None,
@@ -65,6 +67,10 @@ def replay(
         From 0.1 to 10. Higher raises more alerts. [default: 1]
     ignore
         Leave out the columns that match this pattern. May be repeated.
+    counter
+        Learn the rate of the columns that match this pattern. May be repeated.
+    gauge
+        Learn these columns as they are, even if named like a counter or an id. May be repeated.
     state
         Start from this state folder if it exists, and save to it.
     frozen
@@ -74,7 +80,7 @@ def replay(
     stream
         The stream's name in --state and --config. Several files are then parts of this one stream.
     label_column
-        Teach the names in this column. "normal" is normal, and any other name a fault.
+        Teach the names in this column. "normal", "ok" and 0 are normal, and most others are faults.
     stream_column
         Keep a stream for each value of this column, such as a host name.
     time_column
@@ -122,12 +128,20 @@ def replay(
         job.files, job.named = [], True
         job.range = plan_range(sources, settings, stream or DEFAULT_STREAM, query or [], since, until, step)
     elif sources:
-        job.fields = settings if isinstance(settings, FieldSettings) else None
+        job.fields = _fields(settings, counter or [], gauge or [])
     else:
         raise UserError("name a file to replay, or a Prometheus range with --since")
     summary = run(job, state, output, report)
     text = msgspec.json.encode(summary).decode() if json else describe(summary)
     print(text, file=sys.stderr if is_stdout(output) else sys.stdout)
+
+
+def _fields(settings: StreamSettings, counters: list[str], gauges: list[str]) -> FieldSettings:
+    if not isinstance(settings, FieldSettings):  # Such a source's samples are learned as they are.
+        settings = FieldSettings(source="replay", gauges=() if counters else ("*",))
+    return msgspec.structs.replace(
+        settings, counters=(*settings.counters, *counters), gauges=(*settings.gauges, *gauges)
+    )
 
 
 def _warmup(text: str) -> int | timedelta:

@@ -7,7 +7,7 @@ from math import isfinite
 import numpy as np
 
 from vigild.cli.tables.batch import Batch
-from vigild.collectors.fields import Features
+from vigild.collectors.fields import Features, rate_name
 from vigild.collectors.kinds import GAUGE, FieldSettings, kind_by_name, marker
 from vigild.collectors.survey import Survey
 
@@ -46,4 +46,10 @@ class Counters:
 
     def notes(self, learned: Container[str]) -> list[str]:
         unused = self._survey.unused[""]
-        return [f"Column {name!r} is {why}." for name, why in unused.items() if name not in learned]
+        notes = []
+        for name, why in unused.items():
+            if name not in learned:
+                fate = "" if rate_name(name) in learned else ", so it is left out"
+                advice = "" if self._marked(name) else " To learn it as it is, pass --gauge."
+                notes.append(f"Column {name!r} is {why}{fate}.{advice}")
+        return notes

@@ -34,7 +34,7 @@ class Player:
 
     def play(self, batch: Batch) -> pl.DataFrame:
         size = len(batch.values)
-        category, alert, label = np.zeros((3, size), np.uint32)
+        category, alert, label = np.zeros((3, size), np.int64)
         score = np.empty(size, np.float32)
         for track, rows in self._pieces(batch):
             verdicts = track.play(batch.take(rows))

@@ -12,7 +12,6 @@ class StreamSummary(msgspec.Struct):
     days: float | None
     warmup_lacks: str | None
     categories: int
-    new_categories: int
     alerts: dict[str, int]
     pages: int
     critical_pages: int
@@ -39,7 +38,7 @@ def _stream(stream: StreamSummary) -> str:
         pages += f", {stream.pages_per_day:,.2f} per day"
     lines = {
         "samples": samples,
-        "categories": f"{stream.categories:,} ({stream.new_categories:,} new)",
+        "categories": f"{stream.categories:,}",
         "alerts": ", ".join(f"{count:,} {kind}" for kind, count in stream.alerts.items()) or "none",
         "pages": pages,
     }

@@ -40,7 +40,7 @@ class Track:
         self.met: dict[str, None] = {}
         self._counters = Counters(fields) if fields else None
         self._samples = 0
-        self._categories = detector.status().categories
+        self._taught = False
         self._alerts: Counter[str] = Counter()
         self._incident = self._critical = 0
         self._pages = self._critical_pages = 0
@@ -51,6 +51,7 @@ class Track:
             batch = self._counters.convert(batch)
         self.met |= dict.fromkeys(batch.names)
         labels = None if batch.labels is None else batch.labels.tolist()
+        self._taught |= labels is not None
         warm = not self.detector.status().warming_up
         try:
             verdicts = self.detector.observe_many(batch.values, batch.times, names=batch.names, labels=labels)
@@ -93,7 +94,6 @@ class Track:
             days=self._played.days(),
             warmup_lacks=status.lacks if status.warming_up else None,
             categories=status.categories,
-            new_categories=status.categories - self._categories,
             alerts=dict(self._alerts),
             pages=self._pages,
             critical_pages=self._critical_pages,
@@ -104,4 +104,8 @@ class Track:
         notes = self._counters.notes(self.met) if self._counters else []
         if absent := [name for name in self.known if name not in self.met]:
             notes.append(f"Learned before, but absent from these samples: {', '.join(map(repr, absent))}.")
+        labels = self.detector.diagnoser.labels() if self._taught else []
+        for kind in "normal", "fault":
+            if names := [label.name for label in labels if label.kind == kind]:
+                notes.append(f"Labels of kind {kind}: {', '.join(map(repr, names))}.")
         return notes

@@ -8,11 +8,13 @@ from vigild.detection.results import LabelKind
 MAX_LABELS = 256
 MAX_NAME = 100
 MAX_NOTE = 2000
+# Labelled histories often have a column such as `anomaly`, which is 0 or false while all is well.
+NORMAL_NAMES = frozenset(["normal", "ok", "healthy", "benign", "0", "0.0", "false"])
 
 
 def kind_of(name: str) -> LabelKind:
     """The kind of a label that is given none."""
-    return "normal" if name.strip().lower() == "normal" else "fault"
+    return "normal" if name.strip().lower() in NORMAL_NAMES else "fault"
 
 
 class Label(msgspec.Struct):
