@@ -2,7 +2,7 @@ import pytest
 
 from tests.diagnosis.plant import BACKUP, LEAK, LOSS, Plant, alerts
 from vigild.config.signatures import Signature, format_signature, load_signatures, parse_signatures
-from vigild.detection.diagnosis.matching import match_signature
+from vigild.detection.diagnosis.matching import matcher
 from vigild.detection.results import Deviation
 from vigild.errors import UserError
 
@@ -17,7 +17,7 @@ LIBRARY = (
 
 def match(high=(), low=(), library=LIBRARY):
     deviations = [Deviation(name, 9, 5, 3) for name in high] + [Deviation(name, 1, 5, 3) for name in low]
-    return match_signature(library, deviations)
+    return matcher(tuple(library)).match(deviations)
 
 
 def test_the_most_specific_signature_wins():

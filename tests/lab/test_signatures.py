@@ -4,7 +4,7 @@ import pytest
 
 from vigild.collectors.host import FEATURES
 from vigild.config.signatures import load_signatures
-from vigild.detection.diagnosis.matching import match_signature
+from vigild.detection.diagnosis.matching import matcher
 from vigild.detection.results import Deviation
 
 LIBRARY = load_signatures()
@@ -46,5 +46,5 @@ def test_every_symptom_is_a_feature_of_the_host():
 )
 def test_a_condition_is_named_by_its_cause_and_not_by_its_side_effects(name, symptoms):
     deviations = [Deviation(word.lstrip("-"), -1 if word[0] == "-" else 1, 0, 2) for word in symptoms.split()]
-    diagnosis = match_signature(LIBRARY, deviations)
+    diagnosis = matcher(LIBRARY).match(deviations)
     assert (diagnosis.name, diagnosis.alternatives) == (name, ())

@@ -14,10 +14,6 @@ from vigild.detection.results import Deviation, Diagnosis
 Symptom = tuple[str, bool]  # a feature or a glob, and whether it is high
 
 
-def match_signature(signatures: Sequence[Signature], deviations: Sequence[Deviation]) -> Diagnosis | None:
-    return matcher(tuple(signatures)).match(deviations)
-
-
 def _symptoms(deviations: Sequence[Deviation], least: float) -> frozenset[Symptom]:
     return frozenset((each.name, each.value > each.expected) for each in deviations if each.score >= least)
 
