@@ -47,6 +47,10 @@ def save(vigild) -> None:
     call(Target(state=vigild.state), "operate.save", int)
 
 
+def command(vigild, *arguments: str) -> None:
+    vigild.cli(*arguments).check_returncode()
+
+
 def footprint(folder: Path, case: str, settings: str) -> list[str]:
     """The host stream at one sample a second, past its warm-up, and scraped once.
 
@@ -165,10 +169,10 @@ def many_streams(folder: Path, port: int) -> None:
             requests = {
                 "`/metrics`": lambda: fetch(f"{vigild.url}/metrics"),
                 "the page's list of streams": lambda: fetch(f"{vigild.url}/api/streams"),
-                "`vigild states`, whole process": lambda: vigild.json(
-                    "states", "--stream", "plant/unit0/telemetry"
-                ),
-                "`vigild status`, whole process": lambda: vigild.json("status"),
+                "`vigild states`, whole process": lambda: command(vigild, "states"),
+                "the same with `--json`": lambda: command(vigild, "states", "--json"),
+                "the same for one stream": lambda: command(vigild, "states", "plant/unit0/telemetry"),
+                "`vigild status`, whole process": lambda: command(vigild, "status"),
             }
             answers = [[name, *milliseconds(request)] for name, request in requests.items()]
         vigild.lines.clear()

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from vigild.daemon.folder import sync
@@ -66,16 +66,22 @@ def read_shared(path: Path) -> sqlite3.Connection:
 
 
 def write(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0)
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0.02)
     try:
         # A commit survives a crash at once, and a power cut after the next sync of the write log.
         db.execute("PRAGMA synchronous = NORMAL")
-        # Small checkpoints keep an alert from waiting long behind one.
-        db.executescript("PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 2000000")
+        # Only when writes never pause for `checkpoint` does a commit have to finish its work.
+        db.executescript("PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 4000000")
     except sqlite3.Error:
         db.close()
         raise
     return db
+
+
+def checkpoint(path: Path) -> None:
+    """Move the write log into the file, without holding up a writer."""
+    with suppress(sqlite3.Error), closing(write(path)) as db:  # A failing disk shows in the next commit.
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def check(db: sqlite3.Connection, path: Path) -> None:

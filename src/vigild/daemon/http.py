@@ -10,16 +10,19 @@ import uvicorn
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
 from uvicorn.lifespan.off import LifespanOff
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from vigild.daemon import metrics
 from vigild.daemon.core import Daemon
+from vigild.daemon.tasks import paced
 from vigild.daemon.web.routes import routes
 from vigild.errors import UserError
 
 MAX_CONNECTIONS = 64
 PATIENCE = 30  # Seconds in which a connection must complete a response.
+SLICE = 1 << 17
 
 
 class ImpatientProtocol(H11Protocol):
@@ -44,12 +47,27 @@ class ImpatientProtocol(H11Protocol):
         super().connection_lost(exc)
 
 
+class LargeResponse(Response):
+    """Goes out a slice at a time. The server would otherwise make two more copies of the whole."""
+
+    def __init__(self, pieces: list[bytes | bytearray], media_type: str) -> None:
+        super().__init__(headers={"content-length": str(sum(map(len, pieces)))}, media_type=media_type)
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        slices = (memoryview(p)[at : at + SLICE] for p in self._pieces for at in range(0, len(p), SLICE))
+        async for body in paced(slices):
+            await send({"type": "http.response.body", "body": bytes(body), "more_body": True})
+        await send({"type": "http.response.body"})
+
+
 def application(daemon: Daemon) -> Router:
     rendering = asyncio.Lock()  # Many scrapes at once must not multiply the wait of an alert.
 
     async def scrape(_: Request) -> Response:
         async with rendering:
-            return Response(await metrics.render(daemon), media_type="text/plain; version=0.0.4")
+            return LargeResponse(await metrics.render(daemon), "text/plain; version=0.0.4")
 
     async def health(_: Request) -> Response:
         working = [collector.up or not collector.failures for collector in daemon.collectors.values()]

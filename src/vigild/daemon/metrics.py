@@ -54,12 +54,12 @@ FAMILIES = {
     "mqtt_problem": "1 for what hinders publishing now.",
     "mqtt_failures_total": "Failed connections and refused messages.",
 }
-ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 Series = tuple[str, str, float]  # Family, labels, value.
 
 
-async def render(daemon: Daemon) -> bytes:
+async def render(daemon: Daemon) -> list[bytes | bytearray]:
+    """The page in pieces, since one copy of it is large enough."""
     pages = {family: bytearray(_heading(f"vigild_{family}", text)) for family, text in FAMILIES.items()}
 
     def write(series: Iterator[Series]) -> None:
@@ -70,7 +70,7 @@ async def render(daemon: Daemon) -> bytes:
     write(_collector_series(daemon))
     async for stream in paced(daemon.active_streams()):
         write(_stream_series(daemon, stream))
-    return b"".join([*pages.values(), *_process_families()])
+    return [*pages.values(), *_process_families()]
 
 
 def _heading(name: str, text: str) -> bytes:
@@ -80,7 +80,11 @@ def _heading(name: str, text: str) -> bytes:
 
 
 def _labels(**labels: str) -> str:
-    return ",".join(f'{name}="{value.translate(ESCAPES)}"' for name, value in labels.items())
+    return ",".join([f'{name}="{_escaped(value)}"' for name, value in labels.items()])
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")
 
 
 def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:

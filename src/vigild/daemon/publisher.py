@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
-from itertools import islice
 from typing import cast
 
 import aiomqtt
@@ -63,14 +62,16 @@ class Session:
         self._settings = settings
         self._client = client
         self._node = daemon.settings.node
-        self._alerted = asyncio.Event()
+        self._alerted: asyncio.Queue[None] = asyncio.Queue(1)  # Unlike an Event, it wakes only one sender.
+        self._in_flight: set[str] = set()
         self._denied: dict[str, float] = {}  # Topics, and when to try them again.
         self._shown: dict[str, tuple[object, int, float]] = {}  # Each stream's gist, samples and time.
 
     async def run(self) -> None:
         self._daemon.on_alert.append(self._wake)
         try:
-            await first_to_end(self._client.lost(), self._send_alerts(), self._send_states())
+            senders = (self._send_alerts() for _ in range(WINDOW))
+            await first_to_end(self._client.lost(), *senders, self._send_states())
         except asyncio.CancelledError:
             with suppress(aiomqtt.MqttError, TimeoutError):  # A clean disconnection sends no will.
                 async with asyncio.timeout(0.5):
@@ -80,7 +81,8 @@ class Session:
             self._daemon.on_alert.remove(self._wake)
 
     def _wake(self, _: object = None) -> None:
-        self._alerted.set()
+        if self._alerted.empty():
+            self._alerted.put_nowait(None)
 
     async def _send(self, topic: str, payload: bytes, *, retain: bool = True) -> bool:
         if self._held(topic):
@@ -102,21 +104,24 @@ class Session:
         return topics.stream_topic(self._node, entry.stream, "alert")
 
     async def _send_alerts(self) -> None:
+        """One of `WINDOW` senders, so that no alert waits for the broker's answer to another stream's."""
         while True:
-            self._alerted.clear()
-            ready = (
-                entry for entry in self._daemon.outbox.heads() if not self._held(self._alert_topic(entry))
-            )
-            if entries := list(islice(ready, WINDOW)):
-                await asyncio.gather(*map(self._send_alert, entries))
+            if entry := next(filter(self._is_ready, self._daemon.outbox.heads()), None):
+                self._wake()
+                await self._send_alert(entry)
             else:
-                await self._alerted.wait()
+                await self._alerted.get()
+
+    def _is_ready(self, entry: Entry) -> bool:
+        return entry.stream not in self._in_flight and not self._held(self._alert_topic(entry))
 
     async def _send_alert(self, entry: Entry) -> None:
         payload = entry.payload
+        self._in_flight.add(entry.stream)
         # If a full outbox has merged another alert into this one meanwhile, it goes out again.
         if await self._send(self._alert_topic(entry), payload, retain=False) and entry.payload is payload:
             self._daemon.outbox.remove(entry)
+        self._in_flight.remove(entry.stream)
 
     async def _send_states(self) -> None:
         online = False

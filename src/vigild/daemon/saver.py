@@ -1,5 +1,6 @@
 """Commits streams together with their alerts, and carries on in memory while the disk refuses."""
 
+import asyncio
 import time
 from collections.abc import Callable, Collection
 
@@ -40,6 +41,11 @@ class Saver:
         if self.problem or not self.retry():
             for stream in streams:
                 _keep_ids_unique(stream)
+
+    async def rest(self) -> None:
+        """Saves that can wait let a checkpoint finish, since only then does the write log start over."""
+        if (checkpoint := self._store.checkpoint) and not checkpoint.done():
+            await asyncio.shield(asyncio.wrap_future(checkpoint))
 
     def retry(self) -> bool:
         try:

@@ -7,6 +7,7 @@ any stop but a clean one, every stream skips `RESERVE` ids.
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -22,6 +23,8 @@ from vigild.errors import UserError
 RESERVE = 1000
 ARCHIVES = 3  # For each stream.
 LARGE_PART = 32_768
+COMMIT_BYTES = 12_000  # About what a commit writes besides its parts.
+CHECKPOINT_BYTES = 1_000_000
 
 Queue = Literal["outbox", "history"]
 
@@ -39,7 +42,9 @@ class Store:
     def __init__(self, folder: Path, *, create: bool = False, running: bool = False, frozen: bool = False):
         self.path = folder / DATABASE
         self.running = running
+        self.checkpoint: Future[None] | None = None  # The latest.
         self._writing = False
+        self._logged = 0
         with ExitStack() as self._exit:
             try:
                 self._open(folder, create=create and not frozen, lock=not frozen)
@@ -63,6 +68,7 @@ class Store:
         shared = not lock and database.write_log(self.path).exists()
         self._db = database.read_shared(self.path) if shared else database.read(self.path)
         self._exit.callback(lambda: self._db.close())
+        self._background = self._exit.enter_context(ThreadPoolExecutor(1))
 
     def __enter__(self) -> Self:
         return self
@@ -134,14 +140,20 @@ class Store:
                     "UPDATE daemon SET running = ?, node = ?, publishing = ?",
                     (self.running, self.node, self.publishing),
                 )
-                yield Transaction(self._db)
+                yield (transaction := Transaction(self._db))
             self._skip = 0
         except sqlite3.Error as error:
             with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
                 self._reopen(writing=False)
             raise SaveError(f"cannot save to {self.path}: {error}") from None
+        self._logged += COMMIT_BYTES + transaction.size
+        if self._logged > CHECKPOINT_BYTES and (not self.checkpoint or self.checkpoint.done()):
+            # It waits for the disk twice, which an alert must not.
+            self._logged, self.checkpoint = 0, self._background.submit(database.checkpoint, self.path)
 
     def _reopen(self, *, writing: bool) -> None:
+        if self.checkpoint:
+            self.checkpoint.result()
         self._db.close()  # First, since closing a file drops every lock that this process has on it.
         self._writing = False
         self._db = (database.write if writing else database.read)(self.path)
@@ -160,6 +172,7 @@ class Store:
 class Transaction:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.size = 0
 
     def save(self, name: str, detector: Detector, extras: bytes | None = None) -> None:
         """`extras` is what the daemon keeps beside the detector. None leaves it as it is."""
@@ -173,10 +186,12 @@ class Transaction:
         stored = dict(self._db.execute("SELECT name, digest FROM parts WHERE stream = ?", (name,)))
         for part, data in parts.items():
             if (digest := sha256(data).digest()) != stored.pop(part, None):
+                deflated = _deflated(data)
+                self.size += len(deflated)
                 self._db.execute(
                     "INSERT INTO parts VALUES (?1, ?2, ?3, ?4) ON CONFLICT (stream, name) DO UPDATE "
                     "SET digest = ?3, data = ?4",
-                    (name, part, digest, _deflated(data)),
+                    (name, part, digest, deflated),
                 )
         gone = [(name, part) for part in stored]
         self._db.executemany("DELETE FROM parts WHERE stream = ? AND name = ?", gone)

@@ -17,10 +17,10 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
     deadline = time.monotonic() + TURN
     for item in list(items):
         yield item
-        if time.monotonic() > deadline:
+        if (now := time.monotonic()) > deadline:
             for _ in range(HOPS):
                 await asyncio.sleep(0)
-                if time.monotonic() > deadline + 4 * TURN:  # A busy daemon must still get this done.
+                if time.monotonic() > now + 4 * TURN:  # A busy daemon must still get this done.
                     break
             deadline = time.monotonic() + TURN
 

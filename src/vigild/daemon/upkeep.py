@@ -26,6 +26,8 @@ async def keep_up(daemon: Daemon) -> None:
         if daemon.saver.behind:
             daemon.saver.retry()
         async for stream in paced(daemon.streams.values()):
+            if stream.save_at is not None and stream.save_at <= time.monotonic():
+                await daemon.saver.rest()
             if daemon.streams.get(stream.name) is stream:
                 _visit(daemon, stream)
         if daemon.saver.unsynced:

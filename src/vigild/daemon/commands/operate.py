@@ -52,6 +52,7 @@ def silence(daemon: Daemon, stream: str, seconds: float | None) -> dict[str, Any
 async def save(daemon: Daemon) -> int:
     """Bring the file up to date, and return the number of streams."""
     async for stream in paced(daemon.streams.values()):
+        await daemon.saver.rest()
         if stream.save_at is not None and daemon.streams.get(stream.name) is stream:
             daemon.save(stream)
     if daemon.saver.behind:
