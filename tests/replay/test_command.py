@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.daemons import PIPED, VIGILD, daemon
+from tests.daemons import PIPED, VIGILD, daemon, vigild
 from vigild import Detector
 from vigild.daemon.store import Store
 from vigild.errors import UserError
@@ -100,6 +100,15 @@ def test_frozen_classifies_and_changes_nothing(replay):
         replay("a.csv", "--state", "s", "--frozen", "--stream", "y")
 
 
+def test_a_silence_is_pointed_out_and_does_not_hold_for_a_frozen_run(replay):
+    replay(replay.write("a.csv", **replay.upset()), "--warmup", 200, "--state", "s")
+    frozen = replay("a.csv", "--state", "s", "--frozen")
+    assert vigild("silence", "replay", "1h", "--state", "s").returncode == 0
+    assert replay("a.csv", "--state", "s", "--frozen") == frozen
+    replay("a.csv", "--state", "s")
+    assert "is silenced" in replay.summary["notes"][0]
+
+
 def test_the_only_stream_of_a_state_is_continued_unless_it_shares_no_feature(replay):
     replay(replay.write("a.csv", **replay.upset()), "--state", "s", "--stream", "pump")
     replay(replay.write("b.csv", a=[10, 10]), "--state", "s")
@@ -175,6 +184,11 @@ def test_counters_become_rates_and_ids_are_left_out_as_in_the_daemon(replay):
     rows = replay(name, "--warmup", 200)
     assert replay.summary["streams"][0]["features"] == ["bytes_total_rate"]
     assert 600 <= next(i for i, row in enumerate(rows) if row["alert"]) < 630
+
+
+def test_a_file_of_ids_alone_is_refused(replay):
+    with pytest.raises(UserError, match=r"no column holds measurements.*'version' is an id"):
+        replay(replay.write("a.csv", version=[3, 3, 3]))
 
 
 def test_options_say_which_columns_are_counters_and_gauges(replay):

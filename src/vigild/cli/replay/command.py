@@ -70,7 +70,7 @@ def replay(
     counter
         Learn the rate of the columns that match this pattern. May be repeated.
     gauge
-        Learn these columns as they are, even if named like a counter or an id. May be repeated.
+        Learn these columns as they are, even if named like a counter or a clock. May be repeated.
     state
         Start from this state folder if it exists, and save to it.
     frozen

@@ -59,9 +59,10 @@ class Job:
                     write_verdicts(verdicts, file, self.header)
                     self.header = False
                 progress(batch.done)
-        return player, Summary(
-            [track.summary() for track in player.tracks.values()], self.notes + player.notes()
-        )
+        tracks, notes = player.tracks.values(), self.notes + player.notes()
+        if not any(track.met for track in tracks):
+            raise UserError(f"no column holds measurements to learn from. {' '.join(notes)}")
+        return player, Summary([track.summary() for track in tracks], notes)
 
     def _batches(self) -> Iterator[Batch]:
         if self.range:

@@ -65,7 +65,10 @@ def _run_on_state(
                 raise UserError(
                     f"{state} has no stream {name!r}. Pass --stream with one of: {', '.join(known)}"
                 )
-            return store.load(name, frozen=job.frozen, **job.keywords)
+            detector = store.load(name, frozen=job.frozen, **job.keywords)
+            if job.frozen:
+                detector.silence(None)
+            return detector
 
         player, summary = job.play(progress, load)
         for name, track in player.tracks.items():

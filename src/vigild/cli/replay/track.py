@@ -104,6 +104,10 @@ class Track:
         notes = self._counters.notes(self.met) if self._counters else []
         if absent := [name for name in self.known if name not in self.met]:
             notes.append(f"Learned before, but absent from these samples: {', '.join(map(repr, absent))}.")
+        if self.detector.status().silenced_until:
+            notes.append(
+                f"Stream {self.name!r} is silenced, so it neither learns nor alerts: see vigild silence."
+            )
         labels = self.detector.diagnoser.labels() if self._taught else []
         for kind in "normal", "fault":
             if names := [label.name for label in labels if label.kind == kind]:
