@@ -164,7 +164,7 @@ def test_history_teaches_faults_that_only_break_a_relation_or_stick(plant):
     plant.feed(stuck(), "stuck")
     plant.restart()
     for rows, name in ((plant.rows(count=300), "normal"), (loosened(), "loose"), (stuck(), "stuck")):
-        assert np.mean(plant.feed(rows).label == name) > 0.85
+        assert np.mean(plant.feed(rows).label[64:] == name) > 0.95  # Once the window has filled.
 
 
 def test_a_fault_labelled_in_the_warm_up_is_learned_apart_from_routine():
