@@ -18,11 +18,10 @@ import numpy as np
 import psutil
 
 from benchmarks._shared import table
-from benchmarks.ingest import CONNECT, FEATURES, Plant, packet
+from benchmarks.ingest import CONNECT, FEATURES, Plant, packet, save
 from lab import simulator
 from tests.daemons import daemon, publishing, subscriber
 from tests.servers import free_port, mosquitto, wait_for
-from vigild.cli.client import Target, call
 from vigild.daemon.supervisor import SAVE_SECONDS
 
 STREAMS = 1000
@@ -41,10 +40,6 @@ def cpu_seconds(pid: int) -> float:
 def fetch(url: str) -> None:
     with build_opener(ProxyHandler({})).open(url) as answer:
         answer.read()
-
-
-def save(vigild) -> None:
-    call(Target(state=vigild.state), "operate.save", int)
 
 
 def command(vigild, *arguments: str) -> None:

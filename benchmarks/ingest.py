@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 import socket
 import sys
 import tempfile
@@ -18,6 +19,7 @@ import psutil
 from benchmarks._shared import table
 from tests.daemons import daemon
 from tests.servers import free_port, mosquitto, wait_for
+from vigild.cli.client import Target, call
 
 FEATURES = 10
 RATE = 15_000
@@ -30,6 +32,10 @@ def packet(topic: bytes, payload: bytes) -> bytes:
     size = 2 + len(topic) + len(payload)
     assert 128 <= size < 128**2
     return bytes([0x30, size % 128 + 128, size // 128, 0, len(topic)]) + topic + payload
+
+
+def save(vigild) -> None:
+    call(Target(state=vigild.state), "operate.save", int)
 
 
 class Plant:
@@ -48,15 +54,14 @@ class Plant:
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def send(self, count: int, rate: int) -> None:
-        start, burst = time.monotonic(), rate // BURSTS
+    def send(self, count: int, rate: int, streams: int | None = None) -> None:
+        """From all sensors, or from the first `streams` of them."""
+        start, burst, streams = time.monotonic(), rate // BURSTS, streams or self.streams
         for done in range(0, count, burst):
             time.sleep(max(0, start + done / rate - time.monotonic()))
             picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
             turns = enumerate(picks, self.sent)
-            self.link.sendall(
-                b"".join(packet(self.topics[n % self.streams], self.payloads[i]) for n, i in turns)
-            )
+            self.link.sendall(b"".join(packet(self.topics[n % streams], self.payloads[i]) for n, i in turns))
             self.sent += len(picks)
 
     def settle(self) -> float:
@@ -65,17 +70,19 @@ class Plant:
         while True:
             checked, before = time.monotonic(), self.cpu()
             time.sleep(0.3)
-            if self.cpu() - before < 0.04:
+            if self.cpu() - before < 0.1:
                 return checked - start
 
     def row(self, case: str) -> list[str]:
         behind = self.settle()
         cpu = self.cpu() - self.idle_cpu
-        samples = self.vigild.metric("vigild_samples_total")
-        shed, unread = (
-            self.vigild.metric("vigild_dropped_samples_total", reason=why) or 0
-            for why in ("overload", "unread")
+        save(self.vigild)  # Saving and a scrape belong to the peak.
+        page = self.vigild.get("/metrics").text
+        samples, shed, unread = (
+            sum(map(int, re.findall(rf"\nvigild_{series}}} (\d+)", page)))
+            for series in ("samples_total{.*", 'dropped.*reason="overload"', 'dropped.*reason="unread"')
         )
+        assert shed or not re.search(r"\nvigild_warming_up{.*} 1", page), "a stream is not warm"
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
         counts = [self.sent, samples, shed, self.sent - samples - shed, unread]
@@ -108,13 +115,16 @@ def rows(warmup: int) -> Iterator[list[str]]:
         steady.send(15 * RATE, RATE)
         yield steady.row("1,000 streams, 15,000 messages/s for 15 s, through a warm-up of 100")
     with plant(1000, warmup=100) as flooded:
-        flooded.send(5 * 100_000, 100_000)
-        yield flooded.row("1,000 streams, 100,000 messages/s for 5 s")
+        flooded.send(3 * 100_000, 100_000)
+        yield flooded.row("1,000 streams, 100,000 messages/s for 3 s")
     with plant(10_000, warmup) as many:
-        for _ in range(warmup // 5 + 2):
+        many.send((warmup - 1) * many.streams, RATE)
+        # Ending so many warm-ups takes a while, and a warm stream that waited for it would raise no_data.
+        for streams in range(2000, many.streams + 1, 2000):
+            many.send(streams, RATE, streams)
             many.settle()
-            many.send(5 * many.streams, RATE)
-        yield many.row(f"10,000 streams, through a warm-up of {warmup}, in bursts")
+        many.send(5 * many.streams, RATE)
+        yield many.row(f"10,000 streams, through a warm-up of {warmup}")
 
 
 if __name__ == "__main__":

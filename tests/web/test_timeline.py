@@ -40,3 +40,10 @@ def test_a_restored_timeline_goes_on_in_the_same_slot():
     restored = Timeline(timeline.dump())
     restored.add(START + 1, 1, 0.5)
     assert restored.tracks() == timeline.tracks()
+
+
+def test_a_long_step_back_drops_only_the_slots_that_lie_ahead():
+    timeline = Timeline()
+    for second in (*range(0, 500, 5), 12):
+        timeline.add(START + second, 1, 0.5)
+    assert [slot[0] - START for slot in timeline.tracks()[0].slots] == [0, 5, 10]

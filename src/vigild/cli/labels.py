@@ -1,6 +1,5 @@
 """Commands that list states, name them, and share the names."""
 
-from heapq import nlargest
 from itertools import groupby
 from operator import itemgetter
 from typing import Annotated, Literal
@@ -119,11 +118,12 @@ def _telling(states: list[Facts]) -> list[str]:
     """For each of a stream's states, the values that differ most from those of its commonest one."""
     usual = max(states, key=itemgetter("samples"))["typical"]
     typicals = [{name: state["typical"].get(name) or 0 for name in usual} for state in states]
-    largest = {name: max(abs(typical[name]) for typical in typicals) or 1 for name in usual}
+    columns = zip(*(typical.values() for typical in typicals), strict=True)
+    largest = {name: max(map(abs, column)) or 1 for name, column in zip(usual, columns, strict=True)}
     texts = []
     for typical in typicals:
         gaps = {name: abs(value - (usual[name] or 0)) / largest[name] for name, value in typical.items()}
-        names = nlargest(TYPICAL_FEATURES, gaps, key=gaps.__getitem__)
+        names = sorted(gaps, key=gaps.__getitem__, reverse=True)[:TYPICAL_FEATURES]
         texts.append(" ".join(f"{name}={float(f'{typical[name]:.4g}'):.10g}" for name in names))
     return texts
 

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, to keep the daemon small."""
 
+import gc
 import sys
 
 from cyclopts import App
@@ -34,3 +35,5 @@ def main() -> None:
     except UserError as error:
         print(f"vigild: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        gc.freeze()  # Or Python would search all modules for garbage on its way out.

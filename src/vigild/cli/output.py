@@ -18,4 +18,4 @@ def print_rows(rows: list[list[str]]) -> None:
 
 
 def clock(time: float) -> str:
-    return f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M:%S}"
+    return datetime.fromtimestamp(time).isoformat(" ", "seconds")

@@ -1,6 +1,7 @@
 """A stream's recent history, small enough to keep for thousands of streams."""
 
 import struct
+import zlib
 
 import msgspec
 
@@ -9,6 +10,7 @@ SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
+LOOSE = 16  # Records that wait to be compressed together.
 
 
 class Track(msgspec.Struct):
@@ -18,15 +20,43 @@ class Track(msgspec.Struct):
     slots: list[tuple[float, int, float]]
 
 
+class Records:
+    """One width's slots in order of time. All but the latest few are compressed, to a third."""
+
+    __slots__ = ("_latest", "_older")
+
+    def __init__(self, records: bytes = b"") -> None:
+        self._keep(records)
+
+    def __bytes__(self) -> bytes:
+        return ((self._older and zlib.decompress(self._older)) + self._latest)[-SLOTS * RECORD.size :]
+
+    def put(self, slot: int, category: int, score: float) -> None:
+        records = self._latest
+        if records and RECORD.unpack_from(records)[0] > slot:
+            records, self._older = bytes(self), b""
+        # More than one record goes only after the clock has stepped back.
+        while records and (last := RECORD.unpack_from(records, -RECORD.size))[0] >= slot:
+            if last[0] == slot and last[2] > score:
+                _, category, score = last
+            records = records[: -RECORD.size]
+        self._latest = records + RECORD.pack(slot, category, score)
+        if len(self._latest) > LOOSE * RECORD.size:
+            self._keep(bytes(self))
+
+    def _keep(self, records: bytes) -> None:
+        older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
+        self._older: bytes = older and zlib.compress(older, 1)
+
+
 class Timeline:
     """The latest slots at each width. A slot keeps its strangest sample, so no incident is averaged away."""
 
     __slots__ = ("_category", "_records", "_score", "_slot")
 
     def __init__(self, dumped: bytes | None = None) -> None:
-        self._records = (
-            msgspec.msgpack.decode(dumped, type=list[bytearray]) if dumped else [bytearray() for _ in WIDTHS]
-        )
+        saved = msgspec.msgpack.decode(dumped, type=list[bytes]) if dumped else [b""] * len(WIDTHS)
+        self._records = [Records(records) for records in saved]
         self._slot: float | None = None
         self._category = 0
         self._score = 0.0
@@ -44,23 +74,17 @@ class Timeline:
         """One track for each width, finest first."""
         self._flush()
         return [
-            Track(width, [(slot * width, *rest) for slot, *rest in RECORD.iter_unpack(records)])
+            Track(width, [(slot * width, *rest) for slot, *rest in RECORD.iter_unpack(bytes(records))])
             for width, records in zip(WIDTHS, self._records, strict=True)
         ]
 
     def dump(self) -> bytes:
         self._flush()
-        return msgspec.msgpack.encode(self._records)
+        return msgspec.msgpack.encode([bytes(records) for records in self._records])
 
     def _flush(self) -> None:
         if self._slot is None:
             return
         score = min(self._score, MAX_SCORE)
         for width, records in zip(WIDTHS, self._records, strict=True):
-            slot, peak = int(self._slot * WIDTHS[0] // width), (self._category, score)
-            # More than one record goes only after the clock has stepped back.
-            while records and (last := RECORD.unpack_from(records, -RECORD.size))[0] >= slot:
-                if last[0] == slot and last[2] > score:
-                    peak = last[1:]
-                del records[-RECORD.size :]
-            records[:] = records[(1 - SLOTS) * RECORD.size :] + RECORD.pack(slot, *peak)
+            records.put(int(self._slot * WIDTHS[0] // width), self._category, score)
