@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 TURN = 0.001  # Seconds that a task may keep the loop.
 HOPS = 12  # Rounds of the loop that take a sample from its socket to an alert on the way out.
+LONGEST_WAIT = 0.02  # Even an overloaded daemon must answer and save.
 
 
 async def paced(items: Iterable[T]) -> AsyncIterator[T]:
@@ -17,12 +18,17 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
     deadline = time.monotonic() + TURN
     for item in list(items):
         yield item
-        if (now := time.monotonic()) > deadline:
-            for _ in range(HOPS):
-                await asyncio.sleep(0)
-                if time.monotonic() > now + 4 * TURN:  # A busy daemon must still get this done.
-                    break
+        if time.monotonic() > deadline:
+            await _give_way()
             deadline = time.monotonic() + TURN
+
+
+async def _give_way() -> None:
+    """Wait for `HOPS` rounds in which others had little to do, so that no backlog of samples builds up."""
+    hops, deadline = 0, time.monotonic() + LONGEST_WAIT
+    while hops < HOPS and (start := time.monotonic()) < deadline:
+        await asyncio.sleep(0)
+        hops += time.monotonic() - start < TURN / 2
 
 
 async def stop(*tasks: asyncio.Task[Any], seconds: float = 3) -> None:

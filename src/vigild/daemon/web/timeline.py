@@ -26,6 +26,7 @@ class Records:
     __slots__ = ("_latest", "_older")
 
     def __init__(self, records: bytes = b"") -> None:
+        self._older = self._latest = b""
         self._keep(records)
 
     def __bytes__(self) -> bytes:
@@ -46,7 +47,7 @@ class Records:
 
     def _keep(self, records: bytes) -> None:
         older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
-        self._older: bytes = older and zlib.compress(older, 1)
+        self._older = older and zlib.compress(older, 1)
 
 
 class Timeline:
