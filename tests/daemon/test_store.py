@@ -10,7 +10,7 @@ from vigild.config.settings import Settings
 from vigild.daemon.core import Daemon
 from vigild.daemon.database import UnusableStateError
 from vigild.daemon.folder import InUseError
-from vigild.daemon.store import RESERVE, Store
+from vigild.daemon.store import CHECKPOINT_BYTES, RESERVE, Store
 from vigild.detection.results import Alert
 from vigild.errors import UserError
 
@@ -136,3 +136,15 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
         except UnusableStateError:
             refused += 1
     assert refused > 100
+
+
+def test_the_write_log_is_emptied_into_the_file_in_the_background(tmp_path):
+    with Store(tmp_path, create=True) as store:
+        detector = learn(store)
+        for number in range(1000):
+            store.save(f"s{number}", detector)
+            if store.checkpoint:
+                store.checkpoint.result()
+            assert (tmp_path / "vigild.db-wal").stat().st_size < 3 * CHECKPOINT_BYTES
+    with Store(tmp_path) as store:
+        assert store.load("s999").states() == detector.states()
