@@ -190,7 +190,7 @@ class StableTree(Tree):
             self.nodes[self.youngest].younger = node
             self.oldest, self.youngest = self.nodes[0].younger, node
             self.anchors += 1
-            self.nodes[own].reach = T.idr
+            self.nodes[own].reach = min(T.idr, T.budt * sqrt(self.lone_width) / self.radius)
             self.nodes[own].kind = -1
         self.enclose(node)
         return node
@@ -215,7 +215,7 @@ class StableTree(Tree):
         """Tighten a new anchor's vigilance so that it does not claim what another prototype stands for."""
         own = self.nodes[anchor].own
         apart = self.measure(other, anchor, own, own, self.nodes[anchor].reach, NEVER)
-        self.nodes[own].reach = min(T.idr, max(T.excl * apart, 0.5))
+        self.nodes[own].reach = min(self.nodes[own].reach, max(T.excl * apart, 0.5))
 
     def pull(self, variant: int, rate: float) -> None:
         for i in range(self.width):

@@ -52,13 +52,18 @@ class Calibration:
         self.sides = np.zeros(0, np.int8)
         self.ignored = np.zeros(0, bool)
         self.mature = np.zeros(0, bool)
+        self.ranges = np.zeros((4, 0), np.float32)
 
     def prime(self, engine: "Engine", held: "Held", next_id: int) -> None:
         """Build the first tree from the samples that were held back."""
         times, rows = held.table()[:, 0].copy(), held.table()[:, 1:].copy()
         features = rows.shape[1]
         present = np.isfinite(rows)
-        middle = np.sort(np.where(present, rows, np.inf), axis=0)[present.sum(axis=0) // 2, range(features)]
+        ordered, seen = np.sort(np.where(present, rows, np.inf), axis=0), present.sum(axis=0)
+        low, middle, high = (ordered[(seen * share).astype(int), range(features)].clip(-1e30, 1e30) for share in (0.02, 0.5, 0.98))
+        # One wild value would echo through most of so few samples, and set the scale.
+        leeway = np.where(high > low, 10 * (high - low), np.inf)
+        rows = np.where(present, rows.clip(low - leeway, high + leeway), np.nan)
         engine.encoder.widen(middle)
         engine.pattern = array_of(engine.encoder.pattern).ravel()
         engine.scales = scales = Scales(4 * features)
@@ -80,7 +85,7 @@ class Calibration:
             later = np.nan_to_num(distances[count // 4 :], posinf=0) * radius
             blocks = later[: len(later) // scales.length * scales.length].reshape(-1, scales.length)
             scales.peaks = np.resize(blocks.max(axis=1) if len(blocks) else later.max(), len(scales.peaks))
-            radius = scales.radius() + self.margin
+            radius = max(scales.radius() + self.margin, self.least)
         scales.peaks[scales.block] = 0
         self.refresh(engine)
         for pattern in patterns[::4]:
@@ -109,7 +114,7 @@ class Calibration:
             prototypes[array_of(tree.links)["parent"][prototypes]] = True
             prototypes[tree.children(0)] = True
             array_of(tree.weights)[np.ix_(prototypes, inputs)] = engine.scales.adopt(inputs)
-        tree.rescale(self.gains(engine), max(engine.scales.radius() + self.margin, T.z4 * tree.radius))
+        tree.rescale(self.gains(engine), max(engine.scales.radius() + self.margin, self.least, T.z4 * tree.radius))
         engine.memory.noise = self.noise
         self.doubt = 1 + T.young / engine.clock.samples**0.5
         engine.limit = self.limit()

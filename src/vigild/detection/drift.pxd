@@ -8,6 +8,7 @@ cdef packed struct Swing:
     float rise
     float floor
     float side
+    float jitter
     float leaking
     float extent
     float rest
@@ -17,7 +18,7 @@ cdef class Drift:
     cdef public Swing[::1] swings
     cdef public double aged
 
-    @cython.locals(found=int, level=cython.float, climb=double, drop=double)
+    @cython.locals(found=int, level=cython.float, climb=double, drop=double, spread=double, back=double, ahead=double)
     cpdef int watch(self, const float[::1] levels, bint strange, bint warm) noexcept
     cdef void forget(self, int j) noexcept
     cpdef void follow(self, int j, float start, float level, float way) noexcept

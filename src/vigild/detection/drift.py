@@ -16,6 +16,7 @@ SWING = record(
     rise="f4",  # and up from a bottom
     floor="f4",  # the least move that can be a leak
     side="f4",  # the only sign that it can have, or 0
+    jitter="f4",  # the usual spread
     leaking="f4",  # CREPT or JUMPED with the sign of a move that was reported and is not undone, or 0
     extent="f4",  # the size of that move a day ago
     rest="f4",  # looks to skip while the rest of it drains away
@@ -27,10 +28,10 @@ class Drift:
         self.swings = np.zeros(0, SWING)
         self.aged = 0.0
 
-    def configure(self, floors: NDArray[np.float64], sides: NDArray[np.int8]) -> None:
+    def configure(self, floors: NDArray[np.float64], jitters: NDArray[np.float64], sides: NDArray[np.int8]) -> None:
         self.swings = extended(self.swings, len(floors))
         table = array_of(self.swings)
-        table["floor"], table["side"] = floors, sides
+        table["floor"], table["jitter"], table["side"] = floors, jitters, sides
 
     def watch(self, levels: NDArray[np.float32], strange: bool, warm: bool) -> int:
         """Follow the slow levels. Returns a feature that has just begun to count as leaking, or -1."""
@@ -48,18 +49,23 @@ class Drift:
             if not self.swings[j].leaking:
                 self.swings[j].rise = max(self.swings[j].rise, climb)
                 self.swings[j].fall = max(self.swings[j].fall, drop)
+                spread = levels[3 * len(self.swings) + j]
                 if not warm:
                     continue
-                if self.swings[j].side >= 0 and climb > T.leak * self.swings[j].fall + self.swings[j].floor:
-                    self.swings[j].leaking = 1
+                if spread > 3 * self.swings[j].jitter and climb > 2 * self.swings[j].fall + self.swings[j].floor / 2 and climb < T.y4 * spread:
+                    self.swings[j].leaking = 3
+                elif spread > 3 * self.swings[j].jitter and drop > 2 * self.swings[j].rise + self.swings[j].floor / 2 and drop < T.y4 * spread:
+                    self.swings[j].leaking = -3
+                elif max(climb, drop) < T.y4 * spread:
+                    continue
+                elif self.swings[j].side >= 0 and climb > T.leak * self.swings[j].fall + self.swings[j].floor:
+                    self.swings[j].leaking, found = 1, j
                 elif self.swings[j].side <= 0 and drop > T.leak * self.swings[j].rise + self.swings[j].floor:
-                    self.swings[j].leaking = -1
-                if max(climb, drop) < T.y4 * levels[3 * len(self.swings) + j]:
-                    self.swings[j].leaking *= 2  # steep, so the tree has already judged it
-                elif self.swings[j].leaking:
-                    found = j
-            elif self.swings[j].leaking * (drop - climb) > 0:
-                self.forget(j)
+                    self.swings[j].leaking, found = -1, j
+            else:
+                ahead, back = (climb, drop) if self.swings[j].leaking > 0 else (drop, climb)
+                if back > ahead and (back > 2 * self.swings[j].jitter or ahead < self.swings[j].jitter):
+                    self.forget(j)
         return found
 
     def forget(self, j: int) -> None:
@@ -72,18 +78,19 @@ class Drift:
 
     def follow(self, j: int, start: float, level: float, way: float) -> None:
         """Treat a move that was reported for its speed as a leak too, until half of it is undone."""
-        if not self.swings[j].leaking:
-            if way > 0 and level - self.swings[j].bottom > T.y1 * self.swings[j].fall:
-                start = max(self.swings[j].bottom, start - T.leak * self.swings[j].fall)
-            elif way < 0 and self.swings[j].top - level > T.y1 * self.swings[j].rise:
-                start = min(self.swings[j].top, start + T.leak * self.swings[j].rise)
+        if not self.is_leaking(j, 0):
+            # A start within the noise is poorly known, so go by the edge of the noise.
+            if way > 0 and self.swings[j].fall < 4 * self.swings[j].jitter:
+                start = min(start, max(self.swings[j].bottom, start - T.y1 * self.swings[j].fall))
+            elif way < 0 and self.swings[j].rise < 4 * self.swings[j].jitter:
+                start = max(start, min(self.swings[j].top, start + T.y1 * self.swings[j].rise))
             self.swings[j].leaking = 2 if way > 0 else -2
             self.swings[j].rest = 0
             self.swings[j].top, self.swings[j].bottom = max(start, level), min(start, level)
 
     def is_leaking(self, j: int, way: float) -> bool:
         """Either way, if `way` is 0."""
-        return bool(self.swings[j].leaking != 0 and self.swings[j].leaking * way >= 0)
+        return bool(0 < abs(self.swings[j].leaking) < 3 and self.swings[j].leaking * way >= 0)
 
     def start_of(self, j: int) -> float:
         return float(self.swings[j].bottom if self.swings[j].leaking > 0 else self.swings[j].top)

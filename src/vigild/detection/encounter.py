@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 
 from vigild.art.tree import array_of
 from vigild.art.tuning import handle
@@ -22,9 +21,15 @@ def meet(engine: "Engine", leak: int) -> AlertKind | None:
     if leak < 0 and engine.incident and engine.latest and gaps.fading(T.x1):
         memory.learn(engine.latest, 0, True)
         return None
-    if leak < 0 and memory.novelty < T.x2 * engine.limit * (1 + engine.guard) and engine.drift.is_leaking(worst, gaps.way(worst)):
+    if leak < 0 and memory.novelty < T.x2 * engine.limit * (1 + engine.guard) and (step := engine.reporter.gaps(engine, -1, memory.nearest)) and engine.drift.is_leaking(step.worst, 0):
         memory.learn(memory.slot_of(memory.nearest), 0, True)
         return None
+
+    visited = array_of(categories.records)[categories.current]
+    if leak < 0 and visited.hold and categories.is_awake(categories.current) and memory.slot_of(memory.nearest) == categories.current:
+        if memory.novelty < engine.limit * (1 + T.gamx / (1 + visited.samples / 300) ** 0.5):
+            memory.learn(categories.current, 0, True)
+            return None
 
     diagnosis = engine.diagnoser.diagnose(engine.reporter.describe(gaps))
     normal = diagnosis is not None and diagnosis.kind == "normal" and not diagnosis.alternatives

@@ -75,7 +75,7 @@ class Engine:
         self.encoder.encode(sample)
         if self.encoder.missing:
             self.fill_in(sample)
-        if self.encoder.changed and learning:
+        if self.encoder.changed:
             self.calibration.refresh(self)
         if self.run % 8 == 0:
             memory.recent = 0
@@ -88,7 +88,7 @@ class Engine:
         novelty = memory.novelty * weight
         self.score += T.ssm * (memory.strangeness * weight + T.mixs * novelty - self.score)
         self.evidence += T.sm * (min(novelty, 4.0) - self.evidence)
-        self.guard *= T.rdec
+        self.guard = max(self.guard * T.rdec, T.bud if self.incident else 0.0)
         self.strange = strange = self.warm and memory.strangeness * weight > 1
 
         if self.warm or not learning:
@@ -155,7 +155,7 @@ class Engine:
         if self.run >= 8:
             block = self.scales.block
             self.scales.peaks[block] = max(self.scales.peaks[block], min(self.memory.novelty, T.budm) * self.memory.tree.radius)
-            self.scales.note(self.pattern, strange or self.incident or self.diagnoser.is_fault(self.label))
+            self.scales.note(self.pattern, strange or self.incident or self.memory.strangeness > 12 or self.diagnoser.is_fault(self.label))
             if self.scales.is_due(self.clock.elapsed):
                 self.calibration.next_block(self)
             if self.run % 4 == 0:
@@ -175,8 +175,8 @@ class Engine:
         if self.clock.elapsed - self.drift.aged >= DAY:
             self.drift.aged = self.clock.elapsed
             self.drift.age(self.pattern)
-        leak = self.drift.watch(self.pattern, strange, self.warm)
-        if leak >= 0 and self.warm and self.guard < 0.1 and not (self.incident and self.is_leaking()):
+        leak = self.drift.watch(self.pattern, strange, self.warm and self.guard <= T.bud)
+        if leak >= 0 and not (self.incident and self.is_leaking()):
             self.meet(leak)
 
     def is_leaking(self) -> bool:

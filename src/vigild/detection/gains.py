@@ -20,7 +20,10 @@ def gains(self, engine):
     width = usual + T.mixr * (np.where(varies, np.minimum(full, T.fullcap * usual), full) - usual)
     bulk = np.minimum(6 * np.sqrt(variances), 2 * width) + 0.02 * width
     ranges = width ** (1 - T.sdw) * bulk**T.sdw
-    wander = np.clip(usual / np.where(within > 1e-20, within, np.inf), 1, 10)
+    if self.ranges.shape == ranges.shape:
+        ranges = np.maximum(ranges, T.rare * self.ranges)
+    self.ranges = ranges.astype(np.float32)
+    wander = np.clip(usual / np.where(within > 1e-20, np.maximum(within, usual[2]), np.inf), 1, 10)
     level = np.abs(filters["origin"] + means[0])
     quantum = np.minimum(filters["quantum"], np.where(within[1] > 1e-20, 2 * within[1], np.where(filters["origin"] != 0, level, np.inf)))
     self.still = ranges[1] < 1e-20
@@ -33,7 +36,10 @@ def gains(self, engine):
     usable[2:] &= self.sides == 0
     gain = np.array([[T.ws], [T.wf], [T.wc], [T.wv]]) / np.where(usable, ranges, np.inf)
     floors = T.leak * (T.leakfl * level + quantum + means[3])
-    engine.drift.configure(np.where(counted, np.minimum(floors, 1e30), np.inf), self.sides)
+    engine.drift.configure(np.where(counted, np.minimum(floors, 1e30), np.inf), means[3], self.sides)
     self.noise = (T.y3 * lows[0, 3]).astype(np.float32)
     self.margin = T.nz * float(np.sqrt(np.sum((lows[used // 2, 3] * gain[1]) ** 2) / max(usable[1].sum(), 1))) * 2
+    sparse = means[3] < 0.05 * quantum
+    self.least = T.incl * float(np.max(np.where(sparse, quantum * gain[1], 0))) / T.wf
+    gain[:2][(counted & ~usable)[:2]] = 1e12
     return gain.astype(np.float32).ravel()

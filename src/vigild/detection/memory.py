@@ -68,7 +68,7 @@ class Memory:
             return self.slot()
         self.tree.find_nearest(-NEVER, 0, 0)
         self.closeness = self.tree.closest_distance
-        if self.closeness > min(within, self.strangeness / 2) or self.tree.is_lasting(self.tree.closest):
+        if self.closeness > min(within, max(1.1, self.strangeness / 2)) or self.tree.is_lasting(self.tree.closest):
             return 0
         return self.slot_of(self.tree.closest)
 

@@ -27,7 +27,7 @@ FIELDS = {
     "clock": "samples time elapsed passed spacing longest",
     "encoder": "filters values pattern changed",
     "drift": "swings aged",
-    "calibration": "mature still doubt sides ignored",
+    "calibration": "ranges mature still doubt sides ignored",
     "scales": "highs lows peaks bounds moments block length filled count opened",
     "memory": "noise anchor recent familiar nearest",
     "categories": "records count current next_id stayed stay total",
