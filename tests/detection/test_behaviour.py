@@ -235,6 +235,7 @@ def test_sensitivity_moves_the_smallest_fault_that_alerts():
             rows[1000:, 0] += size
             if raised(watch(rows, sensitivity=sensitivity), 1000):
                 return size
+        return np.inf
 
     assert smallest(3) < smallest(1) < smallest(0.3)
 

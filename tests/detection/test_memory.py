@@ -69,7 +69,9 @@ def test_the_snapshot_stops_growing():
     walk = np.random.default_rng(0).normal(size=(6, 10_000, 4)).reshape(-1, 4).cumsum(axis=0)
     for part in np.split(walk, 6):
         detector.observe_many(part)
-        sizes.append(sum(len(data) for name, data in detector.snapshot().items() if name.startswith("weights")))
+        sizes.append(
+            sum(len(data) for name, data in detector.snapshot().items() if name.startswith("weights"))
+        )
     assert sizes[-1] <= 1.3 * sizes[2]
 
 

@@ -1,7 +1,6 @@
 cimport cython
 
 from vigild.art.tree cimport Tree
-from vigild.art.tuning cimport T
 
 cdef packed struct Node:
     double gate
@@ -13,37 +12,46 @@ cdef packed struct Node:
     int younger
     int kind
 
-cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER, PASSING, LASTING, ANY
-cdef float FARTHEST
-cdef double NEVER, FAMILY_RADIUS
+cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER, OWN, PATIENCE
+cdef float FARTHEST, KNEE
+cdef double NEVER, FAMILY_RADIUS, LONE, ANCHOR_VIGILANCE, WIDEST_ANCHOR
 
 @cython.final
 cdef class StableTree(Tree):
     cdef public Node[::1] nodes
     cdef public int[:, ::1] one_sided
-    cdef public int lone_width, capacity, anchors, fine, most_fine, oldest, youngest, winner, closest
+    cdef public int lone_width, capacity, anchors, fine, most_fine, youngest, winner, closest
     cdef int tried
     cdef double enough, later
-    cdef public double radius, now, winner_distance, closest_distance
+    cdef public long now
+    cdef public double radius, winner_distance, closest_distance
 
     @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, knee=cython.float, floor=cython.float, farthest=cython.float, lone=double)
     cdef double measure(self, int a, int b, int gain, int ceiling, double radius, double bound) noexcept
     cdef int excuse(self, int a, int b) noexcept
+    cpdef void present(self, const float[::1] pattern) noexcept
+    cdef double gap(self, int node, int i) noexcept
+    cdef double gain(self, int i) noexcept
+    @cython.locals(squared=double)
+    cdef double gap_for(self, double radii, int inputs) noexcept
+    @cython.locals(row=int, node=int)
+    cdef void fill(self, int i, float value) noexcept
     cpdef double distance(self, int node) noexcept
     cpdef void find_nearest(self, double horizon, double close, double enough) noexcept
     @cython.locals(node=int)
     cdef void search(self, int parent, double horizon) noexcept
     cdef bint resonates(self, int anchor) noexcept
-    cpdef int recognise(self, int recent, int among) noexcept
+    cpdef int recognise(self, int recent, bint lasting, bint passing) noexcept
     cpdef bint is_lasting(self, int variant) noexcept
     cdef int add_node(self, int parent, int ceiling) except -1
     @cython.locals(kind=int)
-    cpdef int add_variant(self, int category, int anchor, float[::1] ceiling=*) except -1
-    cpdef int add_category(self, int number, float[::1] ceiling=*) except -1
+    cdef int add_anchor(self, int category, float[::1] ceiling) except -1
+    cdef int add_fine(self, int anchor) except -1
+    cpdef int add_category(self, int number, float[::1] ceiling) except -1
     @cython.locals(victim=int, worst=double, staleness=double)
     cdef bint give_up(self, int kind) noexcept
     cdef void pull(self, int variant, float rate)
-    cdef bint admits(self, int anchor, int among) noexcept
+    cdef bint admits(self, int anchor, bint lasting, bint passing) noexcept
     cpdef void keep_clear(self, int anchor, int other) noexcept
     cdef bint make_room(self) noexcept
     @cython.locals(fresh=bint)

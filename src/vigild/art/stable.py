@@ -4,8 +4,9 @@ The levels are families, categories and variants. As in ART-2m with fast commitm
 test of distance against each level's vigilance. The differences are these:
 
 - Inputs are weighted by gains rather than normalised, so size counts, and the gains may change.
-- Prototypes never move. An *anchor* is a variant that also keeps the gains and vigilance it was committed
-  under, and anchors are tried oldest first, so later learning cannot take a pattern from its category.
+- An *anchor* is a variant that never moves, and keeps the gains and vigilance it was committed under.
+  Anchors are tried oldest first, so later learning cannot take a pattern from its category.
+- *Fine* variants learn, and are given up as room is needed. They only sharpen the distance.
 - The search for the nearest variant is not greedy: it skips only what the triangle inequality rules out.
 
 Distances are in units of the vigilance radius. A search is linear in the variants at worst.
@@ -21,15 +22,20 @@ NODE = record(
     gate="f8",  # when a variant can first win a search, and a category last
     used="f8",
     mass="f4",
-    reach="f4",  # how far from an inner node its variants lie; an anchor's own radius
+    reach="f4",  # an inner node's farthest variant; an anchor's radius; on its gains, its vigilance
     ceiling="i4",  # the row that caps the gains, for a state that is allowed to vary more
     own="i4",  # the row of an anchor's own gains
-    younger="i4",  # the next anchor
+    younger="i4",  # the next anchor, from the root on
     kind="i4",
 )
 GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
 FINE, ANCHOR, FOUNDER = 1, 2, 3  # kinds of variant, in the order that they are given up
-PASSING, LASTING, ANY = 0, 1, 2  # which categories to look among
+OWN = -1  # the kind of a row of gains
+KNEE = 0.5  # in weighted gaps
+LONE = 1.5  # the weighted gap in a single input that makes one radius
+ANCHOR_VIGILANCE = 1.6  # radii
+WIDEST_ANCHOR = 0.65  # in weighted gap per feature, so that none spans a whole range
+PATIENCE = 6  # nodes that a search tries before it settles for less
 FARTHEST = 1e4
 NEVER = float("inf")
 FAMILY_RADIUS = 4.0
@@ -45,10 +51,12 @@ class StableTree(Tree):
         self.allocate()
         self.one_sided = np.zeros((0, 2), np.int32)  # an input, and the sign of the gaps that count
         self.lone_width, self.capacity = lone_width, capacity
-        self.anchors = self.fine = self.oldest = self.youngest = self.winner = self.closest = 0
-        self.most_fine = int(min(max(T.z3 * lone_width, 40), T.fine))
+        self.anchors = self.fine = self.youngest = self.winner = self.closest = 0
+        self.most_fine = min(max(40, 8 * lone_width - 40), 128)
+        self.tried, self.enough, self.later = 0, 0.0, 0.0
         self.radius = 1.0
-        self.now = self.winner_distance = self.closest_distance = 0.0
+        self.now = 0  # patterns presented
+        self.winner_distance = self.closest_distance = 0.0
 
     def grow(self, rows: int) -> None:
         Tree.grow(self, rows)
@@ -63,7 +71,7 @@ class StableTree(Tree):
         if len(self.one_sided):
             a = self.excuse(a, b)
         total = peak = 0.0
-        knee, floor, farthest = T.knee, 1e-6, FARTHEST
+        knee, floor, farthest = KNEE, 1e-6, FARTHEST
         for i in range(self.lone_width):
             gap = abs(self.weights[a, i] - self.weights[b, i])
             gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
@@ -77,7 +85,7 @@ class StableTree(Tree):
             gap = abs(self.weights[a, i] - self.weights[b, i])
             gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
             total += gap * min(gap, knee)
-        lone = sqrt(sqrt(sqrt(peak))) / T.lone
+        lone = sqrt(sqrt(sqrt(peak / max(self.lone_width / 40.0, 1.0)))) / LONE
         return max(sqrt(total) / radius, lone)
 
     def excuse(self, a: int, b: int) -> int:
@@ -90,12 +98,30 @@ class StableTree(Tree):
                 self.weights[SCRATCH, j] = self.weights[b, j]
         return SCRATCH
 
+    def present(self, pattern: NDArray[np.float32]) -> None:
+        self.now += 1
+        for i in range(self.width):
+            self.weights[PATTERN, i] = pattern[i]
+
+    def gap(self, node: int, i: int) -> float:
+        """How far one input of the pattern is from a prototype, unweighted."""
+        return abs(float(self.weights[PATTERN, i]) - self.weights[node, i])
+
+    def gain(self, i: int) -> float:
+        return float(self.weights[GAIN, i])
+
+    def gap_for(self, radii: float, inputs: int) -> float:
+        """The weighted gap that makes this distance when so many inputs have it."""
+        squared = (radii * self.radius) ** 2 / inputs
+        return min(max(squared / KNEE, sqrt(squared)), radii * LONE)
+
     def distance(self, node: int) -> float:
         return self.measure(PATTERN, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
 
     def find_nearest(self, horizon: float, close: float, enough: float) -> None:
-        """Search the categories that last until `horizon`, and stop at a variant within `enough`.
+        """Search the categories that last until `horizon`, and stop at a variant within `close`.
 
+        After a few tries, one within `enough` will do as well.
         `winner` is then the nearest variant that may win, and `closest` the nearest of any age.
         """
         self.winner = self.closest = 0
@@ -114,8 +140,7 @@ class StableTree(Tree):
         node = self.links[parent].child
         while node and self.winner_distance > self.enough:
             self.tried += 1
-            T.n1 += 1
-            if self.tried == T.patience:
+            if self.tried == PATIENCE:
                 self.enough = self.later
             ceiling = self.nodes[node].ceiling
             bound = self.winner_distance
@@ -133,22 +158,21 @@ class StableTree(Tree):
 
     def resonates(self, anchor: int) -> bool:
         own = self.nodes[anchor].own
-        T.n2 += 1
         vigilance = self.nodes[own].reach
         return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].reach, vigilance) <= vigilance
 
     def is_lasting(self, variant: int) -> bool:
         return bool(self.nodes[self.links[variant].parent].gate == NEVER)
 
-    def admits(self, anchor: int, among: int) -> bool:
-        return (among == ANY or self.is_lasting(anchor) == (among == LASTING)) and self.resonates(anchor)
+    def admits(self, anchor: int, lasting: bool, passing: bool) -> bool:
+        return (lasting if self.is_lasting(anchor) else passing) and self.resonates(anchor)
 
-    def recognise(self, recent: int, among: int) -> int:
-        """The `recent` anchor or else the oldest that resonates, or 0."""
-        if self.nodes[recent].own and self.admits(recent, among):
+    def recognise(self, recent: int, lasting: bool, passing: bool) -> int:
+        """The `recent` anchor or else the oldest that resonates, or 0, in categories of these sorts."""
+        if self.nodes[recent].own and self.admits(recent, lasting, passing):
             return recent
-        anchor = self.oldest
-        while anchor and not self.admits(anchor, among):
+        anchor = self.nodes[0].younger
+        while anchor and not self.admits(anchor, lasting, passing):
             anchor = self.nodes[anchor].younger
         return anchor
 
@@ -167,35 +191,36 @@ class StableTree(Tree):
         self.nodes[node].ceiling = ceiling
         return node
 
-    def add_variant(self, category: int, anchor: int, ceiling: NDArray[np.float32] | None = None) -> int:
-        """Add a fine variant of an anchor or, without one, a new anchor. Returns 0 if there is no room."""
-        if anchor:
-            full = self.fine >= self.most_fine or self.fine + self.anchors >= self.capacity
-            if full and not self.give_up(FINE):
-                return 0
-            node = self.add_node(category, self.nodes[anchor].ceiling)
-            self.nodes[node].kind = FINE
-            self.fine += 1
-        else:
-            if not self.make_room():
-                return 0
-            kind = ANCHOR if self.links[category].child else FOUNDER
-            own = self.allocate()
-            for i in range(self.width):
-                self.weights[own, i] = self.weights[GAIN, i]
-                if ceiling is not None:
-                    self.weights[own, i] = min(self.weights[own, i], ceiling[i])
-            node = self.add_node(category, GAIN if ceiling is None else own)
-            self.nodes[node].kind, self.nodes[node].own, self.nodes[node].reach = kind, own, self.radius
-            self.nodes[self.youngest].younger = node
-            self.oldest, self.youngest = self.nodes[0].younger, node
-            self.anchors += 1
-            self.nodes[own].reach = min(T.idr, T.budt * sqrt(self.lone_width) / self.radius)
-            self.nodes[own].kind = -1
+    def add_fine(self, anchor: int) -> int:
+        """Returns 0 if there is no room."""
+        full = self.fine >= self.most_fine or self.fine + self.anchors >= self.capacity
+        if full and not self.give_up(FINE):
+            return 0
+        node = self.add_node(self.links[anchor].parent, self.nodes[anchor].ceiling)
+        self.nodes[node].kind = FINE
+        self.fine += 1
         self.enclose(node)
         return node
 
-    def add_category(self, number: int, ceiling: NDArray[np.float32] | None = None) -> int:
+    def add_anchor(self, category: int, ceiling: NDArray[np.float32] | None) -> int:
+        """Returns 0 if there is no room."""
+        if not self.make_room():
+            return 0
+        own = self.allocate()
+        self.nodes[own].kind = OWN
+        self.nodes[own].reach = min(ANCHOR_VIGILANCE, WIDEST_ANCHOR * sqrt(self.lone_width) / self.radius)
+        for i in range(self.width):
+            self.weights[own, i] = self.weights[GAIN, i] if ceiling is None else ceiling[i]
+        kind = ANCHOR if self.links[category].child else FOUNDER
+        node = self.add_node(category, GAIN if ceiling is None else own)
+        self.nodes[node].kind, self.nodes[node].own, self.nodes[node].reach = kind, own, self.radius
+        self.nodes[self.youngest].younger = node
+        self.youngest = node
+        self.anchors += 1
+        self.enclose(node)
+        return node
+
+    def add_category(self, number: int, ceiling: NDArray[np.float32] | None) -> int:
         """Add a category in the nearest family, and return its first anchor, or 0 if there is no room."""
         if not self.make_room():
             return 0
@@ -209,13 +234,13 @@ class StableTree(Tree):
             node = self.links[node].after
         category = self.add_node(family or self.add_node(0, GAIN), GAIN)
         self.links[category].category = number
-        return self.add_variant(category, 0, ceiling)
+        return self.add_anchor(category, ceiling)
 
     def keep_clear(self, anchor: int, other: int) -> None:
         """Tighten a new anchor's vigilance so that it does not claim what another prototype stands for."""
         own = self.nodes[anchor].own
         apart = self.measure(other, anchor, own, own, self.nodes[anchor].reach, NEVER)
-        self.nodes[own].reach = min(self.nodes[own].reach, max(T.excl * apart, 0.5))
+        self.nodes[own].reach = min(self.nodes[own].reach, max(0.6 * apart, 0.5))
 
     def pull(self, variant: int, rate: float) -> None:
         for i in range(self.width):
@@ -269,6 +294,15 @@ class StableTree(Tree):
             distance = self.measure(variant, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
             self.nodes[node].reach = max(self.nodes[node].reach, distance * 1.0001)
             node = self.links[node].parent
+
+    def fill(self, i: int, value: float) -> None:
+        """Give one input of every prototype this value."""
+        for row in range(self.size):
+            if self.nodes[row].kind > 0:
+                node = row
+                while node:
+                    self.weights[node, i] = value
+                    node = self.links[node].parent
 
     def rescale(self, gain: NDArray[np.float32], radius: float) -> None:
         self.radius = radius

@@ -46,7 +46,7 @@ class Tree:
         else:
             row = self.size
             if row == len(self.links):
-                self.grow(row + row // 4 + 8)
+                self.grow(row + row // 8 + 8)
             self.size += 1
         return row
 

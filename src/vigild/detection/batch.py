@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,20 +47,25 @@ def table(array: ArrayLike) -> NDArray[np.float64]:
     return rows[:, None] if rows.ndim == 1 else rows
 
 
-def verdicts(
-    categories: NDArray[np.int64],
-    scores: NDArray[np.float64],
-    labels: NDArray[np.int64],
-    label_names: Sequence[str | None],
-    alerts: list[tuple[int, Alert]],
-    warmup_rows: int,
-) -> Verdicts:
-    category = categories.astype(object)
-    category[categories == 0] = None
-    kinds = np.full(len(scores), None)
-    # A sample may close one incident and open the next, and then the opening is what counts.
-    for row, alert in alerts:
-        if kinds[row] in (None, "resolved"):
-            kinds[row] = alert.kind
-    label = np.array(label_names, object)[labels]
-    return Verdicts(category, scores, label, kinds, alerts, categories, labels, list(label_names), warmup_rows)
+def leading(alerts: Sequence[Alert]) -> Alert:
+    """A sample may close one incident and open the next, and then the opening is what counts."""
+    return next((alert for alert in alerts if alert.kind != "resolved"), alerts[0])
+
+
+class Results:
+    """A batch's columns while the engine fills them."""
+
+    def __init__(self, count: int) -> None:
+        self.categories, self.labels = np.zeros((2, count), np.int64)
+        self.scores = np.zeros(count)
+        self.alerts: list[tuple[int, Alert]] = []
+
+    def verdicts(self, label_names: Sequence[str | None], warmup_rows: int) -> Verdicts:
+        category = self.categories.astype(object)
+        category[self.categories == 0] = None
+        kinds = np.full(len(self.scores), None)
+        for row, pairs in groupby(self.alerts, itemgetter(0)):
+            kinds[row] = leading([alert for _, alert in pairs]).kind
+        label = np.array(label_names, object)[self.labels]
+        numbers = self.categories, self.labels, list(label_names)
+        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers, warmup_rows)

@@ -1,161 +1,112 @@
-"""Set the tree's gains and vigilance from what a stream has shown so far."""
+"""Set the tree's gains and vigilance radius from what a stream has shown so far.
 
-from typing import TYPE_CHECKING
+A gain is a channel's weight over its range, so a weighted gap of 1 is about one usual range, in any units.
+"""
 
 import numpy as np
+from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of
-from vigild.art.stable import StableTree
-from vigild.detection.clock import Clock
+from vigild.art.tree import record
+from vigild.detection.drift import Drift
 from vigild.detection.encoder import Encoder
 from vigild.detection.memory import Memory
 from vigild.detection.scales import Scales
 
-if TYPE_CHECKING:
-    from vigild.detection.engine import Engine
-    from vigild.detection.warmup import Held
-
-
-def encode_all(rows, times, clock, encoder, scales, patterns, kept):
-    """Fill in the patterns and their times, without those just after a restart, and return how many."""
-    pattern = np.asarray(encoder.pattern).ravel()
-    count = run = 0
-    for row in range(len(rows)):
-        if clock.advance(times[row]):
-            encoder.restart()
-            run = 0
-        encoder.encode(rows[row])
-        run += 1
-        if run >= 8 or (row == len(rows) - 1 and not count):
-            patterns[count, :] = pattern
-            kept[count] = clock.time
-            count += 1
-            scales.note(pattern, False)
-            if scales.is_due(clock.elapsed):
-                scales.next_block(clock.elapsed)
-    return count
-
-
-def learn_all(memory, patterns, times, distances):
-    for row in range(len(patterns)):
-        memory.compare(patterns[row], 0)
-        distances[row] = memory.novelty
-        memory.explore(times[row], 0)
-        memory.categories.visit(memory.slot(), times[row], max(times[row] - times[max(row - 1, 0)], 0), False)
+TRAIT = record(
+    side="i1",  # the only sign of change that counts, or 0
+    ignored="i1",
+    mature="i1",  # has been seen enough to count
+    still="i1",  # has never varied
+)
+NOTHING = 1e-20
+SLOW, FAST, CHANGE, SPREAD = 1.2, 1.3, 1.0, 1.3  # the channels' weights
+WANDER = 0.6
+OF_LEVEL = 0.025  # the share of its level by which a slowly moving feature may always move
+MARGIN = 0.04  # of the radius over the largest distance in a quiet block
+NOISE_MARGIN = 0.7  # more for each unit of weighted noise, whose tails keep bringing new extremes
+LIMIT = 1.03  # the radii at which the score is 1
+DOUBT = 2.5  # the limit is higher by this over the square root of the samples seen
 
 
 class Calibration:
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, encoder: Encoder, scales: Scales, drift: Drift) -> None:
+        self.encoder, self.scales, self.drift = encoder, scales, drift
+        self.traits = np.zeros(len(encoder.values), TRAIT)
+        self.ranges = np.zeros(len(encoder.pattern), np.float32)
         self.sensitivity = self.doubt = 1.0
-        self.sides = np.zeros(0, np.int8)
-        self.ignored = np.zeros(0, bool)
-        self.mature = np.zeros(0, bool)
-        self.ranges = np.zeros((4, 0), np.float32)
-
-    def prime(self, engine: "Engine", held: "Held", next_id: int) -> None:
-        """Build the first tree from the samples that were held back."""
-        times, rows = held.table()[:, 0].copy(), held.table()[:, 1:].copy()
-        features = rows.shape[1]
-        present = np.isfinite(rows)
-        ordered, seen = np.sort(np.where(present, rows, np.inf), axis=0), present.sum(axis=0)
-        low, middle, high = (ordered[(seen * share).astype(int), range(features)].clip(-1e30, 1e30) for share in (0.02, 0.5, 0.98))
-        # One wild value would echo through most of so few samples, and set the scale.
-        leeway = np.where(high > low, 10 * (high - low), np.inf)
-        rows = np.where(present, rows.clip(low - leeway, high + leeway), np.nan)
-        engine.encoder.widen(middle)
-        engine.pattern = array_of(engine.encoder.pattern).ravel()
-        engine.scales = scales = Scales(4 * features)
-        patterns, kept = np.zeros((len(rows), 4 * features), np.float32), np.zeros(len(rows))
-        count = encode_all(rows, times, Clock(), engine.encoder, scales, patterns, kept)
-        patterns, distances = patterns[:count], np.zeros(count)
-        engine.encoder.changed = False
-        engine.run = 16
-        self.mature = present.sum(axis=0) >= min(32, len(rows) // 2)
-        gain = self.gains(engine)
-        # A trial tree finds the vigilance, so that the real one commits nothing under a wrong one.
-        radius = 0.3 * features**0.5
-        for _ in range(3):
-            engine.memory = Memory(StableTree(4 * features, features, self.capacity), next_id)
-            engine.memory.tree.one_sided = self.one_sided()
-            engine.memory.tree.rescale(gain, radius)
-            engine.memory.noise = self.noise
-            learn_all(engine.memory, patterns, kept, distances)
-            later = np.nan_to_num(distances[count // 4 :], posinf=0) * radius
-            blocks = later[: len(later) // scales.length * scales.length].reshape(-1, scales.length)
-            scales.peaks = np.resize(blocks.max(axis=1) if len(blocks) else later.max(), len(scales.peaks))
-            radius = max(scales.radius() + self.margin, self.least)
-        scales.peaks[scales.block] = 0
-        self.refresh(engine)
-        for pattern in patterns[::4]:
-            engine.drift.watch(pattern, False, False)
-        labels = [held.labels.get(row) for row in range(len(rows))] if held.labels else None
-        engine.diagnoser.calibrate(np.where(present, rows, middle).clip(-1e30, 1e30), labels)
-        engine.diagnoser.highest_category = engine.memory.categories.next_id - 1
-        engine.warm = engine.is_due()
-
-    def one_sided(self) -> NDArray[np.int32]:
-        sides = np.tile(self.sides, 2)
-        return np.array([(i, sides[i]) for i in np.flatnonzero(sides)], np.int32).reshape(-1, 2)
-
-    def gains(self, engine):
-        from vigild.detection.gains import gains
-        return gains(self, engine)
-
-    def refresh(self, engine: "Engine") -> None:
-        tree = engine.memory.tree
-        engine.encoder.changed = False
-        grown = ~self.mature & (array_of(engine.encoder.filters)["seen"] >= 256)
-        if grown.any():
-            self.mature |= grown
-            inputs = np.flatnonzero(np.tile(grown, 4))
-            prototypes = array_of(tree.nodes)["kind"] > 0
-            prototypes[array_of(tree.links)["parent"][prototypes]] = True
-            prototypes[tree.children(0)] = True
-            array_of(tree.weights)[np.ix_(prototypes, inputs)] = engine.scales.adopt(inputs)
-        tree.rescale(self.gains(engine), max(engine.scales.radius() + self.margin, self.least, T.z4 * tree.radius))
-        engine.memory.noise = self.noise
-        self.doubt = 1 + T.young / engine.clock.samples**0.5
-        engine.limit = self.limit()
+        self.noisiness = self.least = 0.0
+        self.counted = 0
 
     def limit(self) -> float:
-        return T.k * (0.5 + 0.5 / self.sensitivity) * self.doubt
+        return LIMIT * (0.5 + 0.5 / self.sensitivity) * self.doubt
 
-    def configure(
-        self, engine: "Engine", sides: list[int], ignored: list[bool], sample: NDArray[np.float64]
-    ) -> None:
-        # A restored stream goes on exactly as it would have, unless it must take up other settings.
-        stale = len(self.sides) and (sides, ignored) != (self.sides.tolist(), self.ignored.tolist())
-        self.sides, self.ignored = np.array(sides, np.int8), np.array(ignored, bool)
-        if engine.memory is None:
+    def refresh(self, memory: Memory, samples: int, least_share: float = 0.85) -> None:
+        """The radius keeps at least a share of its size, so that variants can fill in as it shrinks."""
+        self.encoder.changed = False
+        self.noisiness = self.least = 0.0
+        self.counted = 0
+        gain = np.zeros(len(self.ranges), np.float32)
+        for j in range(len(self.traits)):
+            if not self.traits[j].mature and self.encoder.is_mature(j):
+                self.traits[j].mature = True
+                for i in range(j, len(gain), len(self.traits)):
+                    memory.tree.fill(i, self.scales.adopt(i))
+            self.weigh(j, gain, memory)
+        radius = (
+            self.scales.quiet_peak() + MARGIN + NOISE_MARGIN * sqrt(self.noisiness / max(self.counted, 1))
+        )
+        memory.tree.rescale(gain, max(radius, self.least, least_share * memory.tree.radius))
+        self.doubt = 1 + DOUBT / sqrt(samples)
+
+    def survey(self, i: int, side: int) -> float:
+        """An input's range, which shrinks only gradually."""
+        self.ranges[i] = max(self.scales.survey(i, side), 0.7 * self.ranges[i])
+        return float(self.ranges[i])
+
+    def wander(self, change: float) -> float:
+        """A level that moves further over all blocks than within one has not shown its whole range yet."""
+        if self.scales.within <= NOTHING:
+            return 1.0
+        return float(min(max(self.scales.usual / max(self.scales.within, change), 1.0), 10.0) ** WANDER)
+
+    def weigh(self, j: int, gain: NDArray[np.float32], memory: Memory) -> None:
+        """Set the gains of one feature's channels."""
+        count, side = len(self.traits), self.traits[j].side
+        level = abs(self.encoder.filters[j].origin + self.scales.moments[0, j])
+        jitter = self.scales.moments[0, 3 * count + j]
+
+        spread = self.survey(3 * count + j, side)
+        memory.noise[j], noise = 10 * self.scales.lowest, self.scales.low
+        change = self.survey(2 * count + j, side)
+        usual_change = self.scales.usual
+        fast = self.survey(count + j, side)
+        self.traits[j].still = fast < NOTHING
+        fast *= self.wander(usual_change)
+        # A feature that mostly stands still has no range to speak of, but its smallest step gives it a scale.
+        quantum = self.encoder.filters[j].quantum
+        if self.scales.within > NOTHING:
+            quantum = min(quantum, 2 * self.scales.within)
+        elif self.encoder.filters[j].origin:
+            quantum = min(quantum, level)
+        slow = self.survey(j, side)
+        floor = min(OF_LEVEL * level, 2.5 * max(slow - 0.8 * change, quantum))
+        slow *= self.wander(usual_change)
+
+        counts = self.traits[j].mature and not self.traits[j].ignored
+        self.drift.calibrate(j, 0.02 * level + quantum if counts else 1e30, jitter, side)
+        if not counts:
             return
-        if len(sides) > len(self.mature):
-            self.widen(engine, sample[len(self.mature) :])
-        engine.memory.tree.one_sided = self.one_sided()
-        engine.limit = self.limit()
-        if stale:
-            self.refresh(engine)
-
-    def next_block(self, engine: "Engine") -> None:
-        engine.scales.next_block(engine.clock.elapsed)
-        self.refresh(engine)
-
-    def widen(self, engine: "Engine", origins: NDArray[np.float64]) -> None:
-        """Make room for late features, which count once they have been seen for a while."""
-
-        def widened(table):
-            old = array_of(table)
-            return np.pad(old.reshape(len(old), 4, -1), ((0, 0), (0, 0), (0, len(origins)))).reshape(
-                len(old), -1
-            )
-
-        engine.encoder.widen(origins)
-        engine.pattern = array_of(engine.encoder.pattern).ravel()
-        scales, tree = engine.scales, engine.memory.tree
-        for name in ("highs", "lows", "bounds", "moments"):
-            setattr(scales, name, widened(getattr(scales, name)))
-        tree.weights = widened(tree.weights)
-        tree.width, tree.lone_width = len(engine.pattern), len(self.sides)
-        self.still = np.append(self.still, np.zeros(len(origins), bool))
-        self.mature = np.append(self.mature, np.zeros(len(origins), bool))
+        # One such step is within tolerance, unless it stays. With no scale at all, any step is new.
+        slow, fast = max(slow, quantum / 4) + floor, max(fast, quantum) + floor
+        change, spread = max(change, quantum) + floor, max(spread, quantum) + floor
+        gain[j] = SLOW / slow if slow > NOTHING else 1e12
+        gain[count + j] = FAST / fast if fast > NOTHING else 1e12
+        if not side:
+            gain[2 * count + j] = CHANGE / change if change > NOTHING else 0
+            gain[3 * count + j] = SPREAD / spread if spread > NOTHING else 0
+        if fast > NOTHING:
+            self.counted += 1
+            self.noisiness += (noise * FAST / fast) ** 2
+            if jitter < 0.05 * quantum:
+                self.least = max(self.least, 0.75 * quantum / fast)

@@ -11,21 +11,27 @@ from vigild.detection.results import State
 
 
 def typical_levels(engine: Engine) -> NDArray[np.float64]:
-    """A row for each category: the slow levels of its most used variant, less the origins."""
+    """A row for each category: the fast levels of its most used variant, less the origins."""
     memory = engine.memory
     variants = [memory.typical(slot) for slot in range(1, memory.categories.count + 1)]
-    return array_of(memory.tree.weights)[variants, : memory.tree.lone_width].astype(float)
+    count = memory.tree.lone_width
+    return array_of(memory.tree.weights)[variants, count : 2 * count].astype(float)
 
 
 def scaled_levels(engine: Engine) -> NDArray[np.float64]:
     """The same in tolerances, with the far ones drawn in so that a map has room for the near ones."""
-    gains = array_of(engine.memory.tree.weights)[0].reshape(4, -1)[1]
-    return np.asarray(np.arcsinh(typical_levels(engine) * gains))
+    return np.asarray(np.arcsinh(typical_levels(engine) * _gains(engine)))
+
+
+def _gains(engine: Engine) -> NDArray[np.float32]:
+    gains: NDArray[np.float32] = array_of(engine.memory.tree.weights)[0].reshape(4, -1)[1]
+    return gains
 
 
 def states(engine: Engine, names: Sequence[str]) -> list[State]:
     tree, categories = engine.memory.tree, engine.memory.categories
     levels = typical_levels(engine) + array_of(engine.encoder.filters)["origin"]
+    levels[np.abs(levels) * np.where(_gains(engine), _gains(engine), 1) < 1e-3] = 0  # dust left by averaging
     parents = array_of(tree.links)["parent"].tolist()
     records = array_of(categories.records)[["id", "node", "first_seen", "last_seen", "visits", "samples"]]
     families: dict[int, int] = {}

@@ -1,7 +1,6 @@
 cimport cython
 
 from vigild.art.stable cimport StableTree
-from vigild.art.tuning cimport T
 
 cdef packed struct Record:
     long id
@@ -15,7 +14,7 @@ cdef packed struct Record:
     double hold
     double longest
 
-cdef double NEVER, DAY, ROUTINE_DAYS, HALF_LIFE
+cdef double NEVER, DAY, ROUTINE_DAYS, HALF_LIFE, HOLD, OVERSTAY
 
 @cython.final
 cdef class Categories:

@@ -24,8 +24,10 @@ RECORD = record(
 )
 NEVER = float("inf")
 DAY = 86400.0
-ROUTINE_DAYS = 2.5  # three days running, or four weeks running; a monthly event never gets there
+ROUTINE_DAYS = 2.5  # three days or three weeks running; a monthly event never gets there
 HALF_LIFE = 30 * DAY
+HOLD = 100.0  # samples
+OVERSTAY = 4.0  # times the longest visit
 
 
 class Categories:
@@ -56,10 +58,10 @@ class Categories:
 
     def wake(self, slot: int, spacing: float) -> None:
         """Each quick return lengthens the hold, up to half a day, so that a flapping state falls silent."""
-        longest = max(T.hold, DAY / 2 / max(spacing, 1e-3))
+        longest = max(HOLD, DAY / 2 / max(spacing, 1e-3))
         away = self.tree.now - self.tree.nodes[self.records[slot].node].gate + self.records[slot].hold
-        hold = self.records[slot].hold * T.holdx if away < longest else 0
-        self.records[slot].hold = min(max(hold, T.hold), longest)
+        hold = self.records[slot].hold * 4 if away < longest else 0
+        self.records[slot].hold = min(max(hold, HOLD), longest)
         self.keep_awake(slot)
 
     def keep_awake(self, slot: int) -> None:
@@ -100,14 +102,12 @@ class Categories:
 
     def stay_limit(self) -> float:
         """The seconds after which the present visit is an overstay."""
-        if self.stayed < 30 or self.records[self.current].visits <= T.visits:
+        visits, longest = self.records[self.current].visits, self.records[self.current].longest
+        if self.stayed < 30 or visits <= 5:
             return NEVER
-        # Only a state that really takes turns with others has a usual length.
+        # Only a state that takes turns with others, in visits of like length, has a usual length.
         before = self.records[self.current].samples - self.stayed
-        if before > T.x4 * (self.total - self.stayed):
+        seconds = before * self.stay / self.stayed
+        if before > 0.85 * (self.total - self.stayed) or seconds < longest * max(5, visits / 6.0):
             return NEVER
-        if before * self.stay / self.stayed < T.y2 * self.records[self.current].longest:
-            return NEVER
-        if before * self.stay / self.stayed / self.records[self.current].visits < self.records[self.current].longest / T.reg:
-            return NEVER
-        return T.stay * self.records[self.current].longest or NEVER
+        return float(OVERSTAY * longest or NEVER)

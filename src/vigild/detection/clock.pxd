@@ -4,7 +4,8 @@ cdef double GAP, DAY
 
 @cython.final
 cdef class Clock:
-    cdef public double time, elapsed, passed, spacing, longest
-    cdef public long samples
+    cdef public double time, elapsed, passed, spacing, longest, warm_seconds, silenced_until
+    cdef public long samples, warm_samples
 
     cpdef bint advance(self, double time) noexcept
+    cpdef bint has_warmed_up(self) noexcept

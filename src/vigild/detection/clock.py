@@ -1,11 +1,18 @@
 """A stream's own sense of time, from timestamps that may repeat, jump or run backwards."""
 
+from math import inf
+
 GAP = 20.0  # spacings
 DAY = 86400.0  # the most that a gap ages a stream by
 
 
 class Clock:
     def __init__(self) -> None:
+        self.warm_samples, self.warm_seconds = 0, 0.0
+        self.silenced_until = -inf
+        self.reset()
+
+    def reset(self) -> None:
         self.samples = 0
         self.time = 0.0  # the latest timestamp
         self.elapsed = 0.0  # seconds since the first sample; never falls
@@ -29,3 +36,9 @@ class Clock:
             # One outage must not make the next look usual, so a pause counts in full only once it repeats.
             self.longest = max(0.999 * self.longest, min(step, max(limit, 4 * self.longest)))
         return gap
+
+    def has_warmed_up(self) -> bool:
+        return self.samples >= self.warm_samples and self.elapsed >= self.warm_seconds
+
+    def is_overdue(self, seconds: float) -> bool:
+        return seconds >= max(30, 5 * self.spacing, 3 * self.longest)

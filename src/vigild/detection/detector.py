@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vigild.art.tree import array_of
 from vigild.config.signatures import Signature
-from vigild.detection import batch, catalogue, snapshot
-from vigild.detection.calibration import Calibration
+from vigild.detection import batch, catalogue, priming, snapshot
+from vigild.detection.clock import Clock
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.engine import Engine
 from vigild.detection.features import Features, matches
+from vigild.detection.incidents import Incidents
+from vigild.detection.memory import Memory
 from vigild.detection.reporter import Reporter
 from vigild.detection.results import Alert, Deviation, State, Status, Verdict, Verdicts
 from vigild.detection.warmup import Held, progress, warmup_needs
@@ -35,8 +38,6 @@ class Detector:
     ('new_category', 'errors')
     """
 
-    __slots__ = ("_direction", "_engine", "_features", "_first_id", "_held", "diagnoser")
-
     def __init__(
         self, warmup: int | timedelta | None = None, *, capacity: int = MAX_CATEGORIES, **settings: Any
     ) -> None:
@@ -44,10 +45,10 @@ class Detector:
         if capacity < 1:
             raise ValueError(f"capacity must be at least 1, not {capacity}")
         self.diagnoser = Diagnoser()
-        self._engine = Engine(self.diagnoser, Reporter(), Calibration(capacity))
-        self._features = Features()
-        self._held: Held | None = Held()
-        self._first_id = 1
+        self._clock, self._features, self._reporter = Clock(), Features(), Reporter()
+        self._capacity, self._first_id, self._frozen = capacity, 1, False
+        self._held = Held()
+        self._engine: Engine | None = None  # until the held samples have shown their scale
         self.configure(warmup, **settings)
 
     def configure(
@@ -64,9 +65,8 @@ class Detector:
             raise ValueError(f"sensitivity must be above 0, not {sensitivity}")
         if wrong := set((direction or {}).values()) - SIDES.keys():
             raise ValueError(f'a direction is "up", "down" or "both", not {wrong.pop()!r}')
-        self._engine.warm_samples, self._engine.warm_seconds = warmup_needs(warmup)
-        self._engine.calibration.sensitivity = sensitivity
-        self._direction = direction or {}
+        self._clock.warm_samples, self._clock.warm_seconds = warmup_needs(warmup)
+        self._sensitivity, self._direction = sensitivity, direction or {}
         self._features.configure([ignore] if isinstance(ignore, str) else ignore)
         self.diagnoser.signatures = signatures
         self._fit_features()
@@ -81,9 +81,14 @@ class Detector:
             else:
                 numbers = values.tolist() if isinstance(values, np.ndarray) else values
                 values = dict(zip(self._features.column_names(len(numbers)), numbers, strict=True))
-        is_plain = type(timestamp) is float and timestamp < batch.LATEST
-        if not self._take(values, timestamp if is_plain else batch.seconds(timestamp), None):
+        is_plain = type(timestamp) is float and abs(timestamp) < batch.LATEST
+        time = timestamp if is_plain else batch.seconds(timestamp)
+        if self._features.read(values):
+            self._fit_features()
+        if self._engine is None:
+            self._hold(self._features.sample, time, None)
             return Verdict(None, 0.0, None)
+        self._engine.step(self._features.sample, time, None)
         return self._engine.verdict()
 
     def observe_many(
@@ -106,127 +111,133 @@ class Detector:
         if taught is not None and len(taught) != count:
             raise ValueError(f"got {len(taught)} labels for {count} samples")
 
-        categories, scores, label_ids = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
-        alerts: list[tuple[int, Alert]] = []
-        row, judged = 0, self._engine.judged
+        results, judged, row = batch.Results(count), self._judged(), 0
         while row < count:
-            places, unseen = self._features.places(names)
-            # Only a row that brings a new feature needs its names looked at.
-            arrivals = np.flatnonzero(np.isfinite(rows[row:, unseen]).any(axis=1))
-            stop = row + int(arrivals[0]) if len(arrivals) else count
-            columns = np.array(places, np.int32)
-            while row < stop and self._held is not None:
+            if self._features.read(dict(zip(names, rows[row].tolist(), strict=True))):
+                self._fit_features()
+            columns, unseen = self._features.places(names)
+            # Names need looking at again only in a row that may bring a new feature.
+            arrivals = np.flatnonzero(np.isfinite(rows[row + 1 :, unseen]).any(axis=1))
+            stop = row + 1 + int(arrivals[0]) if len(arrivals) else count
+            while row < stop and self._engine is None:
                 sample = np.where(columns < 0, np.nan, rows[row, columns])
                 self._hold(sample, times[row], taught[row] if taught else None)
                 row += 1
-            alerts += self._engine.run_batch(
-                rows, columns, times, taught, row, stop, categories, scores, label_ids
-            )
+            if self._engine:
+                self._engine.run(rows, columns, times, taught, row, stop, results)
             row = stop
-            if row < count:
-                values = dict(zip(names, rows[row].tolist(), strict=True))
-                if self._take(values, times[row], taught[row] if taught else None):
-                    self._engine.write_row(row, categories, scores, label_ids, alerts)
-                row += 1
-        warmup_rows = max(0, count - (self._engine.judged - judged))
-        return batch.verdicts(categories, scores, label_ids, self.diagnoser.names, alerts, warmup_rows)
+        return results.verdicts(self.diagnoser.names, count - (self._judged() - judged))
 
-    def _take(self, values: dict[str, Any], time: float, label: str | None) -> bool:
-        """Pass a sample to the engine, or hold it back and return False."""
-        if self._features.read(values):
-            self._fit_features()
-        if self._held is not None:
-            self._hold(self._features.sample, time, label)
-            return False
-        self._engine.step(self._features.sample, time, label)
-        return True
+    def _judged(self) -> int:
+        return self._engine.judged if self._engine else 0
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:
-        engine, held = self._engine, self._held
-        if held is None or engine.frozen or not len(sample) or time < engine.silenced_until:
+        if self._frozen or not len(sample) or time < self._clock.silenced_until:
             return
-        engine.clock.advance(time)
-        held.add(engine.clock.time, sample, label)
-        if held.is_full() or engine.is_due():
-            self._held = None
-            engine.calibration.prime(engine, held, self._first_id)
+        self._clock.advance(time)
+        self._held.add(self._clock.time, sample, label)
+        if self._held.is_full() or self._clock.has_warmed_up():
+            held, self._held = self._held, Held()
+            rows, medians = priming.tame(held.table()[:, 1:])
+            engine = self._start(medians)
+            self._fit_features()
+            priming.prime(engine, rows, held.table()[:, 0])
+            labels = [held.labels.get(row) for row in range(len(rows))] if held.labels else None
+            self.diagnoser.calibrate(np.where(np.isnan(rows), medians, rows), labels)
+            self.diagnoser.highest_category = self.next_ids[0] - 1
+
+    def _start(self, origins: NDArray[np.float64]) -> Engine:
+        memory = Memory(len(origins), self._capacity, self._first_id)
+        self._engine = Engine(origins, memory, self._clock, self.diagnoser, self._reporter)
+        return self._engine
 
     def _fit_features(self) -> None:
-        features, engine = self._features, self._engine
-        engine.reporter.names = names = tuple(features.names)
+        self._reporter.names = names = tuple(self._features.names)
         self.diagnoser.set_features(names)
-        rules = self._direction.items()
-        sides = [next((SIDES[way] for glob, way in rules if matches(name, glob)), 0) for name in names]
-        ignored = [features.is_ignored(name) for name in names]
-        engine.calibration.configure(engine, sides, ignored, array_of(features.sample))
+        if engine := self._engine:
+            if len(late := array_of(self._features.sample)[len(engine.encoder.values) :]):
+                engine.widen(late)
+            rules = self._direction.items()
+            sides = [next((SIDES[way] for glob, way in rules if matches(name, glob)), 0) for name in names]
+            engine.configure(self._sensitivity, sides, [self._features.is_ignored(name) for name in names])
 
     def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""
-        return self._engine.idle(seconds, time)
+        engine, clock = self._engine, self._clock
+        if (
+            engine
+            and engine.warm
+            and not self._frozen
+            and clock.is_overdue(seconds)
+            and time >= clock.silenced_until
+        ):
+            return engine.judge.idle(seconds, time)
+        return ()
 
     def silence(self, until: float | None) -> None:
         """Neither alert nor learn until samples reach this time. None ends the silence."""
-        self._engine.silenced_until = -np.inf if until is None else until
+        self._clock.silenced_until = -np.inf if until is None else until
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self._engine.reporter.names
+        return self._reporter.names
 
     @property
     def next_ids(self) -> tuple[int, int]:
         """Those of the next category and the next incident."""
-        memory = self._engine.memory
-        return (
-            memory.categories.next_id if memory else self._first_id,
-            self._engine.reporter.incidents.next_id,
-        )
+        category = self._engine.memory.categories.next_id if self._engine else self._first_id
+        return category, self._reporter.incidents.next_id
 
     def advance_ids(self, category: int, incident: int) -> None:
         """Give out no lower ids than these from now on."""
-        self._first_id, self._engine.reporter.incidents.next_id = map(
-            max, self.next_ids, (category, incident)
-        )
-        if self._engine.memory:
+        self._first_id, self._reporter.incidents.next_id = map(max, self.next_ids, (category, incident))
+        if self._engine:
             self._engine.memory.categories.next_id = self._first_id
 
     def status(self) -> Status:
-        engine = self._engine
-        done, lacks = (
-            (1.0, "") if engine.warm else progress(engine.clock, engine.warm_samples, engine.warm_seconds)
-        )
+        engine, clock = self._engine, self._clock
+        warm = engine is not None and engine.warm
+        done, lacks = (1.0, "") if warm else progress(clock)
+        until = clock.silenced_until if clock.silenced_until > clock.time else None
+        if engine is None:
+            return Status(True, done, lacks, clock.samples, 0, None, 0.0, None, None, until)
+        judge = engine.judge
         return Status(
-            not engine.warm,
+            not warm,
             done,
             lacks,
-            engine.clock.samples,
-            engine.memory.categories.count if engine.memory else 0,
+            clock.samples,
+            engine.memory.categories.count,
             engine.category or None,
-            engine.score,
-            self.diagnoser.names[engine.label],
-            engine.incident or None,
-            engine.silenced_until if engine.silenced_until > engine.clock.time else None,
+            judge.score,
+            self.diagnoser.names[judge.label],
+            judge.incident or None,
+            until,
         )
 
     def deviations(self) -> tuple[Deviation, ...]:
         """How the latest sample is off, if it was unfamiliar."""
-        return self._engine.reporter.deviations(self._engine, least=1) if self._engine.score > 1 else ()
+        return self._engine.judge.deviations() if self._engine and self._engine.judge.strange else ()
 
     def states(self) -> list[State]:
-        return catalogue.states(self._engine, self.features) if self._engine.memory else []
+        return catalogue.states(self._engine, self.features) if self._engine else []
 
     def prototypes(self) -> NDArray[np.float64]:
         """A row of scaled feature levels for each of `states()`."""
-        return (
-            catalogue.scaled_levels(self._engine)
-            if self._engine.memory
-            else np.zeros((0, len(self.features)))
-        )
+        return catalogue.scaled_levels(self._engine) if self._engine else np.zeros((0, len(self.features)))
+
+    def _holders(self) -> dict[str, Any]:
+        return {"clock": self._clock} | snapshot.holders_of(self._engine)
 
     def snapshot(self) -> dict[str, bytes]:
         """All that was learned, without the settings, in named parts."""
-        return (
-            snapshot.save(self._engine, self._features, self._held, self._first_id)
-            | self.diagnoser.snapshot()
+        return self.diagnoser.snapshot() | snapshot.save(
+            self._holders(),
+            self._held,
+            names=self._features.names,
+            columns=self._features.columns,
+            first_id=self._first_id,
+            incidents=self._reporter.incidents,
         )
 
     @classmethod
@@ -239,11 +250,23 @@ class Detector:
         **settings: Any,
     ) -> Self:
         """Go on from a snapshot. A `frozen` Detector classifies as a fresh run, and learns nothing."""
-        detector = cls(capacity=capacity)
-        engine = detector._engine
-        detector._features, detector._held, detector._first_id = snapshot.load(engine, parts)
-        detector.diagnoser.load(parts)
-        detector.configure(**settings)
+        saved, self = snapshot.read(parts), cls(capacity=capacity)
+        self._features, self._first_id = Features(saved["names"], saved["columns"]), saved["first_id"]
+        self._reporter.incidents = msgspec.convert(saved["incidents"], Incidents)
+        self._held = msgspec.msgpack.decode(saved["bulk"]["held"], type=Held)
+        if "engine" in saved["fields"]:
+            self._start(np.zeros(len(saved["names"])))
+        snapshot.fill(self._holders(), saved)
+        self.diagnoser.load(parts)
+        self.configure(**settings)
         if frozen:
-            engine.freeze()
-        return detector
+            self._freeze()
+        return self
+
+    def _freeze(self) -> None:
+        self._frozen = True
+        self._clock.reset()
+        self._reporter.incidents.close()
+        if engine := self._engine:
+            engine.frozen, engine.judge.incident, engine.judge.named = True, 0, 0
+            engine.restart()

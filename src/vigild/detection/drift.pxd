@@ -1,5 +1,4 @@
 cimport cython
-from vigild.art.tuning cimport T
 
 cdef packed struct Swing:
     float top
@@ -9,20 +8,28 @@ cdef packed struct Swing:
     float floor
     float side
     float jitter
-    float leaking
+    float way
+    int move
     float extent
     float rest
+
+cdef int CREPT, JUMPED, STEEP
+cdef double RATIO, GRADUAL
 
 @cython.final
 cdef class Drift:
     cdef public Swing[::1] swings
     cdef public double aged
 
-    @cython.locals(found=int, level=cython.float, climb=double, drop=double, spread=double, back=double, ahead=double)
-    cpdef int watch(self, const float[::1] levels, bint strange, bint warm) noexcept
+    cdef void calibrate(self, int j, double least_move, double jitter, int side) noexcept
+    @cython.locals(found=int, j=int, level=cython.float, climb=double, drop=double, back=double, ahead=double)
+    cpdef int watch(self, const float[::1] pattern, bint strange, bint may_report) noexcept
+    cdef void classify(self, int j, float way, double ahead, double back, double spread) noexcept
     cdef void forget(self, int j) noexcept
-    cpdef void follow(self, int j, float start, float level, float way) noexcept
-    cpdef bint is_leaking(self, int j, double way) noexcept
-    cpdef double start_of(self, int j) noexcept
+    cdef void follow(self, int j, float start, float level, double way) noexcept
+    cdef bint is_leaking(self, int j) noexcept
+    @cython.locals(count=int)
+    cdef bint any_leaking(self) noexcept
+    cdef double start_of(self, int j) noexcept
     @cython.locals(level=cython.float, extent=cython.float)
-    cpdef void age(self, const float[::1] levels) noexcept
+    cdef void age(self, const float[::1] pattern, double elapsed) noexcept

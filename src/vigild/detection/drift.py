@@ -7,7 +7,7 @@ further than it has ever moved the other.
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of, extended, record
+from vigild.art.tree import record
 
 SWING = record(
     top="f4",
@@ -17,93 +17,106 @@ SWING = record(
     floor="f4",  # the least move that can be a leak
     side="f4",  # the only sign that it can have, or 0
     jitter="f4",  # the usual spread
-    leaking="f4",  # CREPT or JUMPED with the sign of a move that was reported and is not undone, or 0
+    way="f4",  # the sign of a move that is being followed
+    move="i4",  # and its sort, or 0
     extent="f4",  # the size of that move a day ago
     rest="f4",  # looks to skip while the rest of it drains away
 )
+CREPT, JUMPED, STEEP = 1, 2, 3  # reported here; reported by the tree; too fast to be a leak, and not reported
+RATIO = 6.0
+GRADUAL = 10.0  # a leak is at least this many times the present spread
 
 
 class Drift:
-    def __init__(self) -> None:
-        self.swings = np.zeros(0, SWING)
+    def __init__(self, features: int) -> None:
+        self.swings = np.zeros(features, SWING)
         self.aged = 0.0
 
-    def configure(self, floors: NDArray[np.float64], jitters: NDArray[np.float64], sides: NDArray[np.int8]) -> None:
-        self.swings = extended(self.swings, len(floors))
-        table = array_of(self.swings)
-        table["floor"], table["jitter"], table["side"] = floors, jitters, sides
+    def calibrate(self, j: int, least_move: float, jitter: float, side: int) -> None:
+        self.swings[j].floor = RATIO * min(least_move + jitter, 1e30)
+        self.swings[j].jitter, self.swings[j].side = jitter, side
 
-    def watch(self, levels: NDArray[np.float32], strange: bool, warm: bool) -> int:
+    def watch(self, pattern: NDArray[np.float32], strange: bool, may_report: bool) -> int:
         """Follow the slow levels. Returns a feature that has just begun to count as leaking, or -1."""
         found = -1
-        for j in range(len(self.swings)):
-            if strange and not self.swings[j].leaking:
+        count = len(self.swings)
+        for j in range(count):
+            if strange and not self.swings[j].move:
                 continue
-            level = levels[j]
+            level = pattern[j]
             if self.swings[j].rest:
                 self.swings[j].rest -= 1
                 self.swings[j].top = self.swings[j].bottom = level
             self.swings[j].top = max(self.swings[j].top, level)
             self.swings[j].bottom = min(self.swings[j].bottom, level)
             climb, drop = level - self.swings[j].bottom, self.swings[j].top - level
-            if not self.swings[j].leaking:
-                self.swings[j].rise = max(self.swings[j].rise, climb)
-                self.swings[j].fall = max(self.swings[j].fall, drop)
-                spread = levels[3 * len(self.swings) + j]
-                if not warm:
-                    continue
-                if spread > 3 * self.swings[j].jitter and climb > 2 * self.swings[j].fall + self.swings[j].floor / 2 and climb < T.y4 * spread:
-                    self.swings[j].leaking = 3
-                elif spread > 3 * self.swings[j].jitter and drop > 2 * self.swings[j].rise + self.swings[j].floor / 2 and drop < T.y4 * spread:
-                    self.swings[j].leaking = -3
-                elif max(climb, drop) < T.y4 * spread:
-                    continue
-                elif self.swings[j].side >= 0 and climb > T.leak * self.swings[j].fall + self.swings[j].floor:
-                    self.swings[j].leaking, found = 1, j
-                elif self.swings[j].side <= 0 and drop > T.leak * self.swings[j].rise + self.swings[j].floor:
-                    self.swings[j].leaking, found = -1, j
-            else:
-                ahead, back = (climb, drop) if self.swings[j].leaking > 0 else (drop, climb)
+            if self.swings[j].move:
+                ahead, back = (climb, drop) if self.swings[j].way > 0 else (drop, climb)
                 if back > ahead and (back > 2 * self.swings[j].jitter or ahead < self.swings[j].jitter):
                     self.forget(j)
+                continue
+            self.swings[j].rise = max(self.swings[j].rise, climb)
+            self.swings[j].fall = max(self.swings[j].fall, drop)
+            if may_report:
+                if climb > drop:
+                    self.classify(j, 1, climb, self.swings[j].fall, pattern[3 * count + j])
+                else:
+                    self.classify(j, -1, drop, self.swings[j].rise, pattern[3 * count + j])
+                if self.swings[j].move == CREPT:
+                    found = j
         return found
 
+    def classify(self, j: int, way: float, ahead: float, back: float, spread: float) -> None:
+        self.swings[j].way = way
+        if ahead < GRADUAL * spread:
+            if spread > 3 * self.swings[j].jitter and ahead > 2 * back + self.swings[j].floor / 2:
+                self.swings[j].move = STEEP
+        elif way * self.swings[j].side >= 0 and ahead > RATIO * back + self.swings[j].floor:
+            self.swings[j].move = CREPT
+
     def forget(self, j: int) -> None:
-        """Leave a leak that is over out of the record, so that the next one is found as well."""
-        self.swings[j].rest = 8
-        if abs(self.swings[j].leaking) == 1:
+        """Leave a move that is over out of the record, so that the next leak is found as well."""
+        if self.swings[j].move == CREPT:
             # It may have been the first turn of a rhythm, so for now only a larger one counts.
             self.swings[j].rise = self.swings[j].fall = (self.swings[j].top - self.swings[j].bottom) / 3
-        self.swings[j].leaking = self.swings[j].extent = 0
+        self.swings[j].move, self.swings[j].extent, self.swings[j].rest = 0, 0, 8
 
     def follow(self, j: int, start: float, level: float, way: float) -> None:
-        """Treat a move that was reported for its speed as a leak too, until half of it is undone."""
-        if not self.is_leaking(j, 0):
-            # A start within the noise is poorly known, so go by the edge of the noise.
-            if way > 0 and self.swings[j].fall < 4 * self.swings[j].jitter:
-                start = min(start, max(self.swings[j].bottom, start - T.y1 * self.swings[j].fall))
-            elif way < 0 and self.swings[j].rise < 4 * self.swings[j].jitter:
-                start = max(start, min(self.swings[j].top, start + T.y1 * self.swings[j].rise))
-            self.swings[j].leaking = 2 if way > 0 else -2
-            self.swings[j].rest = 0
-            self.swings[j].top, self.swings[j].bottom = max(start, level), min(start, level)
+        """Treat a move that the tree reported as a leak too, until half of it is undone."""
+        if self.is_leaking(j):
+            return
+        # A start within the noise is poorly known, so go by the edge of the noise.
+        if way > 0 and self.swings[j].fall < 4 * self.swings[j].jitter:
+            start = min(start, max(self.swings[j].bottom, start - 0.7 * self.swings[j].fall))
+        elif way < 0 and self.swings[j].rise < 4 * self.swings[j].jitter:
+            start = max(start, min(self.swings[j].top, start + 0.7 * self.swings[j].rise))
+        self.swings[j].move, self.swings[j].way, self.swings[j].rest = JUMPED, 1 if way > 0 else -1, 0
+        self.swings[j].top, self.swings[j].bottom = max(start, level), min(start, level)
 
-    def is_leaking(self, j: int, way: float) -> bool:
-        """Either way, if `way` is 0."""
-        return bool(0 < abs(self.swings[j].leaking) < 3 and self.swings[j].leaking * way >= 0)
+    def is_leaking(self, j: int) -> bool:
+        return j >= 0 and self.swings[j].move in (CREPT, JUMPED)
+
+    def any_leaking(self) -> bool:
+        count = 0
+        for j in range(len(self.swings)):
+            count += self.is_leaking(j)
+        return count > 0
 
     def start_of(self, j: int) -> float:
-        return float(self.swings[j].bottom if self.swings[j].leaking > 0 else self.swings[j].top)
+        return float(self.swings[j].bottom if self.swings[j].way > 0 else self.swings[j].top)
 
-    def age(self, levels: NDArray[np.float32]) -> None:
-        """Once a day, let swings fade, so that growth over months is no leak and an old upheaval hides none."""
+    def age(self, pattern: NDArray[np.float32], elapsed: float) -> None:
+        """Let swings fade daily, so that growth over months is no leak and an old upheaval hides none."""
+        if elapsed - self.aged < 86400:
+            return
+        self.aged = elapsed
         for j in range(len(self.swings)):
-            level = levels[j]
+            level = pattern[j]
             extent = self.swings[j].top - self.swings[j].bottom
-            if self.swings[j].leaking and extent < 1.03 * self.swings[j].extent:
+            if self.swings[j].move and extent < 1.03 * self.swings[j].extent:
                 self.forget(j)
             self.swings[j].top = level + 0.9 * (self.swings[j].top - level)
             self.swings[j].bottom = level + 0.9 * (self.swings[j].bottom - level)
             self.swings[j].fall *= 0.9
             self.swings[j].rise *= 0.9
-            self.swings[j].extent = 0.9 * extent if self.swings[j].leaking else 0
+            self.swings[j].extent = 0.9 * extent if self.swings[j].move else 0

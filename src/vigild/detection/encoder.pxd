@@ -1,5 +1,4 @@
 cimport cython
-from vigild.art.tuning cimport T
 
 cdef packed struct Filter:
     double origin
@@ -13,16 +12,19 @@ cdef packed struct Filter:
     long run
     long seen
 
-cdef double LARGEST, TINY
+cdef double LARGEST, TINY, FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE, LAG
 cdef long MATURE
 
 @cython.final
 cdef class Encoder:
     cdef public Filter[::1] filters
     cdef public double[::1] values
-    cdef public float[:, ::1] pattern
+    cdef public float[::1] pattern
     cdef public bint changed
     cdef public int missing
+    cdef public long run
 
+    cpdef bint is_settled(self) noexcept
+    cdef bint is_mature(self, int j) noexcept
     @cython.locals(x=double, step=double, reach=double, share=double, before=double, fast=double, slow=double, base=double, spread=double)
     cpdef void encode(self, const double[::1] sample) noexcept

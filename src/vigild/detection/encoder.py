@@ -1,15 +1,17 @@
 """Describe each feature by four channels: its slow level, fast level, change and spread.
 
-Channels stay in the user's units and depend on the samples alone, never on what has been learned.
-So the same samples give the same pattern a year later.
+A pattern is all the slow levels, then all the fast ones, and so on. Channels stay in the user's units and
+depend on the samples alone, never on what has been learned, so the same samples give the same pattern
+a year later.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.tree import array_of, extended, record
 
-CHANNELS = SLOW, FAST, CHANGE, SPREAD = range(4)
 FILTER = record(
     origin="f8",  # subtracted first, so that float32 keeps small changes in large numbers
     slow="f8",
@@ -19,35 +21,55 @@ FILTER = record(
     step="f8",  # the latest change in value
     envelope="f8",  # the largest recent one
     quantum="f8",  # the smallest step away from a standstill, or 0 if there was none
-    run="i8",  # samples since smoothing restarted
+    run="i8",  # its own samples since smoothing restarted
     seen="i8",
 )
 LARGEST = 1e30
-TINY = 1e-30
+TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
+FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE = 0.55, 0.12, 0.25, 0.2
+LAG = 25.0  # recent steps
 MATURE = 256  # samples before a late feature counts
+
+
+def widened(patterns: NDArray[Any], more: int) -> NDArray[Any]:
+    """Patterns, or tables laid out like them, with zeros for more features."""
+    *rows, width = patterns.shape
+    wider = np.zeros((*rows, 4, width // 4 + more), patterns.dtype)
+    wider[..., : width // 4] = patterns.reshape(*rows, 4, width // 4)
+    return wider.reshape(*rows, width + 4 * more)
 
 
 class Encoder:
     def __init__(self) -> None:
         self.filters = np.zeros(0, FILTER)
         self.values = np.zeros(0)  # the latest finite value of each feature
-        self.pattern = np.zeros((len(CHANNELS), 0), np.float32)
+        self.pattern = np.zeros(0, np.float32)
         self.changed = False  # something that the scales depend on
         self.missing = 0
+        self.run = 0  # samples since smoothing restarted
 
     def widen(self, origins: NDArray[np.float64]) -> None:
         old = len(self.values)
         self.values = np.append(self.values, np.clip(origins, -LARGEST, LARGEST))
         self.filters = extended(self.filters, len(self.values))
         array_of(self.filters)["origin"][old:] = self.values[old:]
-        self.pattern = np.pad(self.pattern, ((0, 0), (0, len(origins))))
+        self.pattern = widened(array_of(self.pattern), len(origins))
 
     def restart(self) -> None:
         array_of(self.filters)["run"] = 0
+        self.run = 0
+
+    def is_settled(self) -> bool:
+        return self.run >= 8
+
+    def is_mature(self, j: int) -> bool:
+        return bool(self.filters[j].seen >= MATURE)
 
     def encode(self, sample: NDArray[np.float64]) -> None:
         self.missing = 0
-        for j in range(len(self.values)):
+        self.run += 1
+        count = len(self.values)
+        for j in range(count):
             x = sample[j]
             if x - x != 0:
                 self.missing += 1
@@ -63,28 +85,30 @@ class Encoder:
             if self.filters[j].run == 1:
                 self.filters[j].fast = self.filters[j].slow = self.filters[j].base = x
                 self.filters[j].spread = self.filters[j].envelope = step = 0
-            elif self.filters[j].step == 0 and step > 0 and self.filters[j].run > 2:
-                if self.filters[j].quantum == 0 or step < 0.7 * self.filters[j].quantum:
+            elif self.filters[j].step == 0 and 0 < step < 0.7 * (self.filters[j].quantum or LARGEST * 4):
+                if self.filters[j].run > 2:
                     self.filters[j].quantum = step
                     self.changed = True
             self.filters[j].step = step
-            self.filters[j].envelope = max(step, T.snapdec * self.filters[j].envelope + TINY)
+            self.filters[j].envelope = max(step, 0.6 * self.filters[j].envelope + TINY)
             # An average may lag by only so many recent steps, or a huge spike would echo for minutes.
-            reach = T.snap * self.filters[j].envelope
+            reach = LAG * self.filters[j].envelope
             share = 1.0 / self.filters[j].run if self.filters[j].run < 64 else 0.0
             before = self.filters[j].fast
-            fast = before + max(share, T.af) * (x - before)
+            fast = before + max(share, FAST_RATE) * (x - before)
             fast = min(max(fast, x - reach), x + reach)
-            slow = self.filters[j].slow + max(share, T.asl) * (x - self.filters[j].slow)
+            slow = self.filters[j].slow + max(share, SLOW_RATE) * (x - self.filters[j].slow)
             slow = min(max(slow, x - reach), x + reach)
             base = min(max(self.filters[j].base, x - reach), x + reach)
-            spread = self.filters[j].spread + max(share, T.av) * (abs(x - before) - self.filters[j].spread)
+            spread = self.filters[j].spread + max(share, SPREAD_RATE) * (
+                abs(x - before) - self.filters[j].spread
+            )
             spread = min(spread, reach)
             self.filters[j].fast = fast + TINY
             self.filters[j].slow = slow + TINY
-            self.filters[j].base = base + max(share, T.ab) * (x - base) + TINY
+            self.filters[j].base = base + max(share, BASE_RATE) * (x - base) + TINY
             self.filters[j].spread = spread + TINY
-            self.pattern[0, j] = slow
-            self.pattern[1, j] = fast
-            self.pattern[2, j] = fast - base
-            self.pattern[3, j] = spread
+            self.pattern[j] = slow
+            self.pattern[count + j] = fast
+            self.pattern[2 * count + j] = fast - base
+            self.pattern[3 * count + j] = spread

@@ -1,49 +1,36 @@
 cimport cython
 
-from vigild.art.tuning cimport T
+from vigild.detection.calibration cimport Calibration
 from vigild.detection.categories cimport Categories
 from vigild.detection.clock cimport Clock
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
 from vigild.detection.drift cimport Drift
 from vigild.detection.encoder cimport Encoder
+from vigild.detection.judge cimport Judge
 from vigild.detection.memory cimport Memory
 from vigild.detection.scales cimport Scales
 
-cdef double DAY
+cdef double FARTHEST_PEAK
 
 @cython.final
 cdef class Engine:
-    cdef public Clock clock
-    cdef public Encoder encoder
-    cdef public Scales scales
-    cdef public Drift drift
-    cdef public Memory memory
-    cdef public Diagnoser diagnoser
-    cdef public object reporter, calibration
-    cdef public float[::1] pattern
-    cdef public list alerts
-    cdef public bint warm, frozen, overstaying
-    cdef public double limit, silenced_until, score, evidence, guard, alerted, warm_seconds
-    cdef public long category, incident, calm, judged, run, warm_samples
-    cdef public int label, latest, named, lead
-    cdef bint strange
+    cdef readonly Clock clock
+    cdef readonly Diagnoser diagnoser
+    cdef readonly Encoder encoder
+    cdef readonly Scales scales
+    cdef readonly Drift drift
+    cdef readonly Memory memory
+    cdef readonly Calibration calibration
+    cdef readonly Judge judge
+    cdef public bint warm, frozen
+    cdef public long category, judged
 
-    @cython.locals(learning=bint, strange=bint, memory=Memory, novelty=double, slot=int, weight=double)
+    @cython.locals(learning=bint, memory=Memory, judge=Judge, slot=int, known=long)
     cpdef void step(self, const double[::1] sample, double time, object taught)
+    @cython.locals(j=Py_ssize_t, i=Py_ssize_t)
     cdef void fill_in(self, const double[::1] sample) noexcept
-    @cython.locals(memory=Memory, slot=int, leak=int, categories=Categories)
-    cdef void judge(self, double novelty, bint strange)
-    @cython.locals(categories=Categories, slot=int)
-    cdef void record(self, bint strange)
-    cdef void follow_incident(self, bint strange)
-    cdef void meet(self, int leak)
-    cpdef bint is_due(self) noexcept
+    @cython.locals(categories=Categories, slot=int, fault=bint, odd=bint)
+    cdef void record(self)
+    @cython.locals(row=Py_ssize_t, column=int, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1], alerts=list)
+    cpdef void run(self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught, Py_ssize_t start, Py_ssize_t stop, object results)
     cpdef object verdict(self)
-    cpdef void write_row(self, Py_ssize_t row, long[::1] categories, double[::1] scores, long[::1] labels, list alerts)
-    cdef void report(self, str kind, int leak)
-    @cython.locals(leak=int)
-    cdef void watch_drift(self, bint strange)
-    cdef bint is_leaking(self) noexcept
-    cdef bint is_normal(self) noexcept
-    @cython.locals(row=Py_ssize_t, column=int, sample=double[::1], alerts=list)
-    cpdef list run_batch(self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught, Py_ssize_t start, Py_ssize_t stop, long[::1] categories, double[::1] scores, long[::1] labels)

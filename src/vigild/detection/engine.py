@@ -1,213 +1,142 @@
-"""The path of one sample: encode, compare, diagnose, decide, learn."""
-
-from typing import Any
+"""The path of one sample: encode, compare, diagnose, judge, learn."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.detection import encounter
+from vigild.art.tree import array_of, extended
+from vigild.detection.batch import Results, leading
+from vigild.detection.calibration import Calibration
 from vigild.detection.clock import Clock
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.drift import Drift
-from vigild.detection.encoder import Encoder
+from vigild.detection.encoder import Encoder, widened
+from vigild.detection.explanation import Explainer
+from vigild.detection.judge import Judge
 from vigild.detection.memory import Memory
-from vigild.detection.results import Alert, AlertKind, Verdict
+from vigild.detection.reporter import Reporter
+from vigild.detection.results import Verdict
 from vigild.detection.scales import Scales
 
-DAY = 86400.0
+FARTHEST_PEAK = 3.0  # radii; lets the radius catch up with a stream that is wilder than it first seemed
 
 
 class Engine:
-    def __init__(self, diagnoser: Diagnoser, reporter: Any, calibration: Any) -> None:
-        self.clock, self.encoder, self.drift = Clock(), Encoder(), Drift()
-        self.diagnoser, self.reporter, self.calibration = diagnoser, reporter, calibration
-        self.alerts: list[Alert] = []
-        self.scales: Scales = None
-        self.memory: Memory = None
-        self.pattern = np.zeros(0, np.float32)
-        self.warm = self.frozen = self.overstaying = self.strange = False
-        self.warm_samples, self.warm_seconds = 0, 0.0
-        self.silenced_until = -np.inf
-        self.limit = 1.0
-        self.score = self.evidence = self.guard = self.alerted = 0.0
-        self.lead = -1
-        self.category = self.incident = self.calm = self.judged = self.run = self.label = self.latest = self.named = 0
+    def __init__(
+        self,
+        origins: NDArray[np.float64],
+        memory: Memory,
+        clock: Clock,
+        diagnoser: Diagnoser,
+        reporter: Reporter,
+    ) -> None:
+        self.memory, self.clock, self.diagnoser = memory, clock, diagnoser
+        self.encoder, self.scales, self.drift = Encoder(), Scales(4 * len(origins)), Drift(len(origins))
+        self.encoder.widen(origins)
+        self.calibration = Calibration(self.encoder, self.scales, self.drift)
+        explainer = Explainer(self.encoder, self.calibration, self.drift, memory.tree)
+        self.judge = Judge(clock, memory, self.drift, explainer, diagnoser, reporter)
+        self.warm = self.frozen = False
+        self.category = 0
+        self.judged = 0  # samples since warm-up
 
-    def is_due(self) -> bool:
-        return self.clock.samples >= self.warm_samples and self.clock.elapsed >= self.warm_seconds
+    def widen(self, origins: NDArray[np.float64]) -> None:
+        """Make room for late features, which count once they have been seen for a while."""
+        self.encoder.widen(origins)
+        count, tree, calibration = len(self.encoder.values), self.memory.tree, self.calibration
+        by_input = [(self.scales, name) for name in ("highs", "lows", "bounds", "moments")]
+        for holder, name in (*by_input, (tree, "weights"), (calibration, "ranges")):
+            setattr(holder, name, widened(array_of(getattr(holder, name)), len(origins)))
+        for holder, name in ((calibration, "traits"), (self.drift, "swings"), (self.memory, "noise")):
+            setattr(holder, name, extended(getattr(holder, name), count))
+        tree.width, tree.lone_width = 4 * count, count
+        self.encoder.changed = True
 
-    def freeze(self) -> None:
-        self.frozen, self.clock = True, Clock()
-        self.reporter.incidents.close()
-        self.incident = self.named = 0
-        self.score = 0.0
-        self.restart()
-        if self.memory is not None:
-            self.memory.categories.send_to_sleep()
-
-    def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
-        usual = max(30, 5 * self.clock.spacing, 3 * self.clock.longest)
-        if seconds < usual or not self.warm or self.frozen or time < self.silenced_until:
-            return ()
-        alerts: tuple[Alert, ...] = self.reporter.silence(seconds, time, self.clock.samples)
-        if alerts:
-            alone = self.reporter.incident != self.incident
-            # With nothing else wrong, the first ordinary sample ends the incident.
-            self.incident, self.calm = self.reporter.incident, int(T.calm) if alone else 0
-        return alerts
+    def configure(self, sensitivity: float, sides: list[int], ignored: list[bool]) -> None:
+        traits = array_of(self.calibration.traits)
+        if (sides, ignored) != (traits["side"].tolist(), traits["ignored"].tolist()):
+            traits["side"], traits["ignored"] = sides, ignored
+            self.encoder.changed = True
+        self.calibration.sensitivity = sensitivity
+        one_sided = [(i, side) for i, side in enumerate(sides + sides) if side]
+        self.memory.tree.one_sided = np.array(one_sided, np.int32).reshape(-1, 2)
 
     def restart(self) -> None:
         self.encoder.restart()
         self.diagnoser.restart()
-        self.run = 0
-        self.evidence = 0.0
-        if self.memory is not None:
-            self.memory.recent = 0
+        self.judge.restart()
 
     def step(self, sample: NDArray[np.float64], time: float, taught: str | None) -> None:
-        memory = self.memory
+        memory, judge = self.memory, self.judge
         if self.clock.advance(time):
             self.restart()
-            if self.clock.elapsed - self.alerted > DAY / 2:
-                memory.categories.send_to_sleep()
-                self.guard = 0.0
-        learning = not self.frozen and self.clock.time >= self.silenced_until
+        learning = not self.frozen and self.clock.time >= self.clock.silenced_until
+        self.judged += self.warm
+        # Keeping the last anchor saves a search, but a wide one would otherwise never let go.
+        if self.encoder.run % 8 == 0:
+            memory.recent = 0
         self.encoder.encode(sample)
         if self.encoder.missing:
             self.fill_in(sample)
         if self.encoder.changed:
-            self.calibration.refresh(self)
-        if self.run % 8 == 0:
-            memory.recent = 0
-        memory.compare(self.pattern, self.scales.peaks[self.scales.block])
-
+            self.calibration.refresh(memory, self.clock.samples)
+        memory.compare(self.encoder.pattern, self.scales.peaks[self.scales.block])
         # Averages over a few samples are noisy, so distances count less just after a restart.
-        self.run += 1
-        self.judged += self.warm
-        weight = min(1.0, (self.run + 3) / 16.0) / self.limit
-        novelty = memory.novelty * weight
-        self.score += T.ssm * (memory.strangeness * weight + T.mixs * novelty - self.score)
-        self.evidence += T.sm * (min(novelty, 4.0) - self.evidence)
-        self.guard = max(self.guard * T.rdec, T.bud if self.incident else 0.0)
-        self.strange = strange = self.warm and memory.strangeness * weight > 1
+        judge.weigh(min(1.0, (self.encoder.run + 3) / 16.0) / self.calibration.limit(), self.warm)
 
         if self.warm or not learning:
-            memory.identify(strange, learning)
+            memory.identify(judge.strange, learning)
         else:
-            memory.explore(self.clock.time, T.delay)
+            memory.explore(self.clock.time)
         slot = memory.slot()
-        self.category = memory.categories.records[slot].id
         # A routine category's label does not speak for a sample that is strange to it.
-        known = 0 if strange and memory.categories.is_routine(slot) else self.category
-        self.label = self.diagnoser.step(
-            self.encoder.values, self.clock.time, known, self.incident, not strange, learning
+        known = (
+            0 if judge.strange and memory.categories.is_routine(slot) else memory.categories.records[slot].id
         )
-        if taught is not None and learning:
-            self.label = self.diagnoser.teach(taught)
+        judge.label = self.diagnoser.step(
+            self.encoder.values, self.clock.time, known, judge.incident, not judge.strange, learning
+        )
         if learning:
+            if taught is not None:
+                judge.label = self.diagnoser.teach(taught)
             if self.warm:
-                self.judge(novelty, strange)
-            self.record(strange)
+                judge.decide()
+            self.record()
         if self.warm and (learning or self.frozen):
-            self.follow_incident(strange)
+            judge.follow_incident()
+        self.category = memory.categories.records[memory.slot()].id
 
     def fill_in(self, sample: NDArray[np.float64]) -> None:
         """Take missing features to be as expected."""
         for j in range(len(sample)):
             if sample[j] - sample[j] != 0:
-                for i in range(j, len(self.pattern), len(sample)):
-                    self.pattern[i] = self.memory.tree.weights[self.memory.familiar, i]
+                for i in range(j, 4 * len(sample), len(sample)):
+                    self.encoder.pattern[i] = self.memory.tree.weights[self.memory.familiar, i]
 
-    def is_normal(self) -> bool:
-        return self.label != 0 and not self.diagnoser.is_fault(self.label)
-
-    def judge(self, novelty: float, strange: bool) -> None:
-        """Report the sample if it is new enough, or else let the tree learn from it."""
-        memory = self.memory
-        categories = memory.categories
-        slot = memory.slot()
-        if novelty > 1 and self.evidence > 1 + self.guard:
-            self.meet(-1)
-        elif not strange:
-            memory.learn(slot or memory.tree.links[memory.familiar].category, T.delay, False)
-        else:
-            if not (slot and categories.is_awake(slot) and not categories.is_routine(slot)):
-                if novelty <= 1:
-                    slot = memory.tree.links[memory.nearest].category
-                elif self.incident and self.evidence > 1 and novelty < 1 + self.guard:
-                    slot = self.latest
-                else:
-                    slot = 0
-            if slot and not categories.is_routine(slot):
-                memory.learn(slot, T.delay, self.incident != 0)
-                categories.keep_awake(slot)
-
-    def meet(self, leak: int) -> None:
-        kind = encounter.meet(self, leak)
-        self.category = self.memory.categories.records[self.memory.slot()].id
-        if kind:
-            self.report(kind, leak)
-            self.guard = max(self.guard, T.refr * self.evidence**T.rpow)
-
-    def record(self, strange: bool) -> None:
-        """Keep the statistics of categories and scales."""
+    def record(self) -> None:
+        """Keep the statistics of scales, drift and categories."""
         categories = self.memory.categories
-        if self.run >= 8:
-            block = self.scales.block
-            self.scales.peaks[block] = max(self.scales.peaks[block], min(self.memory.novelty, T.budm) * self.memory.tree.radius)
-            self.scales.note(self.pattern, strange or self.incident or self.memory.strangeness > 12 or self.diagnoser.is_fault(self.label))
+        fault = self.diagnoser.is_fault(self.judge.label)
+        if self.encoder.is_settled():
+            odd = fault or self.judge.strange or self.judge.incident != 0 or self.memory.strangeness > 12
+            self.scales.note(self.encoder.pattern, odd)
+            self.scales.note_distance(min(self.memory.novelty, FARTHEST_PEAK) * self.memory.tree.radius)
             if self.scales.is_due(self.clock.elapsed):
-                self.calibration.next_block(self)
-            if self.run % 4 == 0:
-                self.watch_drift(strange)
-        slot = self.memory.slot()
-        self.category = categories.records[slot].id
+                self.scales.next_block(self.clock.elapsed)
+                self.encoder.changed = True
+            if self.encoder.run % 4 == 0:
+                self.judge.watch_drift(self.encoder.pattern, self.warm)
         self.diagnoser.highest_category = categories.records[categories.count].id
+        slot = self.memory.slot()
         if slot:
             categories.visit(slot, self.clock.time, self.clock.passed, self.memory.moved)
             if not categories.is_routine(slot) and categories.is_awake(slot):
-                categories.count_day(slot, self.clock.elapsed, self.diagnoser.is_fault(self.label))
-        if not self.warm and self.is_due():
-            self.warm = True
-            self.calibration.refresh(self)
+                categories.count_day(slot, self.clock.elapsed, fault)
+        if self.warm:
+            self.judge.watch_stay()
+        elif self.clock.has_warmed_up():
+            self.warm = self.encoder.changed = True
 
-    def watch_drift(self, strange: bool) -> None:
-        if self.clock.elapsed - self.drift.aged >= DAY:
-            self.drift.aged = self.clock.elapsed
-            self.drift.age(self.pattern)
-        leak = self.drift.watch(self.pattern, strange, self.warm and self.guard <= T.bud)
-        if leak >= 0 and not (self.incident and self.is_leaking()):
-            self.meet(leak)
-
-    def is_leaking(self) -> bool:
-        return self.lead >= 0 and self.drift.is_leaking(self.lead, 0)
-
-    def follow_incident(self, strange: bool) -> None:
-        fault = self.diagnoser.is_fault(self.label)
-        if fault and self.label != self.named:
-            self.report("known_fault", -1)
-            self.named = self.label
-        if self.memory.categories.stay <= self.memory.categories.stay_limit():
-            self.overstaying = False
-        elif not (self.overstaying or self.frozen):
-            self.overstaying = True
-            if not self.incident and self.memory.categories.is_routine(self.memory.categories.current):
-                self.report("overstay", -1)
-        if self.incident:
-            lingers = (self.overstaying or self.is_leaking()) and self.clock.elapsed - self.alerted < 2 * DAY
-            self.calm = 0 if fault or lingers or (strange and not self.is_normal()) else self.calm + 1
-            if self.calm >= T.calm:
-                self.report("resolved", -1)
-                self.named = 0
-                self.lead = -1
-
-    def report(self, kind: AlertKind, leak: int) -> None:
-        alerts = self.reporter.report(self, kind, leak)
-        if alerts:
-            self.alerts += alerts
-            self.incident, self.calm, self.alerted = self.reporter.incident, 0, self.clock.elapsed
-
-    def run_batch(
+    def run(
         self,
         rows: NDArray[np.float64],
         columns: NDArray[np.int32],
@@ -215,43 +144,34 @@ class Engine:
         taught: list[str | None] | None,
         start: int,
         stop: int,
-        categories: NDArray[np.int64],
-        scores: NDArray[np.float64],
-        labels: NDArray[np.int64],
-    ) -> list[tuple[int, Alert]]:
+        results: Results,
+    ) -> None:
         """Step through rows, taking feature j from `columns[j]`, or as missing where that is -1."""
+        categories, scores, labels, alerts = (
+            results.categories,
+            results.scores,
+            results.labels,
+            results.alerts,
+        )
         sample = np.full(len(columns), np.nan)
-        alerts = []
         for row in range(start, stop):
             for j in range(len(columns)):
                 column = columns[j]
                 if column >= 0:
                     sample[j] = rows[row, column]
             self.step(sample, times[row], None if taught is None else taught[row])
-            self.write_row(row, categories, scores, labels, alerts)
-        return alerts
-
-    def write_row(
-        self,
-        row: int,
-        categories: NDArray[np.int64],
-        scores: NDArray[np.float64],
-        labels: NDArray[np.int64],
-        alerts: list[tuple[int, Alert]],
-    ) -> None:
-        categories[row], scores[row], labels[row] = self.category, self.score, self.label
-        while self.alerts:
-            alerts.append((row, self.alerts.pop(0)))
+            categories[row], scores[row], labels[row] = self.category, self.judge.score, self.judge.label
+            while self.judge.alerts:
+                alerts.append((row, self.judge.alerts.pop(0)))
 
     def verdict(self) -> Verdict:
-        verdict = Verdict(self.category or None, self.score, self.diagnoser.names[self.label])
-        if self.alerts:
-            verdict.alerts, self.alerts = tuple(self.alerts), []
-            first = verdict.alerts[verdict.alerts[0].kind == "resolved" and len(verdict.alerts) > 1]
-            verdict.alert, verdict.features, verdict.diagnosis = first.kind, first.features, first.diagnosis
-        elif self.strange:
-            verdict.features = self.reporter.deviations(self, least=1)
+        """That of the latest sample."""
+        verdict = Verdict(self.category or None, self.judge.score, self.diagnoser.names[self.judge.label])
+        if self.judge.alerts:
+            verdict.alerts, self.judge.alerts = tuple(self.judge.alerts), []
+            alert = leading(verdict.alerts)
+            verdict.alert, verdict.features, verdict.diagnosis = alert.kind, alert.features, alert.diagnosis
+        elif self.judge.strange or self.judge.label:
+            verdict.features = self.judge.deviations() if self.judge.strange else ()
             verdict.diagnosis = self.diagnoser.diagnose(verdict.features)
-        elif self.label:
-            verdict.diagnosis = self.diagnoser.diagnose(())
         return verdict

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 MAX_FEATURES = 1000
 NAN = float("nan")
@@ -76,7 +77,7 @@ class Features:
             raise ValueError(f"got {count} values without names, but this stream has {len(self.columns)}")
         return self.columns
 
-    def places(self, names: Sequence[str]) -> tuple[list[int], list[int]]:
+    def places(self, names: Sequence[str]) -> tuple[NDArray[np.int32], list[int]]:
         """Each feature's column among `names` or -1, and the columns that may yet become features."""
         columns, unseen = [-1] * len(self.names), []
         for column, name in enumerate(names):
@@ -85,4 +86,4 @@ class Features:
                 unseen.append(column)
             elif place >= 0:
                 columns[place] = column
-        return columns, unseen
+        return np.array(columns, np.int32), unseen

@@ -34,7 +34,9 @@ class Incidents(msgspec.Struct):
     def is_unrelated(self, features: Sequence[str], sample: int) -> bool:
         """So that a long incident cannot swallow the page for another fault."""
         return (
-            bool(self.open) and sample - self.latest > LULL and not (features and self.features.issuperset(features))
+            bool(self.open)
+            and sample - self.latest > LULL
+            and not (features and self.features.issuperset(features))
         )
 
     def add(

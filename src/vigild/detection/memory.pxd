@@ -1,11 +1,9 @@
 cimport cython
 
 from vigild.art.stable cimport StableTree
-from vigild.art.tuning cimport T
 from vigild.detection.categories cimport Categories
 
-cdef int PATTERN
-cdef double NEVER
+cdef double NEVER, FINE, CLOSE, LOOSE, CREDIT, MASS, ORDINARY, DELAY, AVERAGED, APART, VARIATION, SLACK, RECALL
 
 @cython.final
 cdef class Memory:
@@ -13,21 +11,31 @@ cdef class Memory:
     cdef public Categories categories
     cdef public float[::1] noise
     cdef public int anchor, recent, familiar, nearest
-    cdef public bint exact, moved
     cdef public double strangeness, novelty, closeness
+    cdef bint exact, moved
 
-    @cython.locals(enough=double, close=double)
-    cpdef void compare(self, const float[::1] pattern, double peak) noexcept
-    cpdef void identify(self, bint strange, bint learning) noexcept
-    cpdef int slot_of(self, int node) noexcept
-    cpdef int recall(self, double within) noexcept
-    @cython.locals(largest=double, gap=double)
-    cdef double level_gap(self, int node) noexcept
-    cdef void credit(self, int variant, double delay, bint trusted)
+    @cython.locals(enough=double, closest=int)
+    cdef void compare(self, const float[::1] pattern, double peak) noexcept
+    cdef void identify(self, bint strange, bint learning) noexcept
     cpdef int slot(self) noexcept
-    @cython.locals(variant=int, category=int)
-    cpdef void learn(self, int slot, double delay, bint trusted)
+    cdef int slot_of(self, int node) noexcept
+    cdef int recall(self) noexcept
+    @cython.locals(variant=int, routine=bint, delay=double)
+    cdef void learn(self, int slot, bint trusted)
+    cdef void credit(self, int variant, double delay, bint trusted)
     @cython.locals(slot=int, other=int, nearest=double, gap=double)
-    cpdef void explore(self, double time, double delay)
-    cpdef int found(self, double time, float[::1] ceiling) except -1
-    cpdef int typical(self, int slot) except -1
+    cdef void explore(self, double time)
+    @cython.locals(largest=double)
+    cdef double level_gap(self, int node) noexcept
+    cdef int found(self, double time, bint rare) except -1
+    @cython.locals(j=int, i=int, far=int, offset=double, gap=double, slack=double, ceiling=float[::1])
+    cdef float[::1] ceiling(self)
+    @cython.locals(offset=double, i=int)
+    cdef double offset(self, int j) noexcept
+    @cython.locals(node=int, best=int)
+    cpdef int typical(self, int slot) noexcept
+    @cython.locals(slot=int, best=int)
+    cdef int usual_instead(self) noexcept
+    @cython.locals(row=Py_ssize_t, distances=double[::1])
+    cpdef object rehearse(self, float[:, ::1] patterns, double[::1] times)
+    cdef public bint rehearsing

@@ -1,35 +1,47 @@
-"""Compare a pattern with the tree, and teach it to the tree."""
+"""Compare a pattern with the tree, and teach it to the tree. Distances are in radii."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of
 from vigild.art.stable import StableTree
 from vigild.detection.categories import Categories
 
-PATTERN = 1  # the tree's row for it
 NEVER = float("inf")
+FINE = 0.75  # a pattern further than this from every variant becomes one
+CLOSE = 0.6  # a search stops at once at a variant this near
+LOOSE = 0.95  # and soon at one this near, since no alert can come of it
+CREDIT = 0.95  # a variant counts as met from this near
+MASS = 6.0  # a variant vouches for others once it has been met once for every so many features
+ORDINARY = 0.5  # unless it was this near to another from the start
+DELAY = 200.0  # and the samples that it must then wait
+AVERAGED = 8.0  # a fine variant is the mean of its first meetings
+APART = 0.6  # the weighted gap in level that makes another category during warm-up
+VARIATION = 5.0  # a rare state may vary by one part in this many of how far off it is
+SLACK = 0.8  # a clearly rare state has few variants, so its gains are lower by this
+RECALL = 2.0  # the furthest that a pattern can be from a rare category and still be its return
 
 
 class Memory:
-    def __init__(self, tree: StableTree, next_id: int) -> None:
-        self.tree = tree
-        self.noise = np.zeros(tree.lone_width, np.float32)
-        self.categories = Categories(tree, next_id)
+    def __init__(self, features: int, capacity: int, next_id: int) -> None:
+        self.tree = StableTree(4 * features, features, capacity)
+        self.categories = Categories(self.tree, next_id)
+        self.noise = np.zeros(features, np.float32)  # gaps in level that mean nothing
         self.anchor = self.recent = 0  # that of this pattern, and the last that resonated
         self.familiar = self.nearest = 0  # the nearest routine variant; the nearest routine or awake one
         self.strangeness = self.novelty = 0.0  # the distances to those two
         self.closeness = 0.0  # and to the nearest variant, however young
+        self.exact = False  # the search went through the whole tree
+        self.moved = False  # the pattern needed an anchor of its own
+        self.rehearsing = False
 
     def compare(self, pattern: NDArray[np.float32], peak: float) -> None:
+        """A distance above `peak` is needed exactly. A lower one may come out too high, up to the peak."""
         tree = self.tree
-        for i in range(tree.width):
-            tree.weights[PATTERN, i] = pattern[i]
-        tree.now += 1
+        tree.present(pattern)
         self.moved = False
-        close = T.acc * T.vr
-        enough = close if tree.now % T.every == 0 else max(close, min(peak / tree.radius, T.loose))
-        tree.find_nearest(tree.now, close, enough)
+        # Every so often search in full anyway, because only then can a variant be found missing.
+        enough = CLOSE if tree.now % 32 == 0 else max(CLOSE, min(peak / tree.radius, LOOSE))
+        tree.find_nearest(tree.now, CLOSE, enough)
         self.exact = tree.winner_distance > enough
         closest, self.closeness = tree.closest, tree.closest_distance
         self.nearest = tree.winner or closest
@@ -39,20 +51,17 @@ class Memory:
             return
         self.strangeness = tree.distance(self.familiar)
         # Deep in a rare state, the nearest routine variant need not be looked for every time.
-        if self.strangeness < 3 or tree.now % 8 == 0 or not tree.is_lasting(self.familiar):
-            tree.find_nearest(NEVER, close, enough)
-            if tree.closest:
-                self.familiar = tree.winner or tree.closest
-                self.strangeness = tree.distance(self.familiar)
+        gone = tree.nodes[self.familiar].kind <= 0 or not tree.is_lasting(self.familiar)
+        if gone or self.strangeness < 3 or tree.now % 8 == 0:
+            tree.find_nearest(NEVER, CLOSE, enough)
+            self.familiar = tree.winner or tree.closest
+            self.strangeness = tree.distance(self.familiar)
             tree.closest = closest
 
     def identify(self, strange: bool, learning: bool) -> None:
-        """Find the pattern's anchor. A rare category comes first for a strange pattern, and else last."""
-        if not learning:
-            self.anchor = self.tree.recognise(self.recent, 2)
-        else:
-            self.anchor = self.tree.recognise(self.recent, 0) if strange else 0
-            self.anchor = self.anchor or self.tree.recognise(self.recent, 1)
+        """Find the pattern's anchor. While learning, only a strange pattern can be in a rare category."""
+        self.anchor = self.tree.recognise(self.recent, False, True) if strange and learning else 0
+        self.anchor = self.anchor or self.tree.recognise(self.recent, True, not learning)
         self.recent = self.anchor or self.recent
 
     def slot(self) -> int:
@@ -61,56 +70,54 @@ class Memory:
     def slot_of(self, node: int) -> int:
         return int(self.tree.links[node].category)
 
-    def recall(self, within: float) -> int:
-        """The rare category that the pattern resonates with or clearly belongs to, or 0."""
+    def recall(self) -> int:
+        """The rare category that the pattern resonates with or is clearly nearest to, or 0."""
         self.identify(True, True)
         if self.anchor and not self.tree.is_lasting(self.anchor):
             return self.slot()
         self.tree.find_nearest(-NEVER, 0, 0)
         self.closeness = self.tree.closest_distance
-        if self.closeness > min(within, max(1.1, self.strangeness / 2)) or self.tree.is_lasting(self.tree.closest):
-            return 0
-        return self.slot_of(self.tree.closest)
+        near = self.closeness <= min(RECALL, max(1.1, self.strangeness / 2))
+        return self.slot_of(self.tree.closest) if near and not self.tree.is_lasting(self.tree.closest) else 0
 
-    def learn(self, slot: int, delay: float, trusted: bool) -> None:
+    def learn(self, slot: int, trusted: bool) -> None:
         """Teach the pattern to a category.
 
-        Unless `trusted`, a new variant vouches for later samples only once it has been met a few times and
-        `delay` samples have passed. Otherwise a fault that comes on slowly would lay its own path.
+        Unless `trusted`, a new variant has to wait before it vouches for later samples.
+        Otherwise a fault that comes on slowly would lay its own path.
         """
+        if not slot:
+            return
         tree = self.tree
-        category = self.categories.records[slot].node
-        if tree.closest and self.closeness < T.y6:
+        delay = 0 if trusted or self.rehearsing else DELAY
+        if tree.closest and self.closeness < CREDIT:
             self.credit(tree.closest, delay, trusted)
+        tree.nodes[self.nearest].used = tree.now
         variant = 0
         if self.slot() != slot:
             routine = self.categories.is_routine(slot)
-            variant = tree.add_variant(category, 0, None if routine else self.ceiling())
+            variant = tree.add_anchor(self.categories.records[slot].node, None if routine else self.ceiling())
             self.recent = self.anchor = variant
             self.moved = True
             if variant and not routine:
                 tree.keep_clear(variant, self.familiar)
-        elif self.exact and self.closeness > T.vr:
-            variant = tree.add_variant(category, self.anchor)
+        elif self.exact and self.closeness > FINE:
+            variant = tree.add_fine(self.anchor)
         tree.nodes[self.anchor].used = tree.now
         if variant:
-            self.credit(variant, delay, trusted)
-            if self.closeness < T.z2:
-                tree.nodes[variant].gate = min(tree.nodes[variant].gate, tree.now + delay)
+            self.credit(variant, delay, trusted or self.closeness < ORDINARY)
 
     def credit(self, variant: int, delay: float, trusted: bool) -> None:
         tree = self.tree
         tree.nodes[variant].used = tree.now
         tree.nodes[variant].mass += 1
-        if 1 < tree.nodes[variant].mass <= T.y5 and not tree.nodes[variant].own:
+        if 1 < tree.nodes[variant].mass <= AVERAGED and not tree.nodes[variant].own:
             tree.pull(variant, 1 / tree.nodes[variant].mass)
-        if trusted and not tree.is_lasting(variant):
-            tree.nodes[variant].gate = 0
-        elif trusted or tree.nodes[variant].mass >= T.mass:
-            tree.nodes[variant].gate = min(tree.nodes[variant].gate, tree.now + (0 if trusted else delay))
+        if trusted or tree.nodes[variant].mass >= min(len(self.noise) / MASS, 5):
+            tree.nodes[variant].gate = min(tree.nodes[variant].gate, tree.now + delay)
 
-    def explore(self, time: float, delay: float) -> None:
-        """Learn during warm-up, when everything is routine and distance alone makes a new category."""
+    def explore(self, time: float) -> None:
+        """Learn during warm-up, when everything is routine and a new level makes a new category."""
         self.identify(False, True)
         slot = self.slot()
         if not slot:
@@ -119,52 +126,81 @@ class Memory:
                 gap = self.level_gap(self.categories.records[other].node)
                 if gap < nearest:
                     slot, nearest = other, gap
-            if nearest > T.cat:
-                slot = self.found(time, None) or slot
-        self.learn(slot, delay, False)
+            if nearest > APART:
+                slot = self.found(time, False) or slot
+        self.learn(slot, False)
+
+    def rehearse(self, patterns: NDArray[np.float32], times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Learn the samples that were held back, and return their distances."""
+        self.rehearsing = True
+        distances = np.zeros(len(patterns))
+        for row in range(len(patterns)):
+            self.compare(patterns[row], 0)
+            distances[row] = self.novelty * self.tree.radius if row else 0
+            self.explore(times[row])
+            self.categories.visit(self.slot(), times[row], max(times[row] - times[max(row - 1, 0)], 0), False)
+        self.rehearsing = False
+        return np.asarray(distances)
 
     def level_gap(self, node: int) -> float:
-        """The largest gap in a feature's fast level that noise cannot explain."""
+        """The largest weighted gap in a feature's fast level that noise cannot explain."""
         count = len(self.noise)
         largest = 0.0
         for j in range(count):
-            gap = abs(self.tree.weights[PATTERN, count + j] - self.tree.weights[node, count + j])
-            if gap > self.noise[j]:
-                largest = max(largest, gap * self.tree.weights[0, count + j])
+            if self.tree.gap(node, count + j) > self.noise[j]:
+                largest = max(largest, self.tree.gap(node, count + j) * self.tree.gain(count + j))
         return largest
 
-    def found(self, time: float, ceiling: NDArray[np.float32] | None) -> int:
+    def found(self, time: float, rare: bool) -> int:
         """Make the pattern a new category. Returns its slot, or 0 if the tree is full."""
-        self.tree.closest = self.recent = self.anchor = self.categories.found(time, ceiling)
-        self.closeness = 0.0
-        if self.anchor and ceiling is not None:
-            self.tree.keep_clear(self.anchor, self.familiar)
-        self.tree.nodes[self.anchor].gate = 0
+        anchor = self.categories.found(time, self.ceiling() if rare else None)
+        self.tree.closest = self.recent = self.anchor = anchor
+        if anchor:
+            self.closeness = self.tree.nodes[anchor].gate = 0
+            if rare:
+                self.tree.keep_clear(anchor, self.familiar)
         return self.slot()
+
+    def offset(self, j: int) -> float:
+        """How far a feature is from routine in any channel, beyond half its usual range."""
+        count = len(self.noise)
+        offset = 0.0
+        for i in range(j, 4 * count, count):
+            offset = max(offset, self.tree.gap(self.familiar, i))
+        return max(offset - 0.5 / max(self.tree.gain(count + j), 1e-30), 1e-30)
 
     def ceiling(self) -> NDArray[np.float32]:
         """Gains that let a strange state vary in proportion to how far off each of its features is.
 
         Without them, a fault a thousand times the usual range would become a thousand categories.
         """
-        weights = array_of(self.tree.weights)
-        gain = weights[0].reshape(4, -1).astype(float)
-        offsets = np.abs(weights[PATTERN] - weights[self.familiar]).reshape(4, -1).max(axis=0)
-        offsets = np.maximum(offsets - 0.5 / np.maximum(gain[1], 1e-30), 1e-30)
-        far = max(np.count_nonzero(offsets * gain[1] > 1), 1)
-        squared = self.tree.radius**2 / (6 * far)
-        gap = T.far * min(max(squared / T.knee, squared**0.5), T.lone)
-        slack = max(T.slack, min(1.0, 1.4 / self.strangeness))
-        return np.minimum(slack * gain, gap / offsets).astype(np.float32).ravel()
+        count = len(self.noise)
+        far = 0
+        for j in range(count):
+            far += self.offset(j) * self.tree.gain(count + j) > 1
+        gap = VARIATION * self.tree.gap_for(1, 6 * max(far, 1))
+        slack = max(SLACK, min(1.0, 1.4 / max(self.strangeness, 1)))
+        ceiling = np.empty(4 * count, np.float32)
+        for j in range(count):
+            offset = self.offset(j)
+            for i in range(j, 4 * count, count):
+                ceiling[i] = min(slack * self.tree.gain(i), gap / offset)
+        return ceiling
 
     def typical(self, slot: int) -> int:
         """The category's most used variant."""
-        variants = self.tree.children(self.categories.records[slot].node)
-        return variants[array_of(self.tree.nodes)["mass"][variants].argmax()]
+        best = node = self.tree.links[self.categories.records[slot].node].child
+        while node:
+            if self.tree.nodes[node].mass > self.tree.nodes[best].mass:
+                best = node
+            node = self.tree.links[node].after
+        return int(best)
 
     def usual_instead(self) -> int:
-        """A variant of the commonest category other than the present one."""
-        samples = array_of(self.categories.records)["samples"].copy()
-        samples[[0, self.categories.current]] = -1
-        slot = int(samples[: self.categories.count + 1].argmax())
-        return self.typical(slot) if slot else 0
+        """The typical variant of the commonest category other than the present one."""
+        best = 0
+        for slot in range(1, self.categories.count + 1):
+            more = not best or self.categories.records[slot].samples > self.categories.records[best].samples
+            if more and slot != self.categories.current:
+                best = slot
+        return self.typical(best or self.categories.current)

@@ -95,7 +95,7 @@ class State(msgspec.Struct):
 
 
 class Status(msgspec.Struct):
-    """Where a Detector stands. `progress` runs from 0 to 1 over the warm-up, and `lacks` says what is left."""
+    """Where a Detector stands. `progress` runs from 0 to 1 over the warm-up, and `lacks` says the rest."""
 
     warming_up: bool
     progress: float

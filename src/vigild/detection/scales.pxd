@@ -1,8 +1,7 @@
 cimport cython
-from vigild.art.tuning cimport T
 
 cdef int BLOCKS
-cdef double DAY
+cdef double DAY, NOTHING, USUAL, RARE, BULK, LEEWAY, QUIET
 
 @cython.final
 cdef class Scales:
@@ -11,7 +10,20 @@ cdef class Scales:
     cdef public double[::1] peaks
     cdef public long block, length, filled, count
     cdef public double opened
+    cdef double sorted[16]
+    cdef int used
+    cdef double usual, within, lowest, low
 
     @cython.locals(y=cython.float, gap=double, rate=double)
     cpdef void note(self, const float[::1] pattern, bint strange) noexcept
     cpdef bint is_due(self, double elapsed) noexcept
+    cdef void note_distance(self, double distance) noexcept
+    cdef void insert(self, double value) noexcept
+    @cython.locals(block=long)
+    cdef void sort_blocks(self, int i, double high, double low) noexcept
+    @cython.locals(below=int, above=int)
+    cdef double quantile(self, double share) noexcept
+    @cython.locals(usual=double, full=double, width=double, bulk=double)
+    cdef double survey(self, int i, int side) noexcept
+    cpdef double quiet_peak(self) noexcept
+    cdef double adopt(self, int i) noexcept

@@ -5,20 +5,19 @@ extremes give ranges that follow what recurs, and that one bad day barely moves.
 """
 
 import numpy as np
+from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
 from vigild.art.tree import array_of
 
 BLOCKS = 16
 DAY = 86400.0
-
-
-def quantile(ordered: NDArray[np.floating], share: float) -> NDArray[np.float64]:
-    """Of sorted rows. np.quantile takes ten times as long on so few."""
-    place = share * (len(ordered) - 1)
-    below = int(place)
-    low, high = ordered[below], ordered[min(below + 1, len(ordered) - 1)]
-    return np.asarray(low + (place - below) * (high - low), np.float64)
+NOTHING = 1e-20
+USUAL = 0.78  # the quantile of the blocks' extremes that bounds the usual range
+RARE = 0.5  # how much of the range beyond that counts too
+BULK = 0.35  # the weight of the standard deviation beside the range
+LEEWAY = 0.15  # usual ranges by which a strange sample may exceed the usual range
+QUIET = 0.2  # the quantile of the blocks' largest distances that sets the radius
 
 
 class Scales:
@@ -31,6 +30,9 @@ class Scales:
         self.block = self.filled = self.count = 0
         self.length = 8
         self.opened = 0.0
+        self.sorted = np.zeros(BLOCKS).tolist()
+        self.used = 0
+        self.usual = self.within = self.lowest = self.low = 0.0
 
     def note(self, pattern: NDArray[np.float32], strange: bool) -> None:
         block = self.block
@@ -49,6 +51,9 @@ class Scales:
                 self.moments[0, i] += rate * gap
                 self.moments[1, i] = (1 - rate) * (self.moments[1, i] + rate * gap * gap)
 
+    def note_distance(self, distance: float) -> None:
+        self.peaks[self.block] = max(self.peaks[self.block], distance)
+
     def is_due(self, elapsed: float) -> bool:
         return self.filled >= self.length or (self.filled >= 64 and elapsed - self.opened >= DAY)
 
@@ -65,16 +70,60 @@ class Scales:
         self.peaks[self.block] = 0
         self.filled, self.opened = 0, elapsed
 
-    def radius(self) -> float:
-        """The vigilance radius: a little over the largest distance in a quiet block."""
-        peaks = np.sort(self.peaks[: max(self.block, 1)])
-        return float(quantile(peaks, T.qt)) + T.t0
+    def insert(self, value: float) -> None:
+        place = self.used
+        while place and self.sorted[place - 1] > value:
+            self.sorted[place] = self.sorted[place - 1]
+            place -= 1
+        self.sorted[place] = value
+        self.used += 1
 
-    def adopt(self, inputs: NDArray[np.intp]) -> NDArray[np.float32]:
-        """Give every block all that has been seen of these late inputs, and return their middles."""
-        highs, lows = array_of(self.highs), array_of(self.lows)
-        used = self.block + (self.filled > 0)
-        high, low = highs[:used, inputs].max(axis=0), lows[:used, inputs].min(axis=0)
-        highs[:, inputs], lows[:, inputs] = high, low
-        array_of(self.moments)[:, inputs] = (high + low) / 2, (high - low).astype(float) ** 2 / 36
-        return np.asarray((high + low) / 2)
+    def sort_blocks(self, i: int, high: float, low: float) -> None:
+        """Sort a weighted sum of each block's extremes, for `quantile`."""
+        self.used = 0
+        for block in range(self.block + (self.filled > 0)):
+            self.insert(high * self.highs[block, i] + low * self.lows[block, i])
+
+    def quantile(self, share: float) -> float:
+        place = share * (self.used - 1)
+        below = int(place)
+        above = min(below + 1, self.used - 1)
+        return self.sorted[below] + (place - below) * (self.sorted[above] - self.sorted[below])
+
+    def survey(self, i: int, side: int) -> float:
+        """Return an input's range. Moves away from a `side` other than 0 are harmless, and widen nothing.
+
+        Also sets its `usual` range, its range `within` one block, and its `lowest` and typical `low`.
+        """
+        self.sort_blocks(i, 1, -1)
+        self.within = self.quantile(0.5)
+        self.sort_blocks(i, 1, 0)
+        top, highest = self.quantile(0.5 if side < 0 else USUAL), self.quantile(0.5 if side < 0 else 1)
+        self.sort_blocks(i, 0, 1)
+        bottom = self.quantile(0.5 if side > 0 else 1 - USUAL)
+        self.lowest, self.low = self.quantile(0.5 if side > 0 else 0), self.quantile(0.5)
+        self.usual = usual = top - bottom
+        self.bounds[0, i], self.bounds[1, i] = bottom - LEEWAY * usual, top + LEEWAY * usual
+        # A wild spike counts no more than a large one.
+        full = min(highest - self.lowest, 10 * usual) if usual > NOTHING else highest - self.lowest
+        width = usual + RARE * (full - usual)
+        bulk = min(6 * sqrt(self.moments[1, i]), 2 * width) + 0.02 * width
+        return float(width ** (1 - BULK) * bulk**BULK)
+
+    def quiet_peak(self) -> float:
+        """The largest distance in a quiet block."""
+        self.used = 0
+        for block in range(max(self.block, 1)):
+            self.insert(self.peaks[block])
+        return self.quantile(QUIET)
+
+    def adopt(self, i: int) -> float:
+        """Give every block all that has been seen of a late input, and return its middle."""
+        self.sort_blocks(i, 1, 0)
+        high = self.quantile(1)
+        self.sort_blocks(i, 0, 1)
+        low = self.quantile(0)
+        for block in range(BLOCKS):
+            self.highs[block, i], self.lows[block, i] = high, low
+        self.moments[0, i], self.moments[1, i] = (high + low) / 2, (high - low) ** 2 / 36
+        return (high + low) / 2

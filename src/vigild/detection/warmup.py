@@ -21,9 +21,9 @@ def warmup_needs(warmup: int | timedelta | None) -> tuple[int, float]:
     return int(warmup), 0.0
 
 
-def progress(clock: Clock, samples: int, seconds: float) -> tuple[float, str]:
+def progress(clock: Clock) -> tuple[float, str]:
     """The share of the warm-up that is done, and what it lacks."""
-    lacks = []
+    samples, seconds, lacks = clock.warm_samples, clock.warm_seconds, []
     if clock.samples < samples:
         lacks.append(f"{samples - clock.samples:,} more samples")
         if clock.spacing >= 10:
