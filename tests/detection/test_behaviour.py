@@ -263,3 +263,15 @@ def test_a_clock_step_raises_nothing(step):
     times = minutes(rows)
     times[1000:] += step
     assert not Detector(500).observe_many(rows, times).alerts
+
+
+@pytest.mark.parametrize("features", [200, 1000])
+def test_very_wide_noise_is_quiet(features):
+    assert not raised(watch(noise(1200, features)))
+
+
+def test_a_faults_typical_values_leave_out_its_aftermath():
+    detector, rows = Detector(500), noise(1200)
+    rows[1000:1030, 0] = 90
+    watch(rows, detector)
+    assert detector.states()[-1].typical["x0"] == pytest.approx(90, abs=3)

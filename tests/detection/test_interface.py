@@ -1,7 +1,11 @@
 """However samples are handed over, the verdicts are the same."""
 
+import shutil
+import subprocess
+import sys
 from datetime import UTC, datetime
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+import vigild
 from tests.detection.streams import minutes, noise, watch
 from vigild import Detector
 
@@ -103,3 +108,14 @@ def test_a_damaged_snapshot_is_refused():
         for damaged in (parts[name][:-9], parts[name][:99] + b"???" + parts[name][102:]):
             with pytest.raises(ValueError, match="damaged"):
                 Detector.restore(parts | {name: damaged})
+
+
+def test_the_source_also_runs_uncompiled(tmp_path):
+    source = Path(vigild.__file__).parent
+    shutil.copytree(source, tmp_path / "vigild", ignore=shutil.ignore_patterns("*.so", "__pycache__"))
+    np.save(tmp_path / "rows.npy", eventful(0)[400:760])
+    script = "import numpy, vigild; print(*vigild.Detector(200).observe_many(numpy.load('rows.npy')).alert)"
+    words = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+    assert words.index("new_category") == list(Detector(200).observe_many(eventful(0)[400:760]).alert).index(
+        "new_category"
+    )

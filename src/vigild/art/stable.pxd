@@ -31,6 +31,7 @@ cdef class StableTree(Tree):
     cdef int excuse(self, int a, int b) noexcept
     cpdef void present(self, const float[::1] pattern) noexcept
     cdef double gap(self, int node, int i) noexcept
+    cdef double input(self, int i) noexcept
     cdef double gain(self, int i) noexcept
     @cython.locals(squared=double)
     cdef double gap_for(self, double radii, int inputs) noexcept

@@ -86,7 +86,7 @@ class StableTree(Tree):
             gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
             total += gap * min(gap, knee)
         lone = sqrt(sqrt(sqrt(peak / max(self.lone_width / 40.0, 1.0)))) / LONE
-        return max(sqrt(total) / radius, lone)
+        return float(max(sqrt(total) / radius, lone))
 
     def excuse(self, a: int, b: int) -> int:
         """A copy of row a without its harmless gaps to row b."""
@@ -105,7 +105,10 @@ class StableTree(Tree):
 
     def gap(self, node: int, i: int) -> float:
         """How far one input of the pattern is from a prototype, unweighted."""
-        return abs(float(self.weights[PATTERN, i]) - self.weights[node, i])
+        return abs(float(self.weights[PATTERN, i]) - float(self.weights[node, i]))
+
+    def input(self, i: int) -> float:
+        return float(self.weights[PATTERN, i])
 
     def gain(self, i: int) -> float:
         return float(self.weights[GAIN, i])
@@ -113,7 +116,7 @@ class StableTree(Tree):
     def gap_for(self, radii: float, inputs: int) -> float:
         """The weighted gap that makes this distance when so many inputs have it."""
         squared = (radii * self.radius) ** 2 / inputs
-        return min(max(squared / KNEE, sqrt(squared)), radii * LONE)
+        return float(min(max(squared / KNEE, sqrt(squared)), radii * LONE))
 
     def distance(self, node: int) -> float:
         return self.measure(PATTERN, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
@@ -158,7 +161,7 @@ class StableTree(Tree):
 
     def resonates(self, anchor: int) -> bool:
         own = self.nodes[anchor].own
-        vigilance = self.nodes[own].reach
+        vigilance = float(self.nodes[own].reach)
         return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].reach, vigilance) <= vigilance
 
     def is_lasting(self, variant: int) -> bool:
@@ -171,7 +174,7 @@ class StableTree(Tree):
         """The `recent` anchor or else the oldest that resonates, or 0, in categories of these sorts."""
         if self.nodes[recent].own and self.admits(recent, lasting, passing):
             return recent
-        anchor = self.nodes[0].younger
+        anchor: int = self.nodes[0].younger
         while anchor and not self.admits(anchor, lasting, passing):
             anchor = self.nodes[anchor].younger
         return anchor

@@ -11,11 +11,9 @@ from vigild.detection.results import State
 
 
 def typical_levels(engine: Engine) -> NDArray[np.float64]:
-    """A row for each category: the fast levels of its most used variant, less the origins."""
-    memory = engine.memory
-    variants = [memory.typical(slot) for slot in range(1, memory.categories.count + 1)]
-    count = memory.tree.lone_width
-    return array_of(memory.tree.weights)[variants, count : 2 * count].astype(float)
+    """A row for each category, less the origins."""
+    categories = engine.memory.categories
+    return array_of(categories.levels)[1 : categories.count + 1].astype(float)
 
 
 def scaled_levels(engine: Engine) -> NDArray[np.float64]:
@@ -42,10 +40,13 @@ def states(engine: Engine, names: Sequence[str]) -> list[State]:
             len(tree.children(node)),
             engine.diagnoser.label_of(number),
             categories.is_routine(slot),
-            *history,
+            first_seen,
+            last_seen,
+            visits,
+            samples,
             dict(zip(names, typical, strict=True)),
         )
-        for slot, ((number, node, *history), typical) in enumerate(
+        for slot, ((number, node, first_seen, last_seen, visits, samples), typical) in enumerate(
             zip(records[1 : len(levels) + 1].tolist(), levels.tolist(), strict=True), 1
         )
     ]

@@ -20,6 +20,7 @@ cdef double NEVER, DAY, ROUTINE_DAYS, HALF_LIFE, HOLD, OVERSTAY
 cdef class Categories:
     cdef public StableTree tree
     cdef public Record[::1] records
+    cdef public float[:, ::1] levels
     cdef public int count, current
     cdef public long next_id, stayed, total
     cdef public double stay
@@ -33,5 +34,6 @@ cdef class Categories:
     @cython.locals(slot=int)
     cpdef void send_to_sleep(self)
     cpdef void visit(self, int slot, double time, double passed, bint moved) noexcept
+    cdef void average(self, int slot) noexcept
     cpdef void count_day(self, int slot, double elapsed, bint faulty) noexcept
     cpdef double stay_limit(self) noexcept

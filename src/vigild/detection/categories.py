@@ -34,6 +34,7 @@ class Categories:
     def __init__(self, tree: StableTree, next_id: int) -> None:
         self.tree = tree
         self.records = np.zeros(1, RECORD)
+        self.levels = np.zeros((1, tree.lone_width), np.float32)  # typical ones, less the origins
         self.next_id = next_id
         self.count = self.current = self.stayed = self.total = 0
         self.stay = 0.0
@@ -44,7 +45,8 @@ class Categories:
         anchor = self.tree.add_category(slot, ceiling)
         if anchor:
             if slot == len(self.records):
-                self.records = extended(self.records, slot + slot // 4 + 4)
+                self.records = extended(self.records, slot + slot // 4 + 2)
+                self.levels = extended(self.levels, len(self.records))
             node = self.tree.links[anchor].parent
             array_of(self.records)[slot] = (self.next_id, node, 0, 0, time, time, 0, -DAY, 0, 0)
             self.count, self.next_id = slot, self.next_id + 1
@@ -89,6 +91,13 @@ class Categories:
         self.stayed += 1
         self.records[slot].samples += 1
         self.records[slot].last_seen = time
+
+    def average(self, slot: int) -> None:
+        """Take the pattern's fast levels into the category's typical ones."""
+        count = self.levels.shape[1]
+        rate = 1.0 / min(self.records[slot].samples, 256)
+        for j in range(count):
+            self.levels[slot, j] += rate * (self.tree.input(count + j) - self.levels[slot, j])
 
     def count_day(self, slot: int, elapsed: float, faulty: bool) -> None:
         since = elapsed - self.records[slot].counted

@@ -75,14 +75,7 @@ class Detector:
         self, values: Mapping[str, float | None] | Sequence[float | None], timestamp: batch.Timestamp = None
     ) -> Verdict:
         """Judge a sample and learn from it. Without a timestamp it is one second after the last."""
-        if type(values) is not dict:
-            if isinstance(values, Mapping):
-                values = dict(values)
-            else:
-                numbers = values.tolist() if isinstance(values, np.ndarray) else values
-                values = dict(zip(self._features.column_names(len(numbers)), numbers, strict=True))
-        is_plain = type(timestamp) is float and abs(timestamp) < batch.LATEST
-        time = timestamp if is_plain else batch.seconds(timestamp)
+        time = batch.seconds(timestamp)
         if self._features.read(values):
             self._fit_features()
         if self._engine is None:

@@ -4,7 +4,7 @@ cdef packed struct Filter:
     double origin
     double slow
     double fast
-    double base
+    double baseline
     double spread
     double step
     double envelope
@@ -25,6 +25,7 @@ cdef class Encoder:
     cdef public long run
 
     cpdef bint is_settled(self) noexcept
+    cdef void note_step(self, int j, double step) noexcept
     cdef bint is_mature(self, int j) noexcept
     @cython.locals(x=double, step=double, reach=double, share=double, before=double, fast=double, slow=double, base=double, spread=double)
     cpdef void encode(self, const double[::1] sample) noexcept

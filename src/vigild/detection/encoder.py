@@ -16,7 +16,7 @@ FILTER = record(
     origin="f8",  # subtracted first, so that float32 keeps small changes in large numbers
     slow="f8",
     fast="f8",
-    base="f8",  # what the change is measured from
+    baseline="f8",  # what the change is measured from
     spread="f8",
     step="f8",  # the latest change in value
     envelope="f8",  # the largest recent one
@@ -65,6 +65,11 @@ class Encoder:
     def is_mature(self, j: int) -> bool:
         return bool(self.filters[j].seen >= MATURE)
 
+    def note_step(self, j: int, step: float) -> None:
+        if not self.filters[j].quantum or step < 0.7 * self.filters[j].quantum:
+            self.filters[j].quantum = step
+            self.changed = True
+
     def encode(self, sample: NDArray[np.float64]) -> None:
         self.missing = 0
         self.run += 1
@@ -83,12 +88,10 @@ class Encoder:
             if self.filters[j].seen == MATURE:
                 self.changed = True
             if self.filters[j].run == 1:
-                self.filters[j].fast = self.filters[j].slow = self.filters[j].base = x
+                self.filters[j].fast = self.filters[j].slow = self.filters[j].baseline = x
                 self.filters[j].spread = self.filters[j].envelope = step = 0
-            elif self.filters[j].step == 0 and 0 < step < 0.7 * (self.filters[j].quantum or LARGEST * 4):
-                if self.filters[j].run > 2:
-                    self.filters[j].quantum = step
-                    self.changed = True
+            elif self.filters[j].step == 0 and step > 0 and self.filters[j].run > 2:
+                self.note_step(j, step)
             self.filters[j].step = step
             self.filters[j].envelope = max(step, 0.6 * self.filters[j].envelope + TINY)
             # An average may lag by only so many recent steps, or a huge spike would echo for minutes.
@@ -99,14 +102,14 @@ class Encoder:
             fast = min(max(fast, x - reach), x + reach)
             slow = self.filters[j].slow + max(share, SLOW_RATE) * (x - self.filters[j].slow)
             slow = min(max(slow, x - reach), x + reach)
-            base = min(max(self.filters[j].base, x - reach), x + reach)
+            base = min(max(self.filters[j].baseline, x - reach), x + reach)
             spread = self.filters[j].spread + max(share, SPREAD_RATE) * (
                 abs(x - before) - self.filters[j].spread
             )
             spread = min(spread, reach)
             self.filters[j].fast = fast + TINY
             self.filters[j].slow = slow + TINY
-            self.filters[j].base = base + max(share, BASE_RATE) * (x - base) + TINY
+            self.filters[j].baseline = base + max(share, BASE_RATE) * (x - base) + TINY
             self.filters[j].spread = spread + TINY
             self.pattern[j] = slow
             self.pattern[count + j] = fast

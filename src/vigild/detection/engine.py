@@ -48,6 +48,8 @@ class Engine:
             setattr(holder, name, widened(array_of(getattr(holder, name)), len(origins)))
         for holder, name in ((calibration, "traits"), (self.drift, "swings"), (self.memory, "noise")):
             setattr(holder, name, extended(getattr(holder, name), count))
+        categories = self.memory.categories
+        categories.levels = np.pad(categories.levels, ((0, 0), (0, len(origins))))
         tree.width, tree.lone_width = 4 * count, count
         self.encoder.changed = True
 
@@ -129,6 +131,10 @@ class Engine:
         slot = self.memory.slot()
         if slot:
             categories.visit(slot, self.clock.time, self.clock.passed, self.memory.moved)
+            # The averages' way back from a fault is not what the fault is like.
+            echo = self.judge.strange and self.judge.explainer.is_echo(self.memory.familiar)
+            if categories.records[slot].samples == 1 or not echo:
+                categories.average(slot)
             if not categories.is_routine(slot) and categories.is_awake(slot):
                 categories.count_day(slot, self.clock.elapsed, fault)
         if self.warm:

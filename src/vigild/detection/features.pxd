@@ -9,6 +9,8 @@ cdef class Features:
     cdef dict index
     cdef tuple ignore
 
-    @cython.locals(j=Py_ssize_t, number=double, late=list)
-    cpdef bint read(self, dict values) except -1
+    @cython.locals(late=list, names=list)
+    cpdef bint read(self, object values) except -1
+    @cython.locals(j=Py_ssize_t, number=double)
+    cdef void put(self, object name, object value, list late)
     cpdef list column_names(self, Py_ssize_t count)

@@ -1,7 +1,7 @@
 """Give named values their places in a sample."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -22,7 +22,7 @@ class Features:
 
     def __init__(self, names: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
         self.names = [sys.intern(name) for name in names]
-        self.columns = list(columns)  # what the positions of a sequence mean
+        self.columns = [sys.intern(name) for name in columns]  # what the positions of a sequence mean
         self.sample = np.full(len(names), NAN)
         self.configure(())
 
@@ -33,26 +33,34 @@ class Features:
     def is_ignored(self, name: str) -> bool:
         return any([matches(name, pattern) for pattern in self.ignore])  # noqa: C419 (compiles to less)
 
-    def read(self, values: dict[str, Any]) -> bool:
-        """Fill the sample, and return whether that added features."""
+    def read(self, values: Any) -> bool:
+        """Fill the sample from a mapping or a sequence, and return whether that added features."""
         self.sample[:] = NAN
-        late = None
-        for name, value in values.items():
-            if value is None:
-                continue
-            try:
-                number = float(value)
-            except (TypeError, ValueError, OverflowError):
-                raise ValueError(f"feature {name!r} is {value!r:.40}, which is not a number") from None
-            place = self.index.get(name)
-            if place is not None:
-                j = place
-                if j >= 0:
-                    self.sample[j] = number
-            elif number - number == 0:
-                late = late or []
-                late.append((name, number))
-        return late is not None and self.add(late)
+        late: list[tuple[str, float]] = []
+        if isinstance(values, dict) or (not isinstance(values, list) and isinstance(values, Mapping)):
+            for name, value in values.items():
+                self.put(name, value, late)
+        else:
+            numbers = values.tolist() if isinstance(values, np.ndarray) else values
+            names = self.column_names(len(numbers))
+            for column in range(len(names)):
+                self.put(names[column], numbers[column], late)
+        return bool(late) and self.add(late)
+
+    def put(self, name: str, value: Any, late: list[tuple[str, float]]) -> None:
+        if value is None:
+            return
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(f"feature {name!r} is {value!r:.40}, which is not a number") from None
+        place = self.index.get(name)
+        if place is not None:
+            j = place
+            if j >= 0:
+                self.sample[j] = number
+        elif number - number == 0:
+            late.append((name, number))
 
     def add(self, late: list[tuple[str, float]]) -> bool:
         if not all([isinstance(name, str) for name, _ in late]):  # noqa: C419
@@ -72,7 +80,7 @@ class Features:
     def column_names(self, count: int) -> list[str]:
         """Unnamed values are taken in the order of the features, or called x0, x1 and so on."""
         if not self.columns:
-            self.columns = self.names[:] or [f"x{i}" for i in range(count)]
+            self.columns = self.names[:] or [sys.intern(f"x{i}") for i in range(count)]
         if count != len(self.columns):
             raise ValueError(f"got {count} values without names, but this stream has {len(self.columns)}")
         return self.columns

@@ -9,12 +9,15 @@ import numpy as np
 _ARRAY = msgspec.msgpack.Decoder(tuple[str | tuple[tuple[str, str], ...], list[int], bytes])
 
 
+@cache  # numpy works it out slowly
+def _description(dtype: np.dtype[Any]) -> Any:
+    return dtype.descr if dtype.names else dtype.str
+
+
 def _pack_array(array: Any) -> Any:
     if isinstance(array, np.generic):
         return array.item()
-    return msgspec.msgpack.Ext(
-        1, pack((array.dtype.descr if array.dtype.names else array.dtype.str, array.shape, array.tobytes()))
-    )
+    return msgspec.msgpack.Ext(1, pack((_description(array.dtype), array.shape, array.tobytes())))
 
 
 @cache  # so that thousands of streams share one object

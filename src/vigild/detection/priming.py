@@ -45,7 +45,8 @@ def _encode(
     """The settled patterns and their times, all noted in the scales."""
     encoder, scales, clock = engine.encoder, engine.scales, Clock()
     pattern = array_of(encoder.pattern)
-    patterns, kept = [], []
+    patterns = []
+    kept: list[float] = []
     for row, time in zip(rows, times.tolist(), strict=True):
         if clock.advance(time):
             encoder.restart()

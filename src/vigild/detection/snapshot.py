@@ -24,7 +24,7 @@ FIELDS = {
     "calibration": "traits ranges doubt",
     "scales": "highs lows peaks bounds moments block length filled count opened",
     "memory": "noise anchor recent familiar nearest",
-    "categories": "records count current next_id stayed stay total",
+    "categories": "records levels count current next_id stayed stay total",
     "tree": "links nodes size free anchors fine most_fine youngest radius now",
 }
 

@@ -48,7 +48,7 @@ class Held(msgspec.Struct):
         if label:
             self.labels[len(self)] = label
         self.numbers += array("d", (time,))
-        self.numbers += memoryview(sample)
+        self.numbers += bytes(sample)
 
     def __len__(self) -> int:
         return len(self.numbers) // 8 // (self.width + 1)
