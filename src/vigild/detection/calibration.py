@@ -20,11 +20,11 @@ TRAIT = record(
     still="i1",  # has never varied
 )
 NOTHING = 1e-20
-SLOW, FAST, CHANGE, SPREAD = 1.2, 1.3, 1.0, 1.3  # the channels' weights
-WANDER = 0.6
-OF_LEVEL = 0.025  # the share of its level by which a slowly moving feature may always move
-MARGIN = 0.04  # of the radius over the largest distance in a quiet block
-NOISE_MARGIN = 0.7  # more for each unit of weighted noise, whose tails keep bringing new extremes
+SLOW, FAST, CHANGE, SPREAD = 1.05, 1.4, 1.2, 1.6  # the channels' weights
+WANDER = 0.65
+OF_LEVEL = 0.07  # the share of its level by which a slowly moving feature may always move
+MARGIN = 0.08  # of the radius over the largest distance in a quiet block
+NOISE_MARGIN = 0.33  # more for each unit of weighted noise, whose tails keep bringing new extremes
 LIMIT = 1.03  # the radii at which the score is 1
 DOUBT = 2.5  # the limit is higher by this over the square root of the samples seen
 

@@ -26,7 +26,7 @@ NEVER = float("inf")
 DAY = 86400.0
 ROUTINE_DAYS = 2.5  # three days or three weeks running; a monthly event never gets there
 HALF_LIFE = 30 * DAY
-HOLD = 100.0  # samples
+HOLD = 110.0  # samples
 OVERSTAY = 4.0  # times the longest visit
 
 

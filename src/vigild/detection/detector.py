@@ -262,4 +262,5 @@ class Detector:
         self._reporter.incidents.close()
         if engine := self._engine:
             engine.frozen, engine.judge.incident, engine.judge.named = True, 0, 0
+            engine.judge.mean = 0.0
             engine.restart()

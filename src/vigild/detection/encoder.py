@@ -26,8 +26,8 @@ FILTER = record(
 )
 LARGEST = 1e30
 TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
-FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE = 0.55, 0.12, 0.25, 0.2
-LAG = 25.0  # recent steps
+FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE = 0.65, 0.15, 0.3, 0.22
+LAG = 16.0  # recent steps
 MATURE = 256  # samples before a late feature counts
 
 

@@ -19,7 +19,7 @@ cdef class Judge:
     cdef Diagnoser diagnoser
     cdef object reporter
     cdef public list alerts
-    cdef public double score, novelty, evidence, guard, alerted
+    cdef public double score, mean, novelty, evidence, guard, alerted
     cdef public long incident, calm
     cdef public int label, named, latest, lead
     cdef public bint strange, overstaying

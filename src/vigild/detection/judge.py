@@ -12,11 +12,11 @@ from vigild.detection.reporter import Finding, Reporter
 from vigild.detection.results import Alert, AlertKind, Deviation
 
 DAY = 86400.0
-CONFIRM = 0.5  # how fast evidence follows novelty: a large jump alerts at once, a small one if it stays
-GUARD = 2.2  # how much more evidence the next alert needs just after one
+CONFIRM = 0.7  # how fast evidence follows novelty: a large jump alerts at once, a small one if it stays
+GUARD = 2.0  # how much more evidence the next alert needs just after one
 GUARD_KEPT = 0.987  # from each sample to the next
-GUARD_WHILE_OPEN = 0.35
-YOUNG = 1.0  # how much more novelty a category that has hardly been seen puts up with
+GUARD_WHILE_OPEN = 0.25
+YOUNG = 0.15  # how much more novelty a category that has hardly been seen puts up with
 CALM = 20  # the ordinary samples in a row that resolve an incident
 
 
@@ -34,7 +34,7 @@ class Judge:
         self.explainer, self.diagnoser, self.reporter = explainer, diagnoser, reporter
         self.alerts: list[Alert] = []  # until they are collected
         self.score = self.novelty = 0.0  # 1 is the limit, for routine and for all that has been reported
-        self.evidence = self.guard = 0.0
+        self.mean = self.evidence = self.guard = 0.0
         self.strange = self.overstaying = False
         self.label = 0
         self.incident = self.calm = 0
@@ -44,7 +44,10 @@ class Judge:
 
     def weigh(self, weight: float, warm: bool) -> None:
         """Take up the memory's distances, which `weight` turns into scores."""
-        self.score = self.memory.strangeness * weight
+        strangeness = self.memory.strangeness * weight
+        # Under the limit one sample's distance is mostly noise, and a mild state shows in the average.
+        self.mean += 0.03 * (min(strangeness, 1.0) - self.mean)
+        self.score = strangeness if strangeness > 1 else 0.8 * self.mean + 0.2 * strangeness
         self.novelty = self.memory.novelty * weight
         self.strange = warm and self.score > 1
         self.evidence += CONFIRM * (min(self.novelty, 4.0) - self.evidence)

@@ -7,17 +7,17 @@ from vigild.art.stable import StableTree
 from vigild.detection.categories import Categories
 
 NEVER = float("inf")
-FINE = 0.75  # a pattern further than this from every variant becomes one
-CLOSE = 0.6  # a search stops at once at a variant this near
+FINE = 0.68  # a pattern further than this from every variant becomes one
+CLOSE = 0.58  # a search stops at once at a variant this near
 LOOSE = 0.95  # and soon at one this near, since no alert can come of it
-CREDIT = 0.95  # a variant counts as met from this near
-MASS = 6.0  # a variant vouches for others once it has been met once for every so many features
-ORDINARY = 0.5  # unless it was this near to another from the start
-DELAY = 200.0  # and the samples that it must then wait
-AVERAGED = 8.0  # a fine variant is the mean of its first meetings
+CREDIT = 1.0  # a variant counts as met from this near
+MASS = 5.0  # a variant vouches for others once it has been met once for every so many features
+ORDINARY = 0.6  # unless it was this near to another from the start
+DELAY = 300.0  # and the samples that it must then wait
+AVERAGED = 12.0  # a fine variant is the mean of its first meetings
 APART = 0.6  # the weighted gap in level that makes another category during warm-up
-VARIATION = 5.0  # a rare state may vary by one part in this many of how far off it is
-SLACK = 0.8  # a clearly rare state has few variants, so its gains are lower by this
+VARIATION = 14.0  # a rare state may vary by one part in this many of how far off it is
+SLACK = 0.85  # a clearly rare state has few variants, so its gains are lower by this
 RECALL = 2.0  # the furthest that a pattern can be from a rare category and still be its return
 
 

@@ -13,11 +13,11 @@ from vigild.art.tree import array_of
 BLOCKS = 16
 DAY = 86400.0
 NOTHING = 1e-20
-USUAL = 0.78  # the quantile of the blocks' extremes that bounds the usual range
-RARE = 0.5  # how much of the range beyond that counts too
-BULK = 0.35  # the weight of the standard deviation beside the range
+USUAL = 0.95  # the quantile of the blocks' extremes that bounds the usual range
+RARE = 0.85  # how much of the range beyond that counts too
+BULK = 0.25  # the weight of the standard deviation beside the range
 LEEWAY = 0.15  # usual ranges by which a strange sample may exceed the usual range
-QUIET = 0.2  # the quantile of the blocks' largest distances that sets the radius
+QUIET = 0.25  # the quantile of the blocks' largest distances that sets the radius
 
 
 class Scales:

@@ -18,7 +18,7 @@ PART_BYTES = 16384
 FIELDS = {
     "clock": "samples time elapsed passed spacing longest silenced_until",
     "engine": "warm category",
-    "judge": "score evidence guard strange overstaying label incident calm alerted named latest lead",
+    "judge": "score mean evidence guard strange overstaying label incident calm alerted named latest lead",
     "encoder": "filters values pattern changed run",
     "drift": "swings aged",
     "calibration": "traits ranges doubt",
