@@ -11,7 +11,7 @@ cdef packed struct Trait:
     signed char mature
     signed char still
 
-cdef double NOTHING, SLOW, FAST, CHANGE, SPREAD, WANDER, OF_LEVEL, MARGIN, NOISE_MARGIN, LIMIT, DOUBT
+cdef double NOTHING, SLOW, FAST, CHANGE, SPREAD, WANDER, OF_LEVEL, MARGIN, NOISE_MARGIN, STEP, LIMIT, DOUBT
 
 @cython.final
 cdef class Calibration:

@@ -25,6 +25,7 @@ WANDER = 0.65
 OF_LEVEL = 0.07  # the share of its level by which a slowly moving feature may always move
 MARGIN = 0.08  # of the radius over the largest distance in a quiet block
 NOISE_MARGIN = 0.33  # more for each unit of weighted noise, whose tails keep bringing new extremes
+STEP = 0.75  # the least radius, in smallest steps of a feature that mostly stands still
 LIMIT = 1.03  # the radii at which the score is 1
 DOUBT = 2.5  # the limit is higher by this over the square root of the samples seen
 
@@ -85,7 +86,7 @@ class Calibration:
         fast *= self.wander(usual_change)
         # A feature that mostly stands still has no range to speak of, but its smallest step gives it a scale.
         quantum = self.encoder.filters[j].quantum
-        if self.scales.within > NOTHING:
+        if noise > 0.02 * spread + NOTHING:
             quantum = min(quantum, 2 * self.scales.within)
         elif self.encoder.filters[j].origin:
             quantum = min(quantum, level)
@@ -109,4 +110,4 @@ class Calibration:
             self.counted += 1
             self.noisiness += (noise * FAST / fast) ** 2
             if jitter < 0.05 * quantum:
-                self.least = max(self.least, 0.75 * quantum / fast)
+                self.least = max(self.least, STEP * quantum / fast)

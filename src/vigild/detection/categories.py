@@ -64,10 +64,12 @@ class Categories:
         away = self.tree.now - self.tree.nodes[self.records[slot].node].gate + self.records[slot].hold
         hold = self.records[slot].hold * 4 if away < longest else 0
         self.records[slot].hold = min(max(hold, HOLD), longest)
+        self.tree.nodes[self.records[slot].node].gate = self.tree.now
         self.keep_awake(slot)
 
     def keep_awake(self, slot: int) -> None:
-        self.tree.nodes[self.records[slot].node].gate = self.tree.now + self.records[slot].hold
+        if not self.is_routine(slot):
+            self.tree.nodes[self.records[slot].node].gate = self.tree.now + self.records[slot].hold
 
     def send_to_sleep(self) -> None:
         for slot in range(1, self.count + 1):

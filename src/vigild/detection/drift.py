@@ -52,7 +52,7 @@ class Drift:
             climb, drop = level - self.swings[j].bottom, self.swings[j].top - level
             if self.swings[j].move:
                 ahead, back = (climb, drop) if self.swings[j].way > 0 else (drop, climb)
-                if back > ahead and (back > 2 * self.swings[j].jitter or ahead < self.swings[j].jitter):
+                if back > ahead and (back > 3 * self.swings[j].jitter or ahead < self.swings[j].jitter / 2):
                     self.forget(j)
                 continue
             self.swings[j].rise = max(self.swings[j].rise, climb)

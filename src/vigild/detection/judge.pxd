@@ -7,7 +7,7 @@ from vigild.detection.drift cimport Drift
 from vigild.detection.explanation cimport Explainer
 from vigild.detection.memory cimport Memory
 
-cdef double DAY, CONFIRM, GUARD, GUARD_KEPT, GUARD_WHILE_OPEN, YOUNG
+cdef double DAY, CONFIRM, GUARD, GUARD_SLOPE, GUARD_KEPT, GUARD_WHILE_OPEN, YOUNG
 cdef long CALM
 
 @cython.final

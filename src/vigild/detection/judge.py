@@ -14,9 +14,10 @@ from vigild.detection.results import Alert, AlertKind, Deviation
 DAY = 86400.0
 CONFIRM = 0.7  # how fast evidence follows novelty: a large jump alerts at once, a small one if it stays
 GUARD = 2.0  # how much more evidence the next alert needs just after one
+GUARD_SLOPE = 4.0
 GUARD_KEPT = 0.987  # from each sample to the next
 GUARD_WHILE_OPEN = 0.25
-YOUNG = 0.15  # how much more novelty a category that has hardly been seen puts up with
+YOUNG = 0.45  # how much more novelty a category that has hardly been seen puts up with
 CALM = 20  # the ordinary samples in a row that resolve an incident
 
 
@@ -67,6 +68,7 @@ class Judge:
             slot = self.continued()
             if slot:
                 memory.learn(slot, True)
+                categories.keep_awake(slot)
             else:
                 self.meet(-1)
         elif not self.strange:
@@ -91,6 +93,8 @@ class Judge:
             return slot
         if slot == memory.categories.current and memory.categories.records[slot].hold:
             youth = (1 + memory.categories.records[slot].samples / 300.0) ** -0.5
+            # Its few variants cover the noise of many features less well than that of a few.
+            youth *= min(0.3 + memory.tree.lone_width / 40.0, 1.0)
             return slot if self.novelty < 1 + YOUNG * youth else 0
         return 0
 
@@ -122,7 +126,8 @@ class Judge:
         self.latest = slot or self.latest
         if kind:
             self.report(kind, deviations, leak >= 0)
-            self.guard = GUARD
+            # A marginal alert must not mask a real fault that follows it.
+            self.guard = max(self.guard, min(GUARD, GUARD_SLOPE * max(self.evidence - 0.85, 0.1)))
 
     def watch_drift(self, pattern: NDArray[np.float32], warm: bool) -> None:
         self.drift.age(pattern, self.clock.elapsed)

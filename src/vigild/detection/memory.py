@@ -71,14 +71,15 @@ class Memory:
         return int(self.tree.links[node].category)
 
     def recall(self) -> int:
-        """The rare category that the pattern resonates with or is clearly nearest to, or 0."""
+        """The rare category that the pattern resonates with or a sleeping one that is clearly nearest."""
         self.identify(True, True)
         if self.anchor and not self.tree.is_lasting(self.anchor):
             return self.slot()
         self.tree.find_nearest(-NEVER, 0, 0)
         self.closeness = self.tree.closest_distance
+        slot = self.slot_of(self.tree.closest)
         near = self.closeness <= min(RECALL, max(1.1, self.strangeness / 2))
-        return self.slot_of(self.tree.closest) if near and not self.tree.is_lasting(self.tree.closest) else 0
+        return slot if near and not self.categories.is_awake(slot) else 0
 
     def learn(self, slot: int, trusted: bool) -> None:
         """Teach the pattern to a category.
