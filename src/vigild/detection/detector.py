@@ -81,8 +81,7 @@ class Detector:
         if self._engine is None:
             self._hold(self._features.sample, time, None)
             return Verdict(None, 0.0, None)
-        self._engine.step(self._features.sample, time, None)
-        return self._engine.verdict()
+        return self._engine.observe(self._features, time)
 
     def observe_many(
         self,

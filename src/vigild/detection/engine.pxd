@@ -6,6 +6,7 @@ from vigild.detection.clock cimport Clock
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
 from vigild.detection.drift cimport Drift
 from vigild.detection.encoder cimport Encoder
+from vigild.detection.features cimport Features
 from vigild.detection.judge cimport Judge
 from vigild.detection.memory cimport Memory
 from vigild.detection.scales cimport Scales
@@ -33,4 +34,4 @@ cdef class Engine:
     cdef void record(self)
     @cython.locals(row=Py_ssize_t, column=int, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1], alerts=list)
     cpdef void run(self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught, Py_ssize_t start, Py_ssize_t stop, object results)
-    cpdef object verdict(self)
+    cpdef object observe(self, Features features, double time)

@@ -11,6 +11,7 @@ from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.drift import Drift
 from vigild.detection.encoder import Encoder, widened
 from vigild.detection.explanation import Explainer
+from vigild.detection.features import Features
 from vigild.detection.judge import Judge
 from vigild.detection.memory import Memory
 from vigild.detection.reporter import Reporter
@@ -91,9 +92,8 @@ class Engine:
             memory.explore(self.clock.time)
         slot = memory.slot()
         # A routine category's label does not speak for a sample that is strange to it.
-        known = (
-            0 if judge.strange and memory.categories.is_routine(slot) else memory.categories.records[slot].id
-        )
+        foreign = judge.strange and memory.categories.is_routine(slot)
+        known = 0 if foreign else memory.categories.records[slot].id
         judge.label = self.diagnoser.step(
             self.encoder.values, self.clock.time, known, judge.incident, not judge.strange, learning
         )
@@ -153,12 +153,8 @@ class Engine:
         results: Results,
     ) -> None:
         """Step through rows, taking feature j from `columns[j]`, or as missing where that is -1."""
-        categories, scores, labels, alerts = (
-            results.categories,
-            results.scores,
-            results.labels,
-            results.alerts,
-        )
+        categories, scores, labels = results.categories, results.scores, results.labels
+        alerts = results.alerts
         sample = np.full(len(columns), np.nan)
         for row in range(start, stop):
             for j in range(len(columns)):
@@ -170,8 +166,8 @@ class Engine:
             while self.judge.alerts:
                 alerts.append((row, self.judge.alerts.pop(0)))
 
-    def verdict(self) -> Verdict:
-        """That of the latest sample."""
+    def observe(self, features: Features, time: float) -> Verdict:
+        self.step(features.sample, time, None)
         verdict = Verdict(self.category or None, self.judge.score, self.diagnoser.names[self.judge.label])
         if self.judge.alerts:
             verdict.alerts, self.judge.alerts = tuple(self.judge.alerts), []

@@ -9,7 +9,7 @@ cdef class Features:
     cdef dict index
     cdef tuple ignore
 
-    @cython.locals(late=list, names=list)
+    @cython.locals(late=list, names=list, direct=bint)
     cpdef bint read(self, object values) except -1
     @cython.locals(j=Py_ssize_t, number=double)
     cdef void put(self, object name, object value, list late)

@@ -43,8 +43,14 @@ class Features:
         else:
             numbers = values.tolist() if isinstance(values, np.ndarray) else values
             names = self.column_names(len(numbers))
+            # Mostly the columns are the features, in order, and their names need no looking up.
+            direct = not self.ignore and names == self.names
             for column in range(len(names)):
-                self.put(names[column], numbers[column], late)
+                value = numbers[column]
+                if direct and type(value) is float:
+                    self.sample[column] = value
+                else:
+                    self.put(names[column], value, late)
         return bool(late) and self.add(late)
 
     def put(self, name: str, value: Any, late: list[tuple[str, float]]) -> None:

@@ -117,10 +117,8 @@ class Judge:
                 categories.wake(slot, self.clock.spacing)
         if kind:
             self.lead = self.explainer.worst(memory.familiar) if leak < 0 else leak
-            start, level = (
-                memory.tree.weights[memory.familiar, self.lead],
-                self.explainer.encoder.pattern[self.lead],
-            )
+            start = memory.tree.weights[memory.familiar, self.lead]
+            level = memory.tree.input(self.lead)
             self.drift.follow(self.lead, start, level, deviations[0].value - deviations[0].expected)
         memory.learn(slot, True)
         self.latest = slot or self.latest

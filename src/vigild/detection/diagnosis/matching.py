@@ -32,6 +32,7 @@ class Matcher:
             [signature.least_match for signature in signatures],
         )
         self._own = np.array([signature not in shipped_signatures() for signature in signatures])
+        self._inputs_of = lru_cache(maxsize=4096)(self._fitting)
         self._cached = lru_cache(maxsize=128)(self._match)
 
     def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
@@ -42,7 +43,13 @@ class Matcher:
         return self._cached(_symptoms(deviations, least), _symptoms(deviations, least / 2))
 
     def _present(self, symptoms: frozenset[Symptom]) -> NDArray[np.bool_]:
-        return np.array([any(_fits(seen, entry) for seen in symptoms) for entry in self._inputs])
+        present = np.zeros(len(self._inputs), bool)
+        for seen in symptoms:
+            present |= self._inputs_of(seen)
+        return present
+
+    def _fitting(self, seen: Symptom) -> NDArray[np.bool_]:
+        return np.array([_fits(seen, entry) for entry in self._inputs], bool)
 
     def _match(self, symptoms: frozenset[Symptom], faint: frozenset[Symptom]) -> Diagnosis | None:
         present, hinted = self._present(symptoms), self._present(faint)
