@@ -26,7 +26,7 @@ cdef class StableTree(Tree):
     cdef public long now
     cdef public double radius, winner_distance, closest_distance
 
-    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, knee=cython.float, floor=cython.float, farthest=cython.float, lone=double)
+    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, knee=cython.float, floor=cython.float, farthest=cython.float, lone=double, start=int, stop=int)
     cdef double measure(self, int a, int b, int gain, int ceiling, double radius, double bound) noexcept
     cdef int excuse(self, int a, int b) noexcept
     cpdef void present(self, const float[::1] pattern) noexcept

@@ -79,14 +79,22 @@ class StableTree(Tree):
             power = gap * gap + floor  # denormal numbers are slow
             power *= power
             peak += power * power
-        if total > bound * bound * radius * radius:
-            return NEVER
-        for i in range(self.lone_width, self.width):
-            gap = abs(self.weights[a, i] - self.weights[b, i])
-            gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
-            total += gap * min(gap, knee)
-        lone = sqrt(sqrt(sqrt(peak / max(self.lone_width / 40.0, 1.0)))) / LONE
-        return float(max(sqrt(total) / radius, lone))
+        # Most prototypes are ruled out part of the way through.
+        start, most = self.lone_width, bound * bound * radius * radius
+        while start < self.width:
+            if total > most:
+                return NEVER
+            stop = min(2 * start, self.width)
+            for i in range(start, stop):
+                gap = abs(self.weights[a, i] - self.weights[b, i])
+                gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
+                total += gap * min(gap, knee)
+            start = stop
+        distance = float(sqrt(total)) / radius
+        lone = peak / max(self.lone_width / 40.0, 1.0)
+        # Roots are slow, and the 8-norm seldom decides.
+        square = distance * distance * LONE * LONE
+        return distance if lone <= square * square * square * square else float(sqrt(sqrt(sqrt(lone)))) / LONE
 
     def excuse(self, a: int, b: int) -> int:
         """A copy of row a without its harmless gaps to row b."""
