@@ -75,7 +75,8 @@ class Engine:
         learning = not self.frozen and self.clock.time >= self.clock.silenced_until
         self.judged += self.warm
         # Keeping the last anchor saves a search, but a wide one would otherwise never let go.
-        if self.encoder.run % 8 == 0:
+        # In a large tree that search is long, so it is made less often.
+        if self.encoder.run % (8 if self.frozen or memory.tree.anchors <= 384 else 64) == 0:
             memory.recent = 0
         self.encoder.encode(sample)
         if self.encoder.missing:
