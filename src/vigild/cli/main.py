@@ -10,22 +10,22 @@ from vigild.errors import UserError
 app = App(name="vigild", help="Streaming anomaly detection and state diagnosis.")
 
 COMMANDS = {
-    "run": "run",
-    "check": "check",
-    "replay": "replay",
-    "demo": "demo",
-    "status": "operate",
-    "states": "labels",
-    "label": "labels",
-    "signature": "labels",
-    "explain": "explain",
-    "silence": "operate",
-    "backup": "operate",
-    "relearn": "operate",
-    "retire": "operate",
+    "run": ("run", "Run the daemon."),
+    "check": ("check", "Check the settings, and show what each source would learn from."),
+    "replay": ("replay", "Run recorded samples through the detector."),
+    "demo": ("demo", "Play a recorded fault through the daemon, in under a minute."),
+    "status": ("operate", "Show the streams, the collectors and the broker."),
+    "states": ("labels", "List the states that have been learned."),
+    "label": ("labels", "Name a category or an incident."),
+    "signature": ("labels", "Export a label for other hosts."),
+    "explain": ("explain", "Describe a state as a short rule."),
+    "silence": ("operate", "Pause a stream's alerts and learning."),
+    "backup": ("operate", "Copy the state file."),
+    "relearn": ("operate", "Archive what a stream has learned, and start again."),
+    "retire": ("operate", "Archive a stream, and remove it."),
 }
-for command, module in COMMANDS.items():
-    app.command(f"vigild.cli.{module}:{command}", name=command)
+for command, (module, summary) in COMMANDS.items():
+    app.command(f"vigild.cli.{module}:{command}", name=command, help=summary)
 
 
 def main() -> None:
