@@ -16,13 +16,13 @@ COMMANDS = {
     "demo": ("demo", "Play a recorded fault through the daemon, in under a minute."),
     "status": ("operate", "Show the streams, the collectors and the broker."),
     "states": ("labels", "List the states that have been learned."),
-    "label": ("labels", "Name a category or an incident."),
-    "signature": ("labels", "Export a label for other hosts."),
+    "label": ("labels", "Name or rename a category or an incident. With no arguments, list the labels."),
+    "signature": ("labels", "Print a label as a .toml file for the signatures folder of another host."),
     "explain": ("explain", "Describe a state as a short rule."),
     "silence": ("operate", "Pause a stream's alerts and learning."),
-    "backup": ("operate", "Copy the state file."),
+    "backup": ("operate", "Copy the state to one file, also while the daemon runs."),
     "relearn": ("operate", "Archive what a stream has learned, and start again."),
-    "retire": ("operate", "Archive a stream, and remove it."),
+    "retire": ("operate", "Archive a stream, and clear its series and retained topics."),
 }
 for command, (module, summary) in COMMANDS.items():
     app.command(f"vigild.cli.{module}:{command}", name=command, help=summary)

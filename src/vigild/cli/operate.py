@@ -133,4 +133,4 @@ def retire(stream: str, *, target: Target = DEFAULT, json: Json = False) -> None
 
 
 def _archived(stream: str, outcome: str) -> str:
-    return f"{stream} {outcome}. What it knew is archived: vigild relearn --undo brings it back."
+    return f"{stream} {outcome}. What it knew is archived: relearn it with --undo to get that back."
