@@ -62,7 +62,7 @@ class Results:
         self.scores = np.zeros(count)
         self.alerts: list[tuple[int, Alert]] = []
 
-    def verdicts(self, label_names: Sequence[str | None], warmup_rows: int) -> Verdicts:
+    def verdicts(self, label_names: Sequence[str | None]) -> Verdicts:
         category = self.categories.astype(object)
         category[self.categories == 0] = None
         kinds = np.full(len(self.scores), None)
@@ -70,4 +70,4 @@ class Results:
             kinds[row] = leading([alert for _, alert in pairs]).kind
         label = np.array(label_names, object)[self.labels]
         numbers = self.categories, self.labels, list(label_names)
-        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers, warmup_rows)
+        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers)

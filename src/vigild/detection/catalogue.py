@@ -29,7 +29,8 @@ def _gains(engine: Engine) -> NDArray[np.float32]:
 def states(engine: Engine, names: Sequence[str]) -> list[State]:
     tree, categories = engine.memory.tree, engine.memory.categories
     levels = typical_levels(engine) + array_of(engine.encoder.filters)["origin"]
-    levels[np.abs(levels) * np.where(_gains(engine), _gains(engine), 1) < 1e-3] = 0  # dust left by averaging
+    gains = _gains(engine)
+    levels[np.abs(levels) * np.where(gains, gains, 1) < 1e-3] = 0  # dust left by averaging
     parents = array_of(tree.links)["parent"].tolist()
     records = array_of(categories.records)[["id", "node", "first_seen", "last_seen", "visits", "samples"]]
     families: dict[int, int] = {}

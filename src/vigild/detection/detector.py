@@ -103,7 +103,7 @@ class Detector:
         if taught is not None and len(taught) != count:
             raise ValueError(f"got {len(taught)} labels for {count} samples")
 
-        results, judged, row = batch.Results(count), self._judged(), 0
+        results, row = batch.Results(count), 0
         while row < count:
             if self._features.read(dict(zip(names, rows[row].tolist(), strict=True))):
                 self._fit_features()
@@ -118,10 +118,7 @@ class Detector:
             if self._engine:
                 self._engine.run(rows, columns, times, taught, row, stop, results)
             row = stop
-        return results.verdicts(self.diagnoser.names, count - (self._judged() - judged))
-
-    def _judged(self) -> int:
-        return self._engine.judged if self._engine else 0
+        return results.verdicts(self.diagnoser.names)
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:
         if self._frozen or not len(sample) or time < self._clock.silenced_until:

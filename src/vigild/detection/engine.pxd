@@ -24,7 +24,7 @@ cdef class Engine:
     cdef readonly Calibration calibration
     cdef readonly Judge judge
     cdef public bint warm, frozen
-    cdef public long category, judged
+    cdef public long category
 
     @cython.locals(learning=bint, memory=Memory, judge=Judge, slot=int, known=long)
     cpdef void step(self, const double[::1] sample, double time, object taught)

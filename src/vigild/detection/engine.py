@@ -38,7 +38,6 @@ class Engine:
         self.judge = Judge(clock, memory, self.drift, explainer, diagnoser, reporter)
         self.warm = self.frozen = False
         self.category = 0
-        self.judged = 0  # samples since warm-up
 
     def widen(self, origins: NDArray[np.float64]) -> None:
         """Make room for late features, which count once they have been seen for a while."""
@@ -73,7 +72,6 @@ class Engine:
         if self.clock.advance(time):
             self.restart()
         learning = not self.frozen and self.clock.time >= self.clock.silenced_until
-        self.judged += self.warm
         # Keeping the last anchor saves a search, but a wide one would otherwise never let go.
         # In a large tree that search is long, so it is made less often.
         if self.encoder.run % (8 if self.frozen or memory.tree.anchors <= 384 else 64) == 0:

@@ -65,7 +65,6 @@ class Verdicts(msgspec.Struct):
     """The verdicts of a batch by column, and each alert with its row.
 
     `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
-    The first `warmup_rows` rows belonged to the warm-up.
     """
 
     category: NDArray[np.object_]
@@ -76,7 +75,6 @@ class Verdicts(msgspec.Struct):
     category_ids: NDArray[np.int64]
     label_ids: NDArray[np.int64]
     label_names: list[str | None]
-    warmup_rows: int = 0
 
 
 class State(msgspec.Struct):
