@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from vigild.cli.main import app
+from vigild.cli.app import app
 from vigild.config.signatures import parse_signatures
 from vigild.daemon.settings import load_settings
 

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from vigild.cli.main import app
+from vigild.cli.app import app
 
 START = 1_700_000_000
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
-from vigild.cli.client import print_json
+from vigild.cli.output import print_json, printable
 from vigild.collectors.kinds import matcher
 from vigild.collectors.registry import find_source
 from vigild.collectors.survey import Survey
@@ -154,7 +154,7 @@ def _lines(report: Report, wait: float) -> Iterable[str]:
             yield f"  no sample in {wait:g} s: a longer --wait may catch a slow sender"
         ranked = sorted(source.streams.items(), key=lambda item: not item[1].samples)
         for stream, found in ranked[:SHOWN_STREAMS]:
-            yield _printable(
+            yield printable(
                 f"  stream {stream}, samples: {found.samples}" if found.samples else f"  {stream}"
             )
             if found.features:
@@ -166,22 +166,17 @@ def _lines(report: Report, wait: float) -> Iterable[str]:
         if len(ranked) > SHOWN_STREAMS:
             yield f"  and {len(ranked) - SHOWN_STREAMS:,} more streams, which --json lists"
         for reason, dropped in source.dropped.items():
-            yield f"  dropped {dropped.count:,} as {reason}, such as: {_printable(dropped.example)}"
+            yield f"  dropped {dropped.count:,} as {reason}, such as: {printable(dropped.example)}"
 
 
 def _outcome(error: str | None) -> str:
-    return f"FAILED: {_printable(error)}" if error else "ok"
+    return f"FAILED: {printable(error)}" if error else "ok"
 
 
 def _listing(title: str, names: Iterable[str], most: int) -> str:
     listed = list(names)
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    text = _printable(f"{title}: {', '.join(listed[:most])}{more}")
+    text = printable(f"{title}: {', '.join(listed[:most])}{more}")
     return indent(
         fill(text, 96, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False), "    "
     )
-
-
-def _printable(text: str) -> str:
-    """A sender must not be able to steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -1,12 +1,13 @@
 """Send a command to the daemon, or carry it out on the state if no daemon runs."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import msgspec
-from cyclopts import Parameter
 
 from vigild.config.loading import load
 from vigild.config.settings import SYSTEM_STATE, Settings
@@ -20,7 +21,6 @@ TIMEOUT = 60
 ATTEMPTS = 10  # Each waits a second for the lock, which a starting daemon holds before it listens.
 
 
-@Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Target:
     """Which daemon a command is for.
@@ -55,25 +55,33 @@ def call(target: Target, command: str, result: type[T], /, **arguments: Any) -> 
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any: ...
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any:
     """Call `module.function` of vigild.daemon.commands, and decode what it returns as `result`."""
+    [answer] = call_in_parts(target, command, result, **arguments)
+    return answer
+
+
+def call_in_parts(target: Target, command: str, part: type[T], /, **arguments: Any) -> Iterator[T]:
+    """The same for a function that yields its answer."""
     try:
         request = msgspec.json.encode(Request(command, arguments))
     except UnicodeEncodeError:
         raise UserError("an argument is not valid UTF-8") from None
-    reply = msgspec.json.decode(_exchange(target, request), type=Reply)
-    if reply.error is not None:
-        raise UserError(reply.error)
-    return msgspec.json.decode(reply.result, type=result)
+    with suppress(msgspec.DecodeError):  # A line that was cut off.
+        for line in _exchange(target, request):
+            reply = msgspec.json.decode(line, type=Reply)
+            if reply.error is not None:
+                raise UserError(reply.error)
+            yield msgspec.json.decode(reply.result, type=part)
+            if not reply.more:
+                return
+    raise UserError("the daemon could not carry out the command: see its log")
 
 
-def print_json(value: Any) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
-
-
-def _exchange(target: Target, request: bytes) -> bytes:
+def _exchange(target: Target, request: bytes) -> Iterator[bytes]:
     folder = target.folder()
     for _ in range(ATTEMPTS):
         try:
-            return _ask(folder, request)
+            yield from _ask(folder, request)
+            return
         except (FileNotFoundError, ConnectionRefusedError):
             pass
         except PermissionError:
@@ -87,19 +95,18 @@ def _exchange(target: Target, request: bytes) -> bytes:
         from vigild.daemon.control import answer_stopped
 
         try:
-            return answer_stopped(target.settings(), request)
+            yield from answer_stopped(target.settings(), request)
+            return
         except InUseError:
             continue
     raise UserError(f"another vigild is using {folder}, but takes no commands: see its log")
 
 
-def _ask(folder: Path, request: bytes) -> bytes:
+def _ask(folder: Path, request: bytes) -> Iterator[bytes]:
     with socket.socket(socket.AF_UNIX) as channel, socket_address(folder) as address:
         channel.settimeout(TIMEOUT)
         channel.connect(address)
         channel.sendall(request)
         channel.shutdown(socket.SHUT_WR)
         with channel.makefile("rb") as answer:
-            if reply := answer.read():
-                return reply
-    raise UserError("the daemon could not carry out the command: see its log")
+            yield from answer

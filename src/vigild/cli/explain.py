@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from vigild.cli.client import DEFAULT, Target, call, print_json
-from vigild.cli.labels import StreamName
-from vigild.cli.output import Json
+from vigild.cli.client import DEFAULT, Target, call
+from vigild.cli.options import Json, StreamName
+from vigild.cli.output import print_json, printable
 from vigild.detection.diagnosis.rules import Condition, Rule, learn_rule
 from vigild.detection.packing import unpack
 from vigild.errors import UserError
@@ -84,8 +84,7 @@ def _joined(rule: Rule, spell: Callable[[Condition], str], both: str, either: st
 
 
 def _in_words(condition: Condition) -> str:
-    name = condition.feature if condition.feature.isprintable() else repr(condition.feature)
-    return f"{name} {condition.operator} {condition.threshold:.15g}"
+    return f"{printable(condition.feature)} {condition.operator} {condition.threshold:.15g}"
 
 
 def rule_file(rule: Rule, subject: str, stream: str) -> str:

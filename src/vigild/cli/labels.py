@@ -1,19 +1,12 @@
-"""Commands that list states, name them, and share the names."""
+"""Commands that name states, and share the names."""
 
-from itertools import groupby
-from operator import itemgetter
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import Parameter
-
-from vigild.cli.client import DEFAULT, Target, call, print_json
-from vigild.cli.output import Facts, Flag, Json, clock, print_rows
+from vigild.cli.client import DEFAULT, Target, call
+from vigild.cli.options import Json, StreamName
+from vigild.cli.output import Facts, clock, print_json, print_rows
 from vigild.config.signatures import Signature, format_signature
 from vigild.errors import UserError
-
-StreamName = Annotated[str | None, Parameter(help="The stream, if there is more than one.")]
-
-TYPICAL_FEATURES = 3
 
 
 def label(
@@ -23,7 +16,7 @@ def label(
     category: int | None = None,
     kind: Literal["fault", "normal"] | None = None,
     note: str = "",
-    remove: Flag = False,
+    remove: bool = False,
     stream: StreamName = None,
     target: Target = DEFAULT,
     json: Json = False,
@@ -81,51 +74,6 @@ def _list_labels(labels: list[Facts], json: bool) -> None:
         for each in labels
     ]
     return print_rows([["STREAM", "LABEL", "KIND", "INCIDENTS", "CATEGORIES", "LAST SEEN", "NOTE"], *rows])
-
-
-def states(stream: str | None = None, *, target: Target = DEFAULT, json: Json = False) -> None:
-    """List the categories, with their labels, when they were seen and their typical values.
-
-    Parameters
-    ----------
-    stream
-        Only this stream's. The table shows each category's most telling values, and --json shows them all.
-    """
-    found = call(target, "labels.states", list[Facts], stream=stream)
-    if json:
-        return print_json(found)
-    if not found:
-        return print("There are no states yet: they appear when a stream has warmed up.")
-    typical = [text for _, group in groupby(found, itemgetter("stream")) for text in _telling(list(group))]
-    rows = [
-        [
-            state["stream"],
-            str(state["category"]),
-            state["label"] or ("(routine)" if state["routine"] else "-"),
-            clock(state["first_seen"]),
-            clock(state["last_seen"]),
-            str(state["visits"]),
-            values,
-        ]
-        for state, values in zip(found, typical, strict=True)
-    ]
-    return print_rows(
-        [["STREAM", "CATEGORY", "LABEL", "FIRST SEEN", "LAST SEEN", "VISITS", "TYPICAL"], *rows]
-    )
-
-
-def _telling(states: list[Facts]) -> list[str]:
-    """For each of a stream's states, the values that differ most from those of its commonest one."""
-    usual = max(states, key=itemgetter("samples"))["typical"]
-    typicals = [{name: state["typical"].get(name) or 0 for name in usual} for state in states]
-    columns = zip(*(typical.values() for typical in typicals), strict=True)
-    largest = {name: max(map(abs, column)) or 1 for name, column in zip(usual, columns, strict=True)}
-    texts = []
-    for typical in typicals:
-        gaps = {name: abs(value - (usual[name] or 0)) / largest[name] for name, value in typical.items()}
-        names = sorted(gaps, key=gaps.__getitem__, reverse=True)[:TYPICAL_FEATURES]
-        texts.append(" ".join(f"{name}={float(f'{typical[name]:.4g}'):.10g}" for name in names))
-    return texts
 
 
 def signature(name: str, *, stream: StreamName = None, target: Target = DEFAULT, json: Json = False) -> None:

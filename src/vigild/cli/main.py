@@ -1,39 +1,55 @@
-"""The command line. A command's module is imported only when it runs, to keep the daemon small."""
+"""The entry point."""
 
 import gc
 import sys
-
-from cyclopts import App
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from vigild.errors import UserError
 
-app = App(name="vigild", help="Streaming anomaly detection and state diagnosis.")
-
-COMMANDS = {
-    "run": ("run", "Run the daemon."),
-    "check": ("check", "Check the settings, and show what each source would learn from."),
-    "replay": ("replay", "Run recorded samples through the detector."),
-    "demo": ("demo", "Play a recorded fault through the daemon, in under a minute."),
-    "status": ("operate", "Show the streams, the collectors and the broker."),
-    "states": ("labels", "List the states that have been learned."),
-    "label": ("labels", "Name or rename a category or an incident. With no arguments, list the labels."),
-    "signature": ("labels", "Print a label as a .toml file for the signatures folder of another host."),
-    "explain": ("explain", "Describe a state as a short rule."),
-    "silence": ("operate", "Pause a stream's alerts and learning."),
-    "backup": ("operate", "Copy the state to one file, also while the daemon runs."),
-    "relearn": ("operate", "Archive what a stream has learned, and start again."),
-    "retire": ("operate", "Archive a stream, and clear its series and retained topics."),
+SHORTCUTS = {
+    "run": {"config"},
+    "status": {"config", "state", "json"},
+    "states": {"config", "state", "json", "stream"},
 }
-for command, (module, summary) in COMMANDS.items():
-    app.command(f"vigild.cli.{module}:{command}", name=command, help=summary)
 
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        (shortcut(sys.argv[1:]) or import_module("vigild.cli.app").app)()
     except UserError as error:
         print(f"vigild: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
     finally:
         gc.freeze()  # Or Python would search all modules for garbage on its way out.
+
+
+def shortcut(words: list[str]) -> Callable[[], None] | None:
+    """A plain `run`, `status` or `states`, ready to call. Help, mistakes and all else are left to the app.
+
+    Importing cyclopts takes as long as the rest of these commands, and it would stay in the daemon's memory.
+    """
+    name, *words = words or [""]
+    pairs: list[tuple[str, Any]] = []
+    while words:
+        match words:
+            case ["--config" | "--state" as option, path, *rest] if not path.startswith("-"):
+                pairs.append((option[2:], Path(path)))
+            case ["--json", *rest]:
+                pairs.append(("json", True))
+            case [stream, *rest] if not stream.startswith("-"):
+                pairs.append(("stream", stream))
+            case _:
+                return None
+        words = rest
+    options = dict(pairs)
+    if name not in SHORTCUTS or len(options) < len(pairs) or options.keys() - SHORTCUTS[name]:
+        return None
+    module = import_module(f"vigild.cli.{name}")
+    if where := name != "run" and {key: options.pop(key) for key in ("config", "state") if key in options}:
+        options["target"] = module.Target(**where)
+    return partial(getattr(module, name), **options)

@@ -3,54 +3,13 @@
 import sqlite3
 from pathlib import Path
 
-from vigild.cli.client import DEFAULT, Target, call, print_json
-from vigild.cli.output import Facts, Flag, Json, clock, print_rows
+from vigild.cli.client import DEFAULT, Target, call
+from vigild.cli.options import Json
+from vigild.cli.output import Facts, clock, print_json
 from vigild.config.stream import Duration
 from vigild.daemon import database
 from vigild.daemon.folder import DATABASE
 from vigild.errors import UserError
-
-
-def status(*, target: Target = DEFAULT, json: Json = False) -> None:
-    """Show the streams, and the health of the collectors, the broker and the state."""
-    facts = call(target, "operate.status", Facts)
-    if json:
-        return print_json(facts)
-    print(f"{facts['node']}: {'running at ' + facts['url'] if facts['running'] else 'not running'}")
-    print_rows(_health_rows(facts))
-    if facts["streams"]:
-        print()
-        header = ["STREAM", "SAMPLES", "CATEGORIES", "SCORE", "INCIDENT", "STATE"]
-        print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
-    return None
-
-
-def _health_rows(facts: Facts) -> list[list[str]]:
-    rows = [["state", facts["state_problem"] or facts["state_file"]]]
-    if facts["settings_problem"]:
-        rows.append(["settings", facts["settings_problem"]])
-    if (broker := facts["broker"]) and facts["running"]:
-        healthy = f"{'connected' if broker['connected'] else 'connecting'} to {broker['address']}"
-        rows.append(["broker", f"{broker['cause']}: {broker['problem']}" if broker["cause"] else healthy])
-    if (outbox := facts["outbox"])["alerts"]:
-        rows.append(["outbox", f"{outbox['alerts']} waiting, the oldest for {outbox['oldest_age']:.0f} s"])
-    for collector in facts["collectors"]:
-        health = "finished" if collector["finished"] else "up" if collector["up"] else "starting"
-        rows.append([f"collector {collector['name']}", collector["problem"] or health])
-    return rows
-
-
-def _stream_row(stream: Facts, running: bool) -> list[str]:
-    state = stream["state"]
-    if stream["warming_up"]:
-        state += f" {stream['progress']:.0%} ({stream['lacks']})"
-    if stream["silenced_until"]:
-        state += f", silenced until {clock(stream['silenced_until'])}"
-    if running and not stream["active"]:
-        state = "not in the settings"
-    incident = f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"
-    numbers = [f"{stream['samples']:,}", str(stream["categories"]), f"{stream['score'] or 0:.2f}"]
-    return [stream["name"], *numbers, incident, state]
 
 
 def _report(facts: Facts, json: bool, text: str) -> None:
@@ -79,7 +38,7 @@ def silence(stream: str, duration: str, *, target: Target = DEFAULT, json: Json 
     _report(facts, json, f"{stream} is " + (f"silenced until {clock(until)}." if until else "not silenced."))
 
 
-def backup(file: Path, *, force: Flag = False, target: Target = DEFAULT, json: Json = False) -> None:
+def backup(file: Path, *, force: bool = False, target: Target = DEFAULT, json: Json = False) -> None:
     """Copy the state to one file, also while the daemon runs.
 
     Parameters
@@ -105,7 +64,7 @@ def backup(file: Path, *, force: Flag = False, target: Target = DEFAULT, json: J
     _report(facts, json, f"Copied the state to {file} ({facts['bytes']:,} bytes).")
 
 
-def relearn(stream: str, *, undo: Flag = False, target: Target = DEFAULT, json: Json = False) -> None:
+def relearn(stream: str, *, undo: bool = False, target: Target = DEFAULT, json: Json = False) -> None:
     """Archive a stream's categories and labels, and start its warm-up again.
 
     Parameters

@@ -1,20 +1,33 @@
-"""What commands share in their options and in what they print."""
+"""What commands share in what they print."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
+import msgspec
 
-Flag = Annotated[bool, Parameter(negative="")]
-Json = Annotated[bool, Parameter(negative="", help="Print the result as JSON.")]
 Facts = dict[str, Any]
 
 
-def print_rows(rows: list[list[str]]) -> None:
-    # Devices choose their own names, which must not steer the terminal.
-    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+def printable(text: str) -> str:
+    r"""Devices choose their own names, which must not steer the terminal.
+
+    >>> print(printable("Küche\x1b[2J\n"))
+    Küche\x1b[2J\n
+    """
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def print_rows(rows: Sequence[Sequence[str]]) -> None:
+    columns = [list(map(printable, column)) for column in zip(*rows, strict=True)]
+    line = "  ".join(f"%-{max(map(len, column))}s" for column in columns)
+    print("\n".join([(line % row).rstrip() for row in zip(*columns, strict=True)]))
+
+
+def print_json(value: Any) -> None:
+    print(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def clock(time: float) -> str:

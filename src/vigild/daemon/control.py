@@ -5,7 +5,7 @@ import inspect
 import logging
 import os
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from importlib import import_module
@@ -26,35 +26,46 @@ from vigild.errors import UserError
 RETRY_SECONDS = 1
 
 
-async def execute(daemon: Daemon, command: str, arguments: dict[str, Any]) -> Any:
+def _find(command: str) -> Callable[..., Any]:
     module, _, name = f"{commands.__name__}.{command}".rpartition(".")
     function = None
     with suppress(ModuleNotFoundError):
         function = getattr(import_module(module), name, None)
     if not inspect.isfunction(function) or function.__module__ != module or name.startswith("_"):
         raise UserError(f"the daemon has no command {command}: restart it if vigild was upgraded")
-    result = function(daemon, **arguments)
-    return await result if inspect.isawaitable(result) else result
+    return function
 
 
-async def _answer(daemon: Daemon, data: bytes) -> bytes:
+async def _replies(daemon: Daemon, data: bytes) -> AsyncIterator[bytes]:
     try:
         request = msgspec.json.decode(data, type=Request)
-        result = await execute(daemon, request.command, request.arguments)
-        reply = Reply(msgspec.Raw(msgspec.json.encode(result)))
+        result = _find(request.command)(daemon, **request.arguments)
+        if inspect.isasyncgen(result):
+            async for part in result:
+                yield _line(part, more=True)
+            result = []
+        yield _line(await result if inspect.isawaitable(result) else result)
     except (UserError, ValueError) as error:
-        reply = Reply(error=str(error))
-    return msgspec.json.encode(reply)
+        yield _line(None, error=str(error))
 
 
-def answer_stopped(settings: Settings, request: bytes) -> bytes:
+def _line(result: object, **fields: Any) -> bytes:
+    return msgspec.json.encode(Reply(msgspec.Raw(msgspec.json.encode(result)), **fields)) + b"\n"
+
+
+def answer_stopped(settings: Settings, request: bytes) -> list[bytes]:
+    async def answer(daemon: Daemon) -> list[bytes]:
+        return [line async for line in _replies(daemon, request)]
+
     with Store(settings.state_dir) as store:
-        return asyncio.run(_answer(Daemon(settings, store), request))
+        return asyncio.run(answer(Daemon(settings, store)))
 
 
 async def _converse(daemon: Daemon, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
-        writer.write(await _answer(daemon, await reader.read()))
+        async for line in _replies(daemon, await reader.read()):
+            writer.write(line)
+            await writer.drain()
     except ConnectionError:
         pass
     except Exception:

@@ -1,4 +1,4 @@
-"""What passes over the control socket: one request and one reply, as JSON, each ended by closing."""
+"""What passes over the control socket: one request, ended by closing, and its replies, as JSON Lines."""
 
 from typing import Any
 
@@ -11,5 +11,8 @@ class Request(msgspec.Struct):
 
 
 class Reply(msgspec.Struct):
+    """A long list comes in parts, and all but the last say `more`."""
+
     result: msgspec.Raw = msgspec.Raw(b"null")
     error: str | None = None
+    more: bool = False

@@ -1,5 +1,6 @@
 """Labels, the states that they name, and what signatures and rules are made from."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 
 import msgspec
@@ -11,6 +12,8 @@ from vigild.daemon.tasks import paced
 from vigild.detection.diagnosis.labels import LabelUse, kind_of
 from vigild.detection.packing import pack
 from vigild.detection.results import LabelKind, State
+
+PART = 100  # States that are sent together. The client formats them while the next are gathered.
 
 
 def label(
@@ -55,12 +58,14 @@ async def labels(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
     ]
 
 
-async def states(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
-    return [
-        _flat(each.name, state)
-        async for each in paced(_streams(daemon, stream))
-        for state in each.detector.states()
-    ]
+async def states(daemon: Daemon, stream: str | None) -> AsyncIterator[list[dict[str, Any]]]:
+    part: list[dict[str, Any]] = []
+    async for each in paced(_streams(daemon, stream)):
+        part += [_flat(each.name, state) for state in each.detector.states()]
+        if len(part) >= PART:
+            yield part
+            part = []
+    yield part
 
 
 def signature(daemon: Daemon, stream: str | None, name: str) -> Signature:

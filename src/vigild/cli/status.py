@@ -1,0 +1,52 @@
+"""`vigild status`."""
+
+from vigild.cli.client import DEFAULT, Target, call
+from vigild.cli.output import Facts, clock, print_json, print_rows
+
+
+def status(*, target: Target = DEFAULT, json: bool = False) -> None:
+    """Show the streams, and the health of the collectors, the broker and the state.
+
+    Parameters
+    ----------
+    json
+        Print the result as JSON.
+    """
+    facts = call(target, "operate.status", Facts)
+    if json:
+        return print_json(facts)
+    print(f"{facts['node']}: {'running at ' + facts['url'] if facts['running'] else 'not running'}")
+    print_rows(_health_rows(facts))
+    if facts["streams"]:
+        print()
+        header = ["STREAM", "SAMPLES", "CATEGORIES", "SCORE", "INCIDENT", "STATE"]
+        print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
+    return None
+
+
+def _health_rows(facts: Facts) -> list[list[str]]:
+    rows = [["state", facts["state_problem"] or facts["state_file"]]]
+    if facts["settings_problem"]:
+        rows.append(["settings", facts["settings_problem"]])
+    if (broker := facts["broker"]) and facts["running"]:
+        healthy = f"{'connected' if broker['connected'] else 'connecting'} to {broker['address']}"
+        rows.append(["broker", f"{broker['cause']}: {broker['problem']}" if broker["cause"] else healthy])
+    if (outbox := facts["outbox"])["alerts"]:
+        rows.append(["outbox", f"{outbox['alerts']} waiting, the oldest for {outbox['oldest_age']:.0f} s"])
+    for collector in facts["collectors"]:
+        health = "finished" if collector["finished"] else "up" if collector["up"] else "starting"
+        rows.append([f"collector {collector['name']}", collector["problem"] or health])
+    return rows
+
+
+def _stream_row(stream: Facts, running: bool) -> list[str]:
+    state = stream["state"]
+    if stream["warming_up"]:
+        state += f" {stream['progress']:.0%} ({stream['lacks']})"
+    if stream["silenced_until"]:
+        state += f", silenced until {clock(stream['silenced_until'])}"
+    if running and not stream["active"]:
+        state = "not in the settings"
+    incident = f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"
+    numbers = [f"{stream['samples']:,}", str(stream["categories"]), f"{stream['score'] or 0:.2f}"]
+    return [stream["name"], *numbers, incident, state]
