@@ -16,10 +16,15 @@ from tests.web.browser import chromium
 
 STREAMS = 1000
 WARMUP = 30
+RUNS = range(9)
 SETTINGS = f'[streams.s]\nsource = "pipe"\nby = ["device"]\nwarmup = {WARMUP}\n'
-DRAWN = """new MutationObserver(() => {
-    if (document.querySelector(".map")) window.drawn ??= performance.now();
-}).observe(document, {childList: true, subtree: true})"""
+# A task that is queued in a frame runs once that frame has been laid out and painted.
+WATCH = """window.times = new Promise((done) => new MutationObserver((_, observer) => {
+    if (!document.querySelector(".map, body > pre")) return;
+    observer.disconnect();
+    const built = performance.now();
+    requestAnimationFrame(() => setTimeout(() => done([built, performance.now()])));
+}).observe(document, {childList: true, subtree: true}))"""
 
 
 def samples(device, rows):
@@ -36,10 +41,14 @@ def fetch(url):
 def load(browser, url):
     with browser.new_context() as context:
         page = context.new_page()
-        page.add_init_script(DRAWN)
+        page.add_init_script(WATCH)
         page.goto(url)
-        page.locator(".map").wait_for()
-        return page.evaluate("window.drawn")
+        return page.evaluate("window.times")
+
+
+def spread(times):
+    times = list(times)
+    return f"{statistics.median(times):.0f} ({max(times):.0f})"
 
 
 def main():
@@ -56,19 +65,29 @@ def main():
         )
         wait_for(lambda: running.metric("vigild_samples_total", stream="s/busy") == 4000, 120)
         busy = f"a stream of {running.metric('vigild_categories', stream='s/busy'):.0f} states"
-        cases = {
-            "list of streams": lambda: fetch(f"{running.url}/api/streams"),
-            "a quiet stream": lambda: fetch(f"{running.url}/api/stream?name=s/pump0"),
-            busy: lambda: fetch(f"{running.url}/api/stream?name=s/busy"),
-            "Chromium, empty cache to page built: a quiet stream": lambda: load(
-                browser, f"{running.url}/#stream=s/pump0"
-            ),
-            f"the same: {busy}": lambda: load(browser, f"{running.url}/#stream=s/busy"),
+        requests = {
+            "list of streams": "api/streams",
+            "a quiet stream": "api/stream?name=s/pump0",
+            busy: "api/stream?name=s/busy",
         }
-        timings = {name: [case() for _ in range(7)] for name, case in cases.items()}
+        answers = [
+            (name, spread(fetch(f"{running.url}/{path}") for _ in RUNS)) for name, path in requests.items()
+        ]
+        pages = {
+            "a line of text, for comparison": "healthz",
+            "the list, and a quiet stream": "#stream=s/pump0",
+            f"the list, and {busy}": "#stream=s/busy",
+            "the list, and its most urgent stream": "",
+        }
+        loads = [
+            (name, *map(spread, zip(*(load(browser, f"{running.url}/{path}") for _ in RUNS), strict=True)))
+            for name, path in pages.items()
+        ]
         running.lines.clear()
-    rows = [(name, f"{statistics.median(ms):.0f}", f"{max(ms):.0f}") for name, ms in timings.items()]
-    table(f"The state explorer with {STREAMS:,} streams", ["request", "median, ms", "slowest, ms"], rows)
+    table(
+        f"The state explorer with {STREAMS:,} streams: median ms (slowest)", ["request", "answered"], answers
+    )
+    table("The same in Chromium, from an empty cache", ["page", "built", "painted"], loads)
 
 
 if __name__ == "__main__":

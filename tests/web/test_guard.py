@@ -99,11 +99,6 @@ def test_a_bad_change_is_refused_with_its_cause(served, body, status, cause):
     assert (answer.status_code, cause in answer.text) == (status, True)
 
 
-def test_nothing_but_the_assets_is_served(served):
-    assert served.get("/static/main.js").status_code == 200
-    assert served.get("/static/..%2Fguard.py").status_code == 404
-
-
 @pytest.fixture
 def in_process(tmp_path):
     """Start the daemon's web application without binding the address that it is told of."""

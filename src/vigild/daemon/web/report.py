@@ -1,7 +1,5 @@
 """The backtest report: the explorer's views of a replay, in one file."""
 
-import hashlib
-from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -11,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.daemon.web.assets import STATIC, TYPES, page
+from vigild.daemon.web.assets import page
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import lay_out
 from vigild.daemon.web.timeline import MAX_SCORE, Track
@@ -86,24 +84,4 @@ def _strangest(slots: NDArray[np.float64], width: float) -> NDArray[np.float64]:
 
 
 def write_report(path: Path, title: str, views: Sequence[StreamView]) -> None:
-    modules = {file.name: _data_url(file) for file in sorted(STATIC.glob("*.js"))}
-    imports = msgspec.json.encode({"imports": modules})
-    digest = b64encode(hashlib.sha256(imports).digest()).decode()
-    policy = f"default-src 'none'; script-src data: 'sha256-{digest}'; style-src data:; img-src data:"
-    # Without "<", no name can end the script element.
-    report = msgspec.json.encode({"title": title, "streams": views}).decode().replace("<", r"\u003c")
-    html = page(
-        head=f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-        f'<script type="importmap">{imports.decode()}</script>'
-        f'<script type="application/json" id="report">{report}</script>',
-        icon=_data_url(STATIC / "icon.svg"),
-        style=_data_url(STATIC / "style.css"),
-        script=modules["main.js"],
-    )
-    path.write_text(html, encoding="utf-8")
-
-
-def _data_url(file: Path) -> str:
-    # A module in such a URL has no folder to be relative to, so the import map names its siblings.
-    content = file.read_bytes().replace(b'from "./', b'from "')
-    return f"data:{TYPES[file.suffix]};base64,{b64encode(content).decode()}"
+    path.write_text(page(msgspec.json.encode({"title": title, "streams": views}).decode()), encoding="utf-8")

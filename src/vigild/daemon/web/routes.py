@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 from collections.abc import Awaitable, Callable
+from functools import cache
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -14,7 +15,7 @@ from vigild.daemon.commands.labels import label
 from vigild.daemon.core import Daemon
 from vigild.daemon.message import SEVERITIES, Message
 from vigild.daemon.tasks import paced
-from vigild.daemon.web.assets import STATIC, TYPES, page
+from vigild.daemon.web.assets import page
 from vigild.daemon.web.guard import CHALLENGE, Guard
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import StateMap, lay_out
@@ -29,12 +30,15 @@ MAX_ALERTS = 1000
 MAX_BODY = 16_384
 MAX_MAPS = 16
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; "
+    # The page adds what it may load.
+    "Content-Security-Policy": "base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+_page = cache(page)
 
 
 class Summary(msgspec.Struct):
@@ -93,17 +97,8 @@ class Explorer:
 
     async def page(self, request: Request) -> Response:
         """This holds no data. Where reading needs the token, it is the form that asks for it."""
-        head = "".join(
-            f'<link rel="modulepreload" href="static/{file.name}">' for file in STATIC.glob("*.js")
-        )
-        html = page(head=head, icon="static/icon.svg", style="static/style.css", script="static/main.js")
+        html = _page()
         return HTMLResponse(html) if self._guard.may_read(request) else HTMLResponse(html, 401, CHALLENGE)
-
-    async def asset(self, request: Request) -> Response:
-        for file in STATIC.iterdir():
-            if file.name == request.path_params["name"]:
-                return Response(file.read_bytes(), media_type=TYPES[file.suffix])
-        raise HTTPException(404)
 
     async def streams(self, request: Request) -> Response:
         """The most urgent of the streams that match a search."""
@@ -154,7 +149,6 @@ def routes(daemon: Daemon) -> list[BaseRoute]:
     explorer = Explorer(daemon)
     return [
         explorer.route("/", explorer.page),
-        explorer.route("/static/{name}", explorer.asset),
         explorer.route("/api/streams", explorer.streams),
         explorer.route("/api/stream", explorer.stream),
         explorer.route("/api/label", explorer.label, "POST"),

@@ -1,6 +1,6 @@
 // The whole page, as a function of what is known and what is chosen.
 import { html } from "./dom.js";
-import { count, date, number } from "./format.js";
+import { count, date, grouped, number } from "./format.js";
 import { incidents } from "./incidents.js";
 import { paging, rates } from "./paging.js";
 import { badge, empty, swatch } from "./parts.js";
@@ -83,8 +83,8 @@ function tiles({ stream: { status, paging, incidents }, states, live }) {
   ];
   const all = [
     ...(live ? now : paging ? rates(paging) : [["Incidents", incidents.length, "The file has no times"]]),
-    ["States", states.size.toLocaleString("en"), `${named} named`],
-    ["Samples", status.samples.toLocaleString("en"), status.warming_up ? "Warming up" : "Warm-up finished"],
+    ["States", grouped(states.size), `${named} named`],
+    ["Samples", grouped(status.samples), status.warming_up ? "Warming up" : "Warm-up finished"],
   ];
   return html(
     "div.tiles",
@@ -159,6 +159,9 @@ function content(view) {
   if (view.overview) return empty("No streams yet", "Each appears here with its first sample.");
   return null;
 }
+
+/** The cards that are drawn to `view.width`. */
+export const FITTED = { ".timeline": timeline, ".paging": paging };
 
 export function layout(view) {
   return html(

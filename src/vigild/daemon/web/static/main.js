@@ -1,19 +1,21 @@
 // Keeps what is known and chosen, and redraws the page when either changes.
 import { morph } from "./dom.js";
 import { BY_ROW, BY_TIME } from "./format.js";
-import { layout } from "./layout.js";
+import { FITTED, layout } from "./layout.js";
 import { describeStates } from "./parts.js";
 import { Daemon, Locked, Report } from "./source.js";
 
 const find = (selector) => document.querySelector(selector);
-const source = find("#report") ? new Report(JSON.parse(find("#report").textContent)) : new Daemon();
+const chartWidth = () => find(".timeline svg")?.clientWidth || 800;
+const report = find("#report").textContent;
+const source = report ? new Report(JSON.parse(report)) : new Daemon();
 const page = { live: source.live, search: "", chosen: {} };
 let latestRefresh = 0;
 let afterUnlock = null;
 
 function draw() {
   const { stream, chosen } = page;
-  const view = { ...page, range: chosen.range, width: find(".timeline svg")?.clientWidth || 800 };
+  const view = { ...page, range: chosen.range, width: chartWidth() };
   if (stream) {
     view.clock = page.live || stream.paging ? BY_TIME : BY_ROW;
     view.states = describeStates(stream);
@@ -25,18 +27,19 @@ function draw() {
     document.title = `${stream.name} · vigild`;
   }
   morph(find("#app"), layout(view));
-  if ((find(".timeline svg")?.clientWidth || view.width) !== view.width) requestAnimationFrame(draw);
+  if (chartWidth() === view.width) return;
+  view.width = chartWidth();
+  for (const [selector, card] of Object.entries(FITTED)) if (find(selector)) morph(find(selector), card(view));
 }
 
 async function refresh() {
   const turn = ++latestRefresh;
   const news = { problem: null, locked: false };
   try {
-    news.overview = await source.overview(page.search);
-    // The stream that is asked for may have been retired.
-    for (const name of [page.name, news.overview.streams[0]?.name]) {
-      news.stream ??= name == null ? null : await source.stream(name);
-    }
+    const look = (name) => (name == null ? null : source.stream(name));
+    [news.overview, news.stream] = await Promise.all([source.overview(page.search), look(page.name)]);
+    // None was asked for, or it has been retired.
+    news.stream ??= await look(news.overview.streams[0]?.name);
     news.name = news.stream?.name ?? page.name;
   } catch (error) {
     Object.assign(
@@ -169,6 +172,8 @@ addEventListener("scroll", () => (find("#tip").hidden = true));
 addEventListener("resize", draw);
 addEventListener("hashchange", followAddress);
 
-await followAddress();
-if (page.locked) askForToken(null);
-if (page.live) setTimeout(poll, 1000);
+followAddress().then(() => {
+  if (page.locked) askForToken(null);
+  if (page.live) setTimeout(poll, 1000);
+});
+draw(); // While the daemon answers, the browser can load its fonts.
