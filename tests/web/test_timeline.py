@@ -1,3 +1,6 @@
+import itertools
+import random
+
 from vigild.daemon.web.timeline import SLOTS, WIDTHS, Timeline
 
 START = 1_680_000_000  # Begins a slot of every width.
@@ -47,3 +50,12 @@ def test_a_long_step_back_drops_only_the_slots_that_lie_ahead():
     for second in (*range(0, 500, 5), 12):
         timeline.add(START + second, 1, 0.5)
     assert [slot[0] - START for slot in timeline.tracks()[0].slots] == [0, 5, 10]
+
+
+def test_slots_come_back_from_compression_as_they_were():
+    rng, timeline = random.Random(1), Timeline()
+    times = itertools.accumulate((5 * rng.choice([1, 1, 2, 300]) for _ in range(500)), initial=START)
+    slots = [(time, rng.choice([0, 1, 2**40]), rng.randrange(2000) / 8) for time in times]
+    for slot in slots:
+        timeline.add(*slot)
+    assert timeline.tracks()[0].slots == slots[-SLOTS:]

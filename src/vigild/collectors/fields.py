@@ -6,7 +6,16 @@ from math import inf, isfinite
 from sys import intern
 from typing import Any, TypeVar
 
-from vigild.collectors.kinds import CLOCK, COUNTER, GAUGE, Trend, kind_by_name, reads_the_time
+from vigild.collectors.kinds import (
+    CLOCK,
+    COUNTER,
+    GAUGE,
+    RISES_FROM_THE_START,
+    RISES_LATER,
+    Trend,
+    kind_by_name,
+    reads_the_time,
+)
 from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Context
 from vigild.collectors.rates import Rates
 from vigild.collectors.readings import BadInputError, as_number, is_missing
@@ -35,21 +44,35 @@ def check_name(name: str) -> None:
         raise BadInputError("malformed", f"a name has control characters: {name!r}")
 
 
-class _Field:
-    __slots__ = ("feature", "kind", "rate", "rated", "trend")
+class _Field(Trend, kw_only=True, gc=False):
+    """One object, since a daemon may hold 100,000. The trend is followed only if the kind was `guessed`."""
 
-    def __init__(self, name: str, kind: str, trend: Trend | None) -> None:
-        self.kind = kind
-        self.feature = intern(rate_name(name) if kind == COUNTER else name)
-        self.trend = trend
-        self.rate: float | None = None
-        self.rated = -inf
+    feature: str
+    guessed: bool
+
+
+class _Counters:
+    """Rates that are held for `SHORTEST_SPAN`."""
+
+    __slots__ = ("_held", "_rates")
+
+    def __init__(self) -> None:
+        self._rates = Rates()
+        self._held: dict[str, tuple[float | None, float]] = {}
+
+    def rate(self, name: str, total: float, time: float | None) -> float | None:
+        rate, rated = self._held.get(name, (None, -inf))
+        if time is not None and not 0 <= time - rated < SHORTEST_SPAN:
+            rate = self._rates.rate(name, total, time)
+            rate = rate if rate is not None and isfinite(rate) else None
+            self._held[name] = (rate, time)
+        return rate
 
 
 class Features:
     """One stream's features. `values` holds the latest of each, which merges partial updates."""
 
-    __slots__ = ("_context", "_fields", "_marked", "_rates", "_room", "stream", "values")
+    __slots__ = ("_context", "_counters", "_fields", "_marked", "_spent", "stream", "values")
 
     def __init__(self, stream: str, marked: Callable[[str], str | None], context: Context) -> None:
         self.stream = stream
@@ -57,8 +80,8 @@ class Features:
         self._marked = marked
         self._context = context
         self._fields: dict[str, _Field] = {}
-        self._rates = Rates()
-        self._room = MAX_FEATURES
+        self._counters: _Counters | None = None  # Most streams have none.
+        self._spent = 0  # Features, including those of kinds that a field has had before.
 
     def update(
         self, fields: Mapping[str, Any], time: float | None, kinds: Mapping[str, str] | None = None
@@ -76,10 +99,11 @@ class Features:
             if value is not None and not isfinite(value):
                 self._context.dropped("not_finite", f"{name} is {value}", self.stream)
                 value = None
-            if value is not None and field.trend and field.trend.follow(value, time or 0) is not field.kind:
-                field = self._reconsider(name, field, field.trend)
+            kind = field.kind
+            if value is not None and field.guessed and field.follow(value, time or 0) is not kind:
+                self._reconsider(name, field, kind)
             if value is not None and field.kind is not GAUGE:
-                value = self._rate(name, field, value, time)
+                value = self._rate(name, value, time) if field.kind == COUNTER else None
             if value is None:
                 values.pop(field.feature, None)
             else:
@@ -104,40 +128,39 @@ class Features:
             self._context.ignored(self.stream, name, "missing" if is_missing(raw) else "text")
         elif not isfinite(value):
             self._context.dropped("not_finite", f"{name} is {value}", self.stream)
-        elif not self._room:
+        elif self._spent == MAX_FEATURES:
             self._context.dropped(
                 "too_many_features", f"{name} is past {MAX_FEATURES:,} features", self.stream
             )
         else:
             if not marked and kind == GAUGE and time and reads_the_time(value, time):
                 kind = CLOCK
-            kind = intern(kind)
-            settled = noted is not None
-            trend = None if marked or declared else Trend(kind, value, time or 0, settled=settled)
-            return self._add(name, kind, trend)
+            needed = RISES_FROM_THE_START if noted is None else RISES_LATER
+            guessed = not (marked or declared)
+            field = _Field(intern(kind), value, value, time or 0, needed, feature=name, guessed=guessed)
+            self._fields[intern(name)] = field
+            self._name_feature(name, field)
+            return field
         return None
 
-    def _add(self, name: str, kind: str, trend: Trend | None) -> _Field:
-        field = self._fields[intern(name)] = _Field(name, kind, trend)
-        self._room -= 1
-        if kind != GAUGE:
-            why = "a counter, whose rate is learned" if kind == COUNTER else kind
+    def _name_feature(self, name: str, field: _Field) -> None:
+        field.feature = intern(rate_name(name) if field.kind == COUNTER else name)
+        self._spent += 1
+        if field.kind != GAUGE:
+            why = "a counter, whose rate is learned" if field.kind == COUNTER else field.kind
             self._context.ignored(self.stream, name, why)
-        return field
 
-    def _reconsider(self, name: str, field: _Field, trend: Trend) -> _Field:
-        if not self._room:
-            field.trend = None
-            return field
+    def _reconsider(self, name: str, field: _Field, former_kind: str) -> None:
+        if self._spent == MAX_FEATURES:
+            field.kind, field.guessed = former_kind, False
+            return
         self.values.pop(field.feature, None)
-        self._context.remember(self.stream, (self._context.recall(self.stream) or {}) | {name: trend.kind})
-        return self._add(name, trend.kind, trend)
+        self._context.remember(self.stream, (self._context.recall(self.stream) or {}) | {name: field.kind})
+        self._name_feature(name, field)
 
-    def _rate(self, name: str, field: _Field, total: float, time: float | None) -> float | None:
-        if field.kind == COUNTER and time is not None and not 0 <= time - field.rated < SHORTEST_SPAN:
-            rate = self._rates.rate(name, total, time)
-            field.rate, field.rated = rate if rate is not None and isfinite(rate) else None, time
-        return field.rate
+    def _rate(self, name: str, total: float, time: float | None) -> float | None:
+        self._counters = self._counters or _Counters()
+        return self._counters.rate(name, total, time)
 
 
 class Streams(dict[str, T]):

@@ -7,6 +7,8 @@ from functools import lru_cache
 from math import isclose
 from typing import Final
 
+import msgspec
+
 from vigild.config.stream import StreamSettings
 
 # Any other kind is not learned from, and its text says why.
@@ -84,17 +86,20 @@ def reads_the_time(value: float, time: float) -> bool:
     return any(abs(value / unit - time) < 3600 for unit in (1, 1e3, 1e6, 1e9))
 
 
-class Trend:
-    """Watches a field whose kind is a guess. A gauge that only grows is a counter, and the reverse."""
+class Trend(msgspec.Struct, gc=False):
+    """Watches a field whose kind is a guess. A gauge that only grows is a counter, and the reverse.
 
-    __slots__ = ("first", "kind", "last", "needed", "rests", "rises", "since", "trust")
+    The present run of growth began with the value `first`, at the time `since`.
+    """
 
-    def __init__(self, kind: str, value: float, time: float, *, settled: bool) -> None:
-        self.kind = kind
-        self.first = self.last = value
-        self.since = time
-        self.rises = self.rests = self.trust = 0
-        self.needed = RISES_LATER if settled else RISES_FROM_THE_START
+    kind: str
+    first: float
+    last: float
+    since: float
+    needed: int
+    rises: int = 0
+    rests: int = 0
+    trust: int = 0
 
     def follow(self, value: float, time: float) -> str:
         """Take the next value, and give the kind that the field now seems to be."""

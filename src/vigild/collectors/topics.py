@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from sys import intern
 from typing import NamedTuple
 
 from paho.mqtt.client import topic_matches_sub
@@ -40,7 +41,7 @@ class Router:
             parent, feature = match.groups()
         else:
             parent, _, feature = topic.removesuffix("/state").rpartition("/")
-        return Route(self._name(topic), self._name(parent), feature or "value", self._ignored(topic))
+        return Route(self._name(topic), self._name(parent), intern(feature or "value"), self._ignored(topic))
 
     def _name(self, topic: str) -> str:
         return self._table if self._single or not topic else self._prefix + topic

@@ -13,7 +13,7 @@ import msgspec
 from vigild.daemon.message import Message, decode
 
 
-class Entry(msgspec.Struct, gc=False):
+class Entry(msgspec.Struct, gc=False, eq=False):
     number: int
     stream: str
     incident: int
@@ -35,7 +35,7 @@ class AlertQueue:
         self._spared = spared
         self._entries: OrderedDict[int, Entry] = OrderedDict()
         self._follow_ups: OrderedDict[int, Entry] = OrderedDict()
-        self._streams: dict[str, OrderedDict[int, Entry]] = {}
+        self._streams: dict[str, list[Entry]] = {}
         self._incidents: dict[tuple[str, int], list[Entry]] = {}
         self._number = 0
         for self._number, raised, payload in rows:
@@ -56,7 +56,7 @@ class AlertQueue:
         if self._entries.pop(entry.number, None) is None:
             return
         self._follow_ups.pop(entry.number, None)
-        del self._streams[entry.stream][entry.number]
+        self._streams[entry.stream].remove(entry)
         if not self._streams[entry.stream]:
             del self._streams[entry.stream]
         incident = self._incidents[entry.stream, entry.incident]
@@ -76,15 +76,14 @@ class AlertQueue:
 
     def heads(self) -> Iterator[Entry]:
         """The oldest alert of each stream."""
-        return (next(iter(entries.values())) for entries in self._streams.values())
+        return (entries[0] for entries in self._streams.values())
 
     def oldest_age(self) -> float:
         return next((max(0.0, time.time() - entry.raised) for entry in self._entries.values()), 0.0)
 
     def of(self, stream: str, last: int = 1000) -> list[Message]:
         """A stream's latest alerts, oldest first."""
-        entries = list(self._streams.get(stream, OrderedDict()).values())
-        return [decode(entry.payload) for entry in entries[-last:]]
+        return [decode(entry.payload) for entry in self._streams.get(stream, [])[-last:]]
 
     def latest(self, count: int) -> list[Message]:
         """Newest first."""
@@ -93,7 +92,7 @@ class AlertQueue:
     def _insert(self, message: Message, raised: float, payload: bytes) -> None:
         entry = Entry(self._number, message.stream, message.incident, raised, payload)
         self._entries[entry.number] = entry
-        self._streams.setdefault(entry.stream, OrderedDict())[entry.number] = entry
+        self._streams.setdefault(entry.stream, []).append(entry)
         incident = self._incidents.setdefault((entry.stream, entry.incident), [])
         if incident and message.kind != "resolved":
             self._follow_ups[entry.number] = entry

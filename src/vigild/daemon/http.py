@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
@@ -22,7 +23,6 @@ from vigild.errors import UserError
 
 MAX_CONNECTIONS = 64
 PATIENCE = 30  # Seconds in which a connection must complete a response.
-SLICE = 1 << 17
 
 
 class ImpatientProtocol(H11Protocol):
@@ -47,18 +47,17 @@ class ImpatientProtocol(H11Protocol):
         super().connection_lost(exc)
 
 
-class LargeResponse(Response):
-    """Goes out a slice at a time. The server would otherwise make two more copies of the whole."""
+class MetricsResponse(Response):
+    """Goes out a piece at a time, so that the text is never held whole."""
 
-    def __init__(self, pieces: list[bytes | bytearray], media_type: str) -> None:
-        super().__init__(headers={"content-length": str(sum(map(len, pieces)))}, media_type=media_type)
+    def __init__(self, pieces: list[bytes]) -> None:
         self._pieces = pieces
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        slices = (memoryview(p)[at : at + SLICE] for p in self._pieces for at in range(0, len(p), SLICE))
-        async for body in paced(slices):
-            await send({"type": "http.response.body", "body": bytes(body), "more_body": True})
+        headers = [(b"content-type", b"text/plain; version=0.0.4; charset=utf-8")]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        async for piece in paced(self._pieces):
+            await send({"type": "http.response.body", "body": zlib.decompress(piece), "more_body": True})
         await send({"type": "http.response.body"})
 
 
@@ -67,7 +66,7 @@ def application(daemon: Daemon) -> Router:
 
     async def scrape(_: Request) -> Response:
         async with rendering:
-            return LargeResponse(await metrics.render(daemon), "text/plain; version=0.0.4")
+            return MetricsResponse(await metrics.render(daemon))
 
     async def health(_: Request) -> Response:
         working = [collector.up or not collector.failures for collector in daemon.collectors.values()]

@@ -5,7 +5,8 @@ streams, with every alert waiting meanwhile, and add 3 MiB to each monitored hos
 """
 
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import psutil
@@ -20,6 +21,7 @@ from vigild.detection.detector import Detector
 
 STARTED = time.time()
 TOP_FEATURES = 3
+PIECE_LINES = 500
 FAMILIES = {
     "samples_total": "Samples that the detector has seen.",
     "new_categories_total": "Categories made after warm-up.",
@@ -58,25 +60,33 @@ FAMILIES = {
 Series = tuple[str, str, float]  # Family, labels, value.
 
 
-async def render(daemon: Daemon) -> list[bytes | bytearray]:
-    """The page in pieces, since one copy of it is large enough."""
-    pages = {family: bytearray(_heading(f"vigild_{family}", text)) for family, text in FAMILIES.items()}
+async def render(daemon: Daemon) -> list[bytes]:
+    """The page in pieces, each compressed by zlib: for 10,000 streams, its text would take 30 MiB."""
+    pieces: dict[str, list[bytes]] = {family: [] for family in FAMILIES}
+    lines = {family: [_heading(f"vigild_{family}", text)] for family, text in FAMILIES.items()}
 
     def write(series: Iterator[Series]) -> None:
         for family, labels, value in series:
-            pages[family] += f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n".encode(errors="replace")
+            latest = lines[family]
+            latest.append(f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n")
+            if len(latest) == PIECE_LINES:
+                pieces[family].append(_piece(latest))
+                latest.clear()
 
     write(_daemon_series(daemon))
     write(_collector_series(daemon))
     async for stream in paced(daemon.active_streams()):
         write(_stream_series(daemon, stream))
-    return [*pages.values(), *_process_families()]
+    page = [piece for family in FAMILIES for piece in (*pieces[family], _piece(lines[family]))]
+    return [*page, _piece(_process_families())]
 
 
-def _heading(name: str, text: str) -> bytes:
-    return (
-        f"# HELP {name} {text}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n".encode()
-    )
+def _piece(lines: Iterable[str]) -> bytes:
+    return zlib.compress("".join(lines).encode(errors="replace"), 1)
+
+
+def _heading(name: str, text: str) -> str:
+    return f"# HELP {name} {text}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
 
 
 def _labels(**labels: str) -> str:
@@ -154,7 +164,7 @@ def _daemon_series(daemon: Daemon) -> Iterator[Series]:
             yield "mqtt_failures_total", _labels(cause=cause), daemon.broker.failures[cause]
 
 
-def _process_families() -> Iterator[bytes]:
+def _process_families() -> Iterator[str]:
     process = psutil.Process()
     for name, text, value in [
         ("process_cpu_seconds_total", "User and system CPU time.", time.process_time()),
@@ -162,7 +172,7 @@ def _process_families() -> Iterator[bytes]:
         ("process_open_fds", "Open file descriptors.", process.num_fds()),
         ("process_start_time_seconds", "When the daemon started.", STARTED),
     ]:
-        yield _heading(name, text) + f"{name} {value}\n".encode()
+        yield _heading(name, text) + f"{name} {value}\n"
 
 
 @cache

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import cast
 
 import aiomqtt
+import msgspec
 
 from vigild.config.broker import BrokerSettings
 from vigild.config.mqtt import make_client
@@ -54,6 +55,14 @@ def _report(daemon: Daemon, cause: str, problem: str) -> None:
     daemon.throttle.log(logging.WARNING, "cannot publish", cause, cause=cause, error=problem, waiting=waiting)
 
 
+class Shown(msgspec.Struct, gc=False):
+    """A stream's last state message. `gist` is a hash of what must be told at once."""
+
+    gist: int
+    samples: int
+    time: float
+
+
 class Session:
     """What happens during one connection."""
 
@@ -65,7 +74,7 @@ class Session:
         self._alerted: asyncio.Queue[None] = asyncio.Queue(1)  # Unlike an Event, it wakes only one sender.
         self._in_flight: set[str] = set()
         self._denied: dict[str, float] = {}  # Topics, and when to try them again.
-        self._shown: dict[str, tuple[object, int, float]] = {}  # Each stream's gist, samples and time.
+        self._shown: dict[str, Shown] = {}
 
     async def run(self) -> None:
         self._daemon.on_alert.append(self._wake)
@@ -151,11 +160,13 @@ class Session:
 
     async def _show(self, stream: Stream) -> None:
         status, now = stream.detector.status(), time.monotonic()
-        gist = (status.warming_up, status.label, status.incident, stream.severity, status.silenced_until)
+        gist = hash(
+            (status.warming_up, status.label, status.incident, stream.severity, status.silenced_until)
+        )
         messages = {}
         if shown := self._shown.get(stream.name):
-            stale = shown[1] != stream.samples and now - shown[2] > self._stretched(SCORE_SECONDS)
-            if gist == shown[0] and not stale:
+            stale = shown.samples != stream.samples and now - shown.time > self._stretched(SCORE_SECONDS)
+            if gist == shown.gist and not stale:
                 return
         else:
             messages = self._discovery(stream.name)
@@ -164,7 +175,7 @@ class Session:
             self._node, stream
         )
         if all([await self._send(topic, payload) for topic, payload in messages.items()]):
-            self._shown[stream.name] = (gist, samples, now)
+            self._shown[stream.name] = Shown(gist, samples, now)
 
     async def _clear(self, name: str) -> None:
         self._shown.pop(name, None)

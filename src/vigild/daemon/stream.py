@@ -11,7 +11,7 @@ from vigild.detection.detector import Detector
 from vigild.detection.results import Severity, Status
 
 
-class LastAlert(msgspec.Struct):
+class LastAlert(msgspec.Struct, gc=False):
     """The latest alert other than `resolved`, with the highest severity and last name in its incident."""
 
     incident: int

@@ -25,7 +25,8 @@ def page(data: str = "") -> str:
 
 def _linked(name: str) -> dict[str, str]:
     """A module after those that it imports, each as a function that returns its exports."""
-    source, modules = _read(f"{name}.js"), {}
+    source = _read(f"{name}.js")
+    modules: dict[str, str] = {}
     for _, imported in IMPORT.findall(source):
         modules |= _linked(imported)
     exports = ", ".join(exported for _, exported in EXPORT.findall(source))

@@ -4,13 +4,14 @@ import struct
 import zlib
 
 import msgspec
+import numpy as np
 
 # Dumps are stored in the state file, so later releases must read these widths and this record.
 SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
-LOOSE = 16  # Records that wait to be compressed together.
+LOOSE = 8  # Records that wait to be compressed together.
 
 
 class Track(msgspec.Struct):
@@ -21,7 +22,7 @@ class Track(msgspec.Struct):
 
 
 class Records:
-    """One width's slots in order of time. All but the latest few are compressed, to a third."""
+    """One width's slots in order of time. All but the latest few are compressed, to a sixth."""
 
     __slots__ = ("_latest", "_older")
 
@@ -30,7 +31,7 @@ class Records:
         self._keep(records)
 
     def __bytes__(self) -> bytes:
-        return ((self._older and zlib.decompress(self._older)) + self._latest)[-SLOTS * RECORD.size :]
+        return ((self._older and _unpacked(self._older)) + self._latest)[-SLOTS * RECORD.size :]
 
     def put(self, slot: int, category: int, score: float) -> None:
         records = self._latest
@@ -47,7 +48,20 @@ class Records:
 
     def _keep(self, records: bytes) -> None:
         older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
-        self._older = older and zlib.compress(older, 1)
+        self._older = older and _packed(older)
+
+
+def _packed(records: bytes) -> bytes:
+    """By column, and with the slots' lowest bytes as steps, all but the scores is very repetitive."""
+    columns = np.frombuffer(records, np.uint8).reshape(-1, RECORD.size).T.copy()
+    columns[0, 1:] = np.diff(columns[0])
+    return zlib.compress(columns.tobytes())
+
+
+def _unpacked(packed: bytes) -> bytes:
+    columns = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(RECORD.size, -1).copy()
+    columns[0] = columns[0].cumsum(dtype=np.uint8)
+    return columns.T.tobytes()
 
 
 class Timeline:
@@ -57,7 +71,7 @@ class Timeline:
 
     def __init__(self, dumped: bytes | None = None) -> None:
         saved = msgspec.msgpack.decode(dumped, type=list[bytes]) if dumped else [b""] * len(WIDTHS)
-        self._records = [Records(records) for records in saved]
+        self._records = tuple(map(Records, saved))
         self._slot: float | None = None
         self._category = 0
         self._score = 0.0
