@@ -54,9 +54,8 @@ class Plant:
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def send(self, count: int, rate: int, streams: int | None = None) -> None:
-        """From all sensors, or from the first `streams` of them."""
-        start, burst, streams = time.monotonic(), rate // BURSTS, streams or self.streams
+    def send(self, count: int, rate: int) -> None:
+        start, burst, streams = time.monotonic(), rate // BURSTS, self.streams
         for done in range(0, count, burst):
             time.sleep(max(0, start + done / rate - time.monotonic()))
             picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
@@ -118,11 +117,7 @@ def rows(warmup: int) -> Iterator[list[str]]:
         flooded.send(3 * 100_000, 100_000)
         yield flooded.row("1,000 streams, 100,000 messages/s for 3 s")
     with plant(10_000, warmup) as many:
-        many.send((warmup - 1) * many.streams, RATE)
-        # Ending so many warm-ups takes a while, and a warm stream that waited for it would raise no_data.
-        for streams in range(2000, many.streams + 1, 2000):
-            many.send(streams, RATE, streams)
-            many.settle()
+        many.send(warmup * many.streams, RATE)
         many.send(5 * many.streams, RATE)
         yield many.row(f"10,000 streams, through a warm-up of {warmup}")
 

@@ -179,3 +179,12 @@ def test_an_unmarked_counter_raises_no_alert_even_after_a_restart(tmp_path, brok
             wait_for(lambda: vigild.metric("vigild_samples_total") == 400)
             assert vigild.metric("vigild_warming_up") == vigild.metric("vigild_alerts_total") == 0
             assert vigild.stop() == 0
+
+
+async def test_the_age_of_waiting_messages_is_reported_until_they_are_read(broker):
+    context, lags = survey(broker), []
+    context.behind = lags.append
+    async with collecting(table("mqtt", topic="tank"), context) as samples:
+        publish(broker, *(("tank", {"level": level}) for level in range(3)))
+        await until(lambda: len(samples) == 3 and lags[-1] == 0)
+    assert 0 < max(lags) < 30

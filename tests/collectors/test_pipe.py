@@ -6,6 +6,7 @@ import pytest
 from tests.collectors.support import collecting, survey, table, until
 from vigild.collectors import pipe
 from vigild.collectors.payloads import MAX_PAYLOAD
+from vigild.collectors.pipe import CHUNK
 
 
 def lines(*numbers):
@@ -101,3 +102,14 @@ async def test_a_named_pipe_outlasts_its_writers(tmp_path):
         for count in (1, 2, 3):
             append(path, lines(count))
             assert await got(samples, [1, 2, 3][:count])
+
+
+async def test_a_backlog_is_reported_until_its_last_full_chunk_is_read(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    context, lags = survey(), []
+    context.behind = lags.append
+    async with collecting(table("pipe", path=str(path)), context) as samples:
+        with path.open("wb", buffering=0) as writer:
+            writer.write(b'{"v": 1}'.ljust(CHUNK - 1).ljust(CHUNK, b"\n") * 3)
+            await until(lambda: len(samples) == 3 and lags[-1] == 0)
+    assert max(lags) > 0

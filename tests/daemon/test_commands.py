@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from tests.daemons import PIPED, alerts_in, daemon, publishing, retained, subscriber, vigild
+from tests.daemons import PIPED, alerts_in, daemon, publishing, retained, subscriber, usual, vigild
 from tests.servers import wait_for
 
 
@@ -107,3 +107,15 @@ def test_mistakes_get_a_plain_message(tmp_path):
         assert "there is no archive" in d.cli("relearn", "pump", "--undo").stderr
         assert "cannot write" in d.cli("backup", tmp_path / "absent/copy.db").stderr
         assert json.loads(d.cli("status", "--json").stdout)["streams"][0]["samples"] == 300
+
+
+@pytest.mark.parametrize("warmup", ["1000", '"2h"'])
+def test_a_state_folder_alone_tells_what_the_configured_warm_up_lacks(tmp_path, warmup):
+    with daemon(tmp_path, PIPED) as d:
+        d.send(*usual(50))
+        d.json("backup", tmp_path / "saved.db")
+        d.reload(PIPED.replace("100", warmup))
+        [live] = d.json("status")["streams"]
+        assert d.stop() == 0
+    [stopped] = json.loads(vigild("status", "--json", "--state", d.state).stdout)["streams"]
+    assert (stopped["lacks"], stopped["progress"]) == (live["lacks"], live["progress"])

@@ -3,6 +3,7 @@ import os
 import pty
 import socket
 import subprocess
+from collections import Counter
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.daemons import PIPED, VIGILD, daemon, publishing, retained, usual, vi
 from tests.servers import running, wait_for
 from vigild.daemon.health import TABLE_REASONS
 from vigild.daemon.message import KINDS
+from vigild.daemon.metrics import PIECE_LINES
 
 UNITS = PIPED + 'by = ["unit"]\n'
 
@@ -151,3 +153,10 @@ def test_a_reload_keeps_what_was_learned_and_refuses_bad_settings(tmp_path, brok
         assert d.metric("vigild_new_categories_total") == 0
         d.upset(b=5000.0)
         assert d.metric("vigild_new_categories_total")
+
+
+def test_a_page_of_metrics_that_was_compressed_in_pieces_is_whole(tmp_path):
+    with daemon(tmp_path, PIPED) as d:
+        d.send(*({"device_id": f"pümp{number}", "a": 1} for number in range(PIECE_LINES + 1)))
+        counts = Counter(series.labels["stream"] for series in d.series("vigild_alerts_total"))
+    assert counts == {f"s/pümp{number}": len(KINDS) for number in range(PIECE_LINES + 1)}

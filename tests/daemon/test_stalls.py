@@ -102,6 +102,41 @@ async def test_a_hung_collector_is_restarted_and_its_stream_raises_no_data(tmp_p
         await workers.stop()
 
 
+@pytest.mark.parametrize("hindrance", ["backlog", "overload"])
+async def test_a_stream_whose_input_waits_or_was_shed_is_not_silent(tmp_path, monkeypatch, hindrance):
+    monkeypatch.setattr("vigild.daemon.upkeep.ROUND", 0.01)
+    recovered = asyncio.Event()
+
+    async def collect(_, context):
+        for values in usual(150):
+            yield Sample("s", time.time(), values)
+        if hindrance == "backlog":
+            context.behind(3590)
+        else:
+            context.dropped("overload", "")
+        core.streams["s"].seen -= 3600
+        await recovered.wait()
+        context.behind(0)
+        core.collectors["s"].overloaded -= 3600
+        await asyncio.Event().wait()
+
+    with Store(tmp_path, create=True, running=True) as store:
+        core = Daemon(
+            Settings(state_dir=tmp_path, streams={"s": StreamSettings(source="test", warmup=100)}), store
+        )
+        workers = Workers(core, {"test": Source(StreamSettings, collect)})
+        upkeep = asyncio.create_task(keep_up(core))
+        await workers.adjust()
+        await until(lambda: "s" in core.streams and core.streams["s"].samples == 150)
+        core.streams["s"].save_at = 0
+        await until(lambda: core.streams["s"].save_at is None)  # Upkeep has come by.
+        assert core.streams["s"].counts["no_data"] == 0
+        recovered.set()
+        await until(lambda: core.streams["s"].counts["no_data"])
+        upkeep.cancel()
+        await workers.stop()
+
+
 @pytest.mark.parametrize("patient", [False, pytest.param(True, marks=LONG)])
 def test_slow_http_clients_delay_neither_alerts_nor_scrapes_and_are_cut(tmp_path, patient):
     def connect(request):

@@ -109,6 +109,7 @@ async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sa
             while True:
                 context.alive()
                 messages = await inbox.batch(WAIT)
+                context.behind(time.time() - messages[0][2] if messages else 0)
                 for message in messages:
                     for sample in sensors.samples(message):
                         yield sample

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import select
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
@@ -16,7 +17,7 @@ CHUNK = 1 << 14
 BACKLOG = 1 << 20
 PAUSE = 0.05
 
-# Some bytes, and whether they were there before reading began.
+# Some bytes, and whether they were there before reading began. Fewer than `CHUNK` mean that no more wait.
 Chunks = AsyncGenerator[tuple[bytes, bool], None]
 
 
@@ -28,6 +29,7 @@ async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sa
     sampler, rest = Sampler(settings, context), b""
     path = settings.path
     chunks = _stream(0) if path is None else _named_pipe(path) if path.is_fifo() else _follow(path)
+    caught_up = time.monotonic()
     async with aclosing(chunks):
         async for chunk, old in chunks:
             context.alive()
@@ -45,11 +47,15 @@ async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sa
                         yield sample
                 if count % 100 == 0:
                     await asyncio.sleep(0)
+            if len(chunk) < CHUNK:
+                caught_up = time.monotonic()
+            context.behind(0 if len(chunk) < CHUNK else time.monotonic() - caught_up)
             await asyncio.sleep(0)
 
 
 async def _stream(descriptor: int) -> Chunks:
     loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    (waiting := select.poll()).register(descriptor, select.POLLIN)
     yield b"", False
     while True:
         with suppress(PermissionError):  # a regular file cannot be waited for, and need not be
@@ -63,6 +69,8 @@ async def _stream(descriptor: int) -> Chunks:
         yield chunk or b"\n", False
         if not chunk:
             return
+        if len(chunk) == CHUNK and not waiting.poll(0):
+            yield b"", False
 
 
 async def _named_pipe(path: Path) -> Chunks:

@@ -58,6 +58,9 @@ class Context(Protocol):
     def alive(self) -> None:
         """Say that the source is reachable, although it may have no sample yet."""
 
+    def behind(self, seconds: float) -> None:
+        """Say how old the oldest waiting input may be, or 0 if none waits, lest a stream seem silent."""
+
     def recall(self, stream: str) -> dict[str, str] | None:
         """The notes kept with a stream, or None if there is no such stream, live or saved."""
 

@@ -28,6 +28,9 @@ class Survey:
     def alive(self) -> None:
         self.reached = True
 
+    def behind(self, seconds: float) -> None:
+        pass
+
     def recall(self, stream: str) -> dict[str, str] | None:
         return self.notes.get(stream)
 

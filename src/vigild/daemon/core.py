@@ -16,7 +16,7 @@ from vigild.daemon.message import Message
 from vigild.daemon.saver import Saver
 from vigild.daemon.settings import detector_options
 from vigild.daemon.store import Store, Transaction
-from vigild.daemon.stream import Stream, table_of
+from vigild.daemon.stream import Extras, Stream, table_of
 from vigild.detection.detector import Detector
 from vigild.detection.results import Alert
 from vigild.errors import UserError
@@ -53,8 +53,12 @@ class Daemon:
 
     def _load(self, name: str, detector: Detector | None = None) -> Stream:
         options = self.options.get(table_of(name))
-        detector = detector or self.store.load(name, **options or {})
-        return Stream(name, detector, self.store.extras(name), active=options is not None)
+        saved = msgspec.msgpack.decode(data, type=Extras) if (data := self.store.extras(name)) else Extras()
+        detector = detector or self.store.load(name, **options or {"warmup": saved.warmup})
+        stream = Stream(name, detector, saved, active=options is not None)
+        if options:
+            stream.note_warmup(options["warmup"])
+        return stream
 
     def active_streams(self) -> list[Stream]:
         return [stream for stream in self.streams.values() if stream.active]
@@ -87,6 +91,7 @@ class Daemon:
         for stream in self.streams.values():
             if options := self.options.get(stream.table):
                 stream.detector.configure(**options)
+                stream.note_warmup(options["warmup"])
             if not stream.active:
                 stream.seen = time.monotonic()
             stream.active = options is not None
@@ -116,7 +121,7 @@ class Daemon:
 
         def swap(transaction: Transaction) -> None:
             transaction.archive(stream.name, stream.detector)
-            transaction.save(stream.name, detector)
+            transaction.save(stream.name, detector, msgspec.msgpack.encode(successor.extras()))
 
         self.saver.commit(also=swap)
         successor.reserved_ids = detector.next_ids

@@ -1,5 +1,6 @@
 """How the collectors and the broker connection are doing."""
 
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -20,6 +21,12 @@ class CollectorHealth:
     failures: int = 0
     heard: float = field(default_factory=time.monotonic)
     drops: Counter[str] = field(default_factory=Counter)  # Of input that belongs to no stream.
+    read_until: float = math.inf  # Input that came later may still be waiting.
+    overloaded: float = -math.inf  # When input of any stream may last have been lost.
+
+    def silence(self, seen: float, now: float) -> float:
+        """For how long a stream that was last `seen` then is known to have sent nothing."""
+        return min(now, self.read_until) - max(seen, self.overloaded)
 
 
 @dataclass

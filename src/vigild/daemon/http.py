@@ -2,8 +2,7 @@
 
 import asyncio
 import socket
-import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
 
@@ -17,12 +16,13 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from vigild.daemon import metrics
 from vigild.daemon.core import Daemon
-from vigild.daemon.tasks import paced
+from vigild.daemon.tasks import give_way
 from vigild.daemon.web.routes import routes
 from vigild.errors import UserError
 
 MAX_CONNECTIONS = 64
 PATIENCE = 30  # Seconds in which a connection must complete a response.
+SLICE = 1 << 17
 
 
 class ImpatientProtocol(H11Protocol):
@@ -48,17 +48,21 @@ class ImpatientProtocol(H11Protocol):
 
 
 class MetricsResponse(Response):
-    """Goes out a piece at a time, so that the text is never held whole."""
+    """Goes out a slice at a time, so that the text is never held whole."""
 
-    def __init__(self, pieces: list[bytes]) -> None:
+    def __init__(self, pieces: Iterator[bytes]) -> None:
         self._pieces = pieces
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = [(b"content-type", b"text/plain; version=0.0.4; charset=utf-8")]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
-        async for piece in paced(self._pieces):
-            await send({"type": "http.response.body", "body": zlib.decompress(piece), "more_body": True})
-        await send({"type": "http.response.body"})
+        body = b""
+        for piece in self._pieces:
+            if len(body := body + piece) > SLICE:
+                await send({"type": "http.response.body", "body": body, "more_body": True})
+                body = b""
+                await give_way()
+        await send({"type": "http.response.body", "body": body})
 
 
 def application(daemon: Daemon) -> Router:

@@ -6,8 +6,9 @@ streams, with every alert waiting meanwhile, and add 3 MiB to each monitored hos
 
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 import psutil
 
@@ -15,7 +16,7 @@ from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
 from vigild.daemon.message import KINDS, SEVERITIES
-from vigild.daemon.stream import Stream, state_name
+from vigild.daemon.stream import Extras, Stream, state_name
 from vigild.daemon.tasks import paced
 from vigild.detection.detector import Detector
 
@@ -60,29 +61,39 @@ FAMILIES = {
 Series = tuple[str, str, float]  # Family, labels, value.
 
 
-async def render(daemon: Daemon) -> list[bytes]:
-    """The page in pieces, each compressed by zlib: for 10,000 streams, its text would take 30 MiB."""
-    pieces: dict[str, list[bytes]] = {family: [] for family in FAMILIES}
-    lines = {family: [_heading(f"vigild_{family}", text)] for family, text in FAMILIES.items()}
+class Text:
+    """Lines, of which all but the latest are compressed: for 10,000 streams, the page takes 30 MiB."""
+
+    def __init__(self, heading: str) -> None:
+        self._older: list[bytes] = []
+        self._latest = [heading]
+
+    def add(self, line: str) -> None:
+        self._latest.append(line)
+        if len(self._latest) == PIECE_LINES:
+            self._older.append(zlib.compress(self._joined(), 1))
+            self._latest.clear()
+
+    def pieces(self) -> Iterator[bytes]:
+        yield from map(zlib.decompress, self._older)
+        yield self._joined()
+
+    def _joined(self) -> bytes:
+        return "".join(self._latest).encode(errors="replace")
+
+
+async def render(daemon: Daemon) -> Iterator[bytes]:
+    texts = {family: Text(_heading(f"vigild_{family}", text)) for family, text in FAMILIES.items()}
 
     def write(series: Iterator[Series]) -> None:
         for family, labels, value in series:
-            latest = lines[family]
-            latest.append(f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n")
-            if len(latest) == PIECE_LINES:
-                pieces[family].append(_piece(latest))
-                latest.clear()
+            texts[family].add(f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n")
 
     write(_daemon_series(daemon))
     write(_collector_series(daemon))
     async for stream in paced(daemon.active_streams()):
         write(_stream_series(daemon, stream))
-    page = [piece for family in FAMILIES for piece in (*pieces[family], _piece(lines[family]))]
-    return [*page, _piece(_process_families())]
-
-
-def _piece(lines: Iterable[str]) -> bytes:
-    return zlib.compress("".join(lines).encode(errors="replace"), 1)
+    return chain(*(text.pieces() for text in texts.values()), ["".join(_process_families()).encode()])
 
 
 def _heading(name: str, text: str) -> str:
@@ -138,7 +149,7 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
         yield "collector_failures_total", labels, health.failures
         yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
         if health.barren and name not in daemon.streams:  # Counters exist at 0 before the first sample.
-            yield from _stream_series(daemon, Stream(name, Detector(), None, active=True))
+            yield from _stream_series(daemon, Stream(name, Detector(), Extras(), active=True))
         elif name not in daemon.streams:
             for reason in TABLE_REASONS:
                 yield "dropped_samples_total", _labels(stream=name, reason=reason), health.drops[reason]

@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable, Collection
 
+import msgspec
+
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.log import log
 from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
@@ -60,7 +62,7 @@ class Saver:
         try:
             with self._store.transaction() as transaction:
                 for stream in due.values():
-                    transaction.save(stream.name, stream.detector, stream.extras())
+                    transaction.save(stream.name, stream.detector, msgspec.msgpack.encode(stream.extras()))
                 for name, queue in self._queues.items():
                     transaction.update_alerts(name, queue.changes)
                 if also:

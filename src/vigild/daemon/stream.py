@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from datetime import timedelta
 
 import msgspec
 
@@ -28,6 +29,7 @@ class Extras(msgspec.Struct):
     last_alert: LastAlert | None = None
     notes: dict[str, str] = {}
     timeline: bytes | None = None
+    warmup: int | timedelta | None = None  # For a command that has the state, but not the settings.
 
 
 class Stream:
@@ -43,11 +45,11 @@ class Stream:
         "save_at",
         "seen",
         "timeline",
+        "warmup",
         "warmup_step",
     )
 
-    def __init__(self, name: str, detector: Detector, extras: bytes | None, *, active: bool) -> None:
-        saved = msgspec.msgpack.decode(extras, type=Extras) if extras else Extras()
+    def __init__(self, name: str, detector: Detector, saved: Extras, *, active: bool) -> None:
         self.name = name
         self.detector = detector
         self.active = active  # Some table of the settings feeds it.
@@ -59,6 +61,7 @@ class Stream:
         self.seen = time.monotonic()
         self.save_at: float | None = None  # None while there is nothing to save.
         self.reserved_ids: tuple[int, int] | None = None
+        self.warmup = saved.warmup
         self.warmup_step = 0 if detector.status().warming_up else None  # Tenths that have been logged.
 
     @property
@@ -73,8 +76,13 @@ class Stream:
             return None
         return last.severity if last and last.incident == incident else "warning"  # Opened in a replay.
 
-    def extras(self) -> bytes:
-        return msgspec.msgpack.encode(Extras(self.last_alert, self.notes, self.timeline.dump()))
+    def extras(self) -> Extras:
+        return Extras(self.last_alert, self.notes, self.timeline.dump(), self.warmup)
+
+    def note_warmup(self, warmup: int | timedelta | None) -> None:
+        if warmup != self.warmup and self.warmup_step is not None:
+            self.save_at = time.monotonic()
+        self.warmup = warmup
 
     def count(self, message: Message) -> None:
         self.counts[message.kind] += 1

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import aclosing
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -52,9 +53,14 @@ class Supervisor:
                 self._log(logging.INFO, "collector works again")
             self.health.up, self.health.problem = True, None
 
+    def behind(self, seconds: float) -> None:
+        self.health.read_until = monotonic() - seconds if seconds > 0 else inf
+
     def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
         if reason not in TABLE_REASONS:
             reason, detail = "malformed", f"{reason}: {detail}"
+        if reason in ("overload", "unread"):
+            self.health.overloaded = monotonic()
         known = self._daemon.streams.get(stream or self.name)
         (known.counts if known else self.health.drops)[reason] += count
         fields = {"reason": reason, "stream": (stream or self.name)[:200], "detail": detail[:200]}
@@ -105,6 +111,7 @@ class Supervisor:
                     return f"hung: no sign of life for {patience:g} s"
         finally:
             await stop(task)
+            self.behind(0)
 
     async def _collect(self) -> str | None:
         try:

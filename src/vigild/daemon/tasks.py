@@ -19,11 +19,11 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
     for item in list(items):
         yield item
         if time.monotonic() > deadline:
-            await _give_way()
+            await give_way()
             deadline = time.monotonic() + TURN
 
 
-async def _give_way() -> None:
+async def give_way() -> None:
     """Wait for `HOPS` rounds in which others had little to do, so that no backlog of samples builds up."""
     hops, deadline = 0, time.monotonic() + LONGEST_WAIT
     while hops < HOPS and (start := time.monotonic()) < deadline:

@@ -47,7 +47,8 @@ def _visit(daemon: Daemon, stream: Stream) -> None:
     idle = now - stream.seen
     if idle < ROUND or not stream.active:
         return
-    if alerts := stream.detector.idle(idle, wall):
+    collector = daemon.collectors.get(stream.table)
+    if alerts := stream.detector.idle(collector.silence(stream.seen, now) if collector else idle, wall):
         daemon.raise_alerts(stream, alerts)
     stillborn = stream.warmup_step is not None and stream.name != stream.table
     if stillborn and idle > daemon.settings.limits.expire_after and not daemon.saver.problem:
