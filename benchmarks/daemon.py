@@ -1,5 +1,6 @@
 """The daemon as its users meet it: footprint, the delay of an alert, and answers with 1,000 streams."""
 
+import compileall
 import json
 import os
 import socket
@@ -27,7 +28,8 @@ from vigild.daemon.supervisor import SAVE_SECONDS
 STREAMS = 1000
 WARMUP = 40
 ALERTS = 200
-WATCHED_SECONDS = 10
+SCRAPE_SECONDS = 15
+SCRAPES = 2
 
 
 def cpu_seconds(pid: int) -> float:
@@ -47,7 +49,7 @@ def command(vigild, *arguments: str) -> None:
 
 
 def footprint(folder: Path, case: str, settings: str) -> list[str]:
-    """The host stream at one sample a second, past its warm-up, and scraped once.
+    """The host stream at one sample a second, past its warm-up, and scraped as the shipped settings do.
 
     So short a warm-up would be followed by constant alerts, were it not for the low sensitivity.
     """
@@ -58,13 +60,15 @@ def footprint(folder: Path, case: str, settings: str) -> list[str]:
         ready, pid = time.monotonic() - start, vigild.process.pid
         wait_for(lambda: vigild.log("warm-up finished"))
         fetch(f"{vigild.url}/metrics")
-        before = cpu_seconds(pid)
-        time.sleep(WATCHED_SECONDS)
-        fetch(f"{vigild.url}/metrics")
-        share = (cpu_seconds(pid) - before) / WATCHED_SECONDS
+        before, alerts = cpu_seconds(pid), len(vigild.log("alert"))
+        for _ in range(SCRAPES):
+            time.sleep(SCRAPE_SECONDS)
+            fetch(f"{vigild.url}/metrics")
+        share = (cpu_seconds(pid) - before) / (SCRAPES * SCRAPE_SECONDS)
+        alerts = len(vigild.log("alert")) - alerts
         resident = psutil.Process(pid).memory_info().rss / 2**20
         vigild.lines.clear()
-    return [case, f"{resident:.1f}", f"{share:.2%}", f"{ready:.2f}"]
+    return [case, f"{resident:.1f}", f"{share:.2%}", str(alerts), f"{ready:.2f}"]
 
 
 def bytes_a_day(folder: Path) -> list[str]:
@@ -119,6 +123,14 @@ def delays(plant: Plant, messages: list, units: Iterator[int], link: socket.sock
     ]
 
 
+def upset_all(plant: Plant, link: socket.socket) -> None:
+    """Give each stream a few more states."""
+    for feature in 1, 2, 3:
+        values = {f"sensor{i}": 100.25 for i in range(FEATURES)} | {f"sensor{feature}": 5000.5}
+        link.sendall(b"".join(packet(topic, json.dumps(values).encode()) for topic in plant.topics) * 3)
+        plant.settle()
+
+
 @contextmanager
 def connection(port: int) -> Iterator[socket.socket]:
     with socket.create_connection(("127.0.0.1", port)) as link:
@@ -170,6 +182,10 @@ def many_streams(folder: Path, port: int) -> None:
                 "`vigild status`, whole process": lambda: command(vigild, "status"),
             }
             answers = [[name, *milliseconds(request)] for name, request in requests.items()]
+        upset_all(plant, link)
+        name = f"`vigild states`, once there are {vigild.metric('vigild_categories'):,.0f} states"
+        with meanwhile(lambda: plant.send(STREAMS, STREAMS)):
+            answers.append([name, *milliseconds(lambda: command(vigild, "states"))])
         vigild.lines.clear()
     title = (
         f"From a sensor's message to the alert at a subscriber, {STREAMS:,} streams at one sample a second"
@@ -179,6 +195,7 @@ def many_streams(folder: Path, port: int) -> None:
 
 
 def main() -> None:
+    compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)  # As an installation does.
     with TemporaryDirectory() as name:
         folders = [Path(name, str(number)) for number in range(4)]
         for folder in folders:
@@ -189,7 +206,9 @@ def main() -> None:
                 footprint(folders[1], "with a broker", publishing(port)),
             ]
             table(
-                "The daemon watching its host", ["settings", "resident MiB", "of a core", "ready in, s"], rows
+                "The daemon watching its host",
+                ["settings", "resident MiB", "of a core", "alerts meanwhile", "ready in, s"],
+                rows,
             )
             table("Writes in a day", ["samples", "alerts", "MB"], [bytes_a_day(folders[2])])
             many_streams(folders[3], port)

@@ -9,7 +9,7 @@ from tests.daemons import PIPED, daemon, usual
 from vigild.cli.app import app
 from vigild.cli.main import shortcut
 from vigild.cli.output import print_rows
-from vigild.daemon.commands.labels import PART
+from vigild.daemon.wire import PART
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,7 @@ def test_a_list_that_comes_in_parts_is_whole_running_or_stopped(tmp_path):
     with daemon(tmp_path, PIPED.replace("100", "5")) as d:
         d.send(*(sample | {"device_id": name[2:]} for name in names for sample in usual(5)))
         found, table = d.json("states"), d.cli("states").stdout
+        assert [stream["name"] for stream in d.json("status")["streams"]] == names
         assert d.stop() == 0
     assert list(dict.fromkeys(state["stream"] for state in found)) == names
     assert [line.split()[0] for line in table.splitlines()[1:]] == [state["stream"] for state in found]

@@ -9,9 +9,9 @@ import pytest
 
 from tests.daemons import PIPED, VIGILD, daemon, publishing, retained, usual, vigild
 from tests.servers import running, wait_for
+from vigild.daemon.exposition import PIECE_LINES
 from vigild.daemon.health import TABLE_REASONS
 from vigild.daemon.message import KINDS
-from vigild.daemon.metrics import PIECE_LINES
 
 UNITS = PIPED + 'by = ["unit"]\n'
 

@@ -1,6 +1,6 @@
 """`vigild status`."""
 
-from vigild.cli.client import DEFAULT, Target, call
+from vigild.cli.client import DEFAULT, Target, call_in_parts
 from vigild.cli.output import Facts, clock, print_json, print_rows
 
 
@@ -12,7 +12,8 @@ def status(*, target: Target = DEFAULT, json: bool = False) -> None:
     json
         Print the result as JSON.
     """
-    facts = call(target, "operate.status", Facts)
+    facts, *further = call_in_parts(target, "operate.status", Facts)
+    facts["streams"] += [stream for part in further for stream in part["streams"]]
     if json:
         return print_json(facts)
     print(f"{facts['node']}: {'running at ' + facts['url'] if facts['running'] else 'not running'}")

@@ -10,7 +10,7 @@ from itertools import islice
 
 import msgspec
 
-from vigild.daemon.message import Message, decode
+from vigild.daemon.message import Message, decode, encode
 
 
 class Entry(msgspec.Struct, gc=False, eq=False):
@@ -102,7 +102,7 @@ class AlertQueue:
         follow_up = next(iter(self._follow_ups.values()), None)
         if follow_up and follow_up.number <= self._number - self._spared * self.limit:
             first = self._incidents[follow_up.stream, follow_up.incident][0]
-            first.payload = msgspec.json.encode(decode(first.payload).absorbing(decode(follow_up.payload)))
+            first.payload = encode(decode(first.payload).absorbing(decode(follow_up.payload)))
             self.changes[first.number] = (first.raised, first.payload)
             self.remove(follow_up)
             self.overflow["merged"] += 1

@@ -41,9 +41,10 @@ async def _replies(daemon: Daemon, data: bytes) -> AsyncIterator[bytes]:
         request = msgspec.json.decode(data, type=Request)
         result = _find(request.command)(daemon, **request.arguments)
         if inspect.isasyncgen(result):
-            async for part in result:
-                yield _line(part, more=True)
-            result = []
+            parts, result = result, await anext(result)
+            async for following in parts:
+                yield _line(result, more=True)
+                result = following
         yield _line(await result if inspect.isawaitable(result) else result)
     except (UserError, ValueError) as error:
         yield _line(None, error=str(error))

@@ -12,7 +12,7 @@ from vigild.daemon import database
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.health import BrokerHealth, CollectorHealth
 from vigild.daemon.log import Throttle, log
-from vigild.daemon.message import Message
+from vigild.daemon.message import Message, encode
 from vigild.daemon.saver import Saver
 from vigild.daemon.settings import detector_options
 from vigild.daemon.store import Store, Transaction
@@ -100,7 +100,7 @@ class Daemon:
         """Commit the alerts with the state that caused them. Only then can the publisher get its turn."""
         messages = [Message.of(alert, self.store.node, stream.name) for alert in alerts]
         for message in messages:
-            payload = msgspec.json.encode(message)
+            payload = encode(message)
             stream.count(message)
             self.history.add(message, payload)
             if self.store.publishing:

@@ -61,4 +61,9 @@ def _finite(number: float) -> float:
     return max(-sys.float_info.max, min(sys.float_info.max, float(number)))
 
 
+def encode(message: Message) -> bytes:
+    """A copy, since msgspec's result keeps up to half as much again to spare, and alerts are held long."""
+    return bytes(memoryview(msgspec.json.encode(message)))
+
+
 decode = msgspec.json.Decoder(Message).decode

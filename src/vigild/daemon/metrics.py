@@ -1,11 +1,6 @@
-"""The /metrics page.
-
-It is written as text and in turns. prometheus-client would take several times as long for a thousand
-streams, with every alert waiting meanwhile, and add 3 MiB to each monitored host.
-"""
+"""What /metrics tells. It is gathered in turns, so that no alert waits for it."""
 
 import time
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -14,6 +9,7 @@ import psutil
 
 from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
+from vigild.daemon.exposition import Family, labelled
 from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
 from vigild.daemon.message import KINDS, SEVERITIES
 from vigild.daemon.stream import Extras, Stream, state_name
@@ -22,7 +18,6 @@ from vigild.detection.detector import Detector
 
 STARTED = time.time()
 TOP_FEATURES = 3
-PIECE_LINES = 500
 FAMILIES = {
     "samples_total": "Samples that the detector has seen.",
     "new_categories_total": "Categories made after warm-up.",
@@ -61,56 +56,23 @@ FAMILIES = {
 Series = tuple[str, str, float]  # Family, labels, value.
 
 
-class Text:
-    """Lines, of which all but the latest are compressed: for 10,000 streams, the page takes 30 MiB."""
-
-    def __init__(self, heading: str) -> None:
-        self._older: list[bytes] = []
-        self._latest = [heading]
-
-    def add(self, line: str) -> None:
-        self._latest.append(line)
-        if len(self._latest) == PIECE_LINES:
-            self._older.append(zlib.compress(self._joined(), 1))
-            self._latest.clear()
-
-    def pieces(self) -> Iterator[bytes]:
-        yield from map(zlib.decompress, self._older)
-        yield self._joined()
-
-    def _joined(self) -> bytes:
-        return "".join(self._latest).encode(errors="replace")
-
-
 async def render(daemon: Daemon) -> Iterator[bytes]:
-    texts = {family: Text(_heading(f"vigild_{family}", text)) for family, text in FAMILIES.items()}
+    families = {name: Family(f"vigild_{name}", meaning) for name, meaning in FAMILIES.items()}
 
     def write(series: Iterator[Series]) -> None:
         for family, labels, value in series:
-            texts[family].add(f"vigild_{family}{labels and f'{{{labels}}}'} {value}\n")
+            families[family].add(labels, value)
 
     write(_daemon_series(daemon))
     write(_collector_series(daemon))
     async for stream in paced(daemon.active_streams()):
         write(_stream_series(daemon, stream))
-    return chain(*(text.pieces() for text in texts.values()), ["".join(_process_families()).encode()])
-
-
-def _heading(name: str, text: str) -> str:
-    return f"# HELP {name} {text}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
-
-
-def _labels(**labels: str) -> str:
-    return ",".join([f'{name}="{_escaped(value)}"' for name, value in labels.items()])
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")
+    return chain.from_iterable(map(Family.pieces, [*families.values(), *_process_families()]))
 
 
 def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     status, severity, count = stream.detector.status(), stream.severity, stream.counts.get
-    own = _labels(stream=stream.name)
+    own = labelled(stream=stream.name)
     yield "samples_total", own, stream.samples
     yield "new_categories_total", own, count("new_category", 0)
     for kind in KINDS:
@@ -129,22 +91,22 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     yield "silenced", own, int(status.silenced_until is not None)
     yield "incident_open", own, int(severity is not None)
     yield "incident_severity", own, SEVERITIES.index(severity) + 1 if severity else 0
-    yield "state_info", f"{own},{_labels(label=state_name(status))}", 1
+    yield "state_info", f"{own},{labelled(label=state_name(status))}", 1
     if severity or status.score > 1:
         for feature in stream.detector.deviations()[:TOP_FEATURES]:
-            yield "feature_deviation", f"{own},{_labels(feature=feature.name)}", feature.score
+            yield "feature_deviation", f"{own},{labelled(feature=feature.name)}", feature.score
     if stream.detector.diagnoser.labelled:  # For the rules of vigild explain.
         for name, value in stream.detector.diagnoser.latest().items():
-            yield "feature_value", f"{own},{_labels(feature=name)}", value
+            yield "feature_value", f"{own},{labelled(feature=name)}", value
     if last := stream.last_alert:
-        names = _labels(label=last.label or "unknown", feature=last.feature or "none")
+        names = labelled(label=last.label or "unknown", feature=last.feature or "none")
         labels = f'{own},kind="{last.kind}",severity="{last.severity}",{names}'
         yield "last_alert_timestamp_seconds", labels, last.raised
 
 
 def _collector_series(daemon: Daemon) -> Iterator[Series]:
     for name, health in daemon.collectors.items():
-        labels = _labels(collector=name, source=health.source)
+        labels = labelled(collector=name, source=health.source)
         yield "collector_up", labels, int(health.up)
         yield "collector_failures_total", labels, health.failures
         yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
@@ -152,13 +114,13 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
             yield from _stream_series(daemon, Stream(name, Detector(), Extras(), active=True))
         elif name not in daemon.streams:
             for reason in TABLE_REASONS:
-                yield "dropped_samples_total", _labels(stream=name, reason=reason), health.drops[reason]
+                yield "dropped_samples_total", labelled(stream=name, reason=reason), health.drops[reason]
 
 
 def _daemon_series(daemon: Daemon) -> Iterator[Series]:
     yield "score_threshold", "", 1
     yield "streams", "", len(daemon.active_streams())
-    yield "build_info", _labels(version=_version(), node=daemon.settings.node), 1
+    yield "build_info", labelled(version=_version(), node=daemon.settings.node), 1
     yield "settings_ok", "", int(not daemon.settings_problem)
     yield "state_writable", "", int(not daemon.saver.problem)
     yield "save_failures_total", "", daemon.saver.failures
@@ -167,15 +129,15 @@ def _daemon_series(daemon: Daemon) -> Iterator[Series]:
     yield "outbox_oldest_age_seconds", "", daemon.outbox.oldest_age() if publishing else 0
     for name, queue in ("outbox", daemon.outbox), ("history", daemon.history):
         for action, alerts in queue.overflow.items():
-            yield "overflow_total", _labels(queue=name, action=action), alerts
+            yield "overflow_total", labelled(queue=name, action=action), alerts
     if publishing:
         yield "mqtt_connected", "", int(daemon.broker.connected)
         for cause in BROKER_CAUSES:
-            yield "mqtt_problem", _labels(cause=cause), int(daemon.broker.cause == cause)
-            yield "mqtt_failures_total", _labels(cause=cause), daemon.broker.failures[cause]
+            yield "mqtt_problem", labelled(cause=cause), int(daemon.broker.cause == cause)
+            yield "mqtt_failures_total", labelled(cause=cause), daemon.broker.failures[cause]
 
 
-def _process_families() -> Iterator[str]:
+def _process_families() -> Iterator[Family]:
     process = psutil.Process()
     for name, text, value in [
         ("process_cpu_seconds_total", "User and system CPU time.", time.process_time()),
@@ -183,7 +145,9 @@ def _process_families() -> Iterator[str]:
         ("process_open_fds", "Open file descriptors.", process.num_fds()),
         ("process_start_time_seconds", "When the daemon started.", STARTED),
     ]:
-        yield _heading(name, text) + f"{name} {value}\n"
+        family = Family(name, text)
+        family.add("", value)
+        yield family
 
 
 @cache

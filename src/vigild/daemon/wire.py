@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+PART = 100  # States or streams in a part. The client formats them while the next are gathered.
+
 
 class Request(msgspec.Struct):
     command: str
@@ -11,7 +13,7 @@ class Request(msgspec.Struct):
 
 
 class Reply(msgspec.Struct):
-    """A long list comes in parts, and all but the last say `more`."""
+    """A long answer comes in parts, and all but the last say `more`."""
 
     result: msgspec.Raw = msgspec.Raw(b"null")
     error: str | None = None

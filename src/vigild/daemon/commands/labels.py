@@ -9,11 +9,10 @@ from vigild.config.signatures import Signature
 from vigild.daemon.core import Daemon
 from vigild.daemon.stream import Stream
 from vigild.daemon.tasks import paced
+from vigild.daemon.wire import PART
 from vigild.detection.diagnosis.labels import LabelUse, kind_of
 from vigild.detection.packing import pack
 from vigild.detection.results import LabelKind, State
-
-PART = 100  # States that are sent together. The client formats them while the next are gathered.
 
 
 def label(

@@ -1,6 +1,7 @@
 """Status, silence, saving, relearning and retiring."""
 
 import time
+from collections.abc import AsyncIterator
 from typing import Any
 
 import msgspec
@@ -8,10 +9,22 @@ import msgspec
 from vigild.daemon.core import Daemon
 from vigild.daemon.stream import Stream, state_name, table_of
 from vigild.daemon.tasks import paced
+from vigild.daemon.wire import PART
 from vigild.detection.detector import Detector
 
 
-async def status(daemon: Daemon) -> dict[str, Any]:
+async def status(daemon: Daemon) -> AsyncIterator[dict[str, Any]]:
+    """The parts after the first hold only further streams."""
+    part: dict[str, Any] = _health(daemon) | {"streams": []}
+    async for _, stream in paced(sorted(daemon.streams.items())):
+        if len(part["streams"]) == PART:
+            yield part
+            part = {"streams": []}
+        part["streams"].append(_describe(stream))
+    yield part
+
+
+def _health(daemon: Daemon) -> dict[str, Any]:
     broker = daemon.settings.mqtt
     return {
         "node": daemon.store.node,
@@ -27,7 +40,6 @@ async def status(daemon: Daemon) -> dict[str, Any]:
             {"name": name, **_fields(health, "source", "up", "finished", "problem", "failures")}
             for name, health in daemon.collectors.items()
         ],
-        "streams": [_describe(stream) async for _, stream in paced(sorted(daemon.streams.items()))],
     }
 
 
