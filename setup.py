@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 
 from Cython.Build import cythonize
+from Cython.Compiler import Options
 from setuptools import Extension, setup
 
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
+Options.buffer_max_dims = 3  # Each view of an array has room for this many, and a stream holds dozens.
 SHARED = "vigild._cython"
 DIRECTIVES = {
     "annotation_typing": False,

@@ -26,8 +26,13 @@ cdef class StableTree(Tree):
     cdef public long now
     cdef public double radius, winner_distance, closest_distance
 
-    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, knee=cython.float, floor=cython.float, farthest=cython.float, lone=double, start=int, stop=int)
+    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, floor=cython.float, lone=double, i=Py_ssize_t)
     cdef double measure(self, int a, int b, int gain, int ceiling, double radius, double bound) noexcept
+    @cython.locals(total=cython.float, start=Py_ssize_t)
+    cdef inline float total(self, int a, int b, int gain, int ceiling, double most) noexcept
+    @cython.locals(total=cython.float, knee=cython.float)
+    cdef inline float span(self, int a, int b, int gain, int ceiling, Py_ssize_t start, Py_ssize_t count) noexcept
+    cdef inline float weighted_gap(self, int a, int b, int gain, int ceiling, Py_ssize_t i) noexcept
     cdef int excuse(self, int a, int b) noexcept
     cpdef void present(self, const float[::1] pattern) noexcept
     cdef double gap(self, int node, int i) noexcept

@@ -70,31 +70,42 @@ class StableTree(Tree):
         """
         if len(self.one_sided):
             a = self.excuse(a, b)
-        total = peak = 0.0
-        knee, floor, farthest = KNEE, 1e-6, FARTHEST
+        most = bound * bound * radius * radius
+        # With the two rows known to be the same, the compiler makes a shorter loop.
+        total = self.total(a, b, gain, gain, most) if ceiling == gain else self.total(a, b, gain, ceiling, most)
+        if total > most:
+            return NEVER
+        peak, floor = 0.0, 1e-6  # denormal numbers are slow
         for i in range(self.lone_width):
-            gap = abs(self.weights[a, i] - self.weights[b, i])
-            gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
-            total += gap * min(gap, knee)
-            power = gap * gap + floor  # denormal numbers are slow
+            gap = self.weighted_gap(a, b, gain, ceiling, i)
+            power = gap * gap + floor
             power *= power
             peak += power * power
-        # Most prototypes are ruled out part of the way through.
-        start, most = self.lone_width, bound * bound * radius * radius
-        while start < self.width:
-            if total > most:
-                return NEVER
-            stop = min(2 * start, self.width)
-            for i in range(start, stop):
-                gap = abs(self.weights[a, i] - self.weights[b, i])
-                gap = min(gap * min(self.weights[gain, i], self.weights[ceiling, i]), farthest)
-                total += gap * min(gap, knee)
-            start = stop
         distance = float(sqrt(total)) / radius
         lone = peak / max(self.lone_width / 40.0, 1.0)
         # Roots are slow, and the 8-norm seldom decides.
         square = distance * distance * LONE * LONE
         return distance if lone <= square * square * square * square else float(sqrt(sqrt(sqrt(lone)))) / LONE
+
+    def total(self, a: int, b: int, gain: int, ceiling: int, most: float) -> float:
+        """The sum over all inputs, taken in spans because most prototypes are ruled out part of the way."""
+        total, start = 0.0, 0
+        while start + 32 <= self.width and total <= most:
+            total += self.span(a, b, gain, ceiling, start, 32)
+            start += 32
+        return total + self.span(a, b, gain, ceiling, start, self.width - start) if total <= most else total
+
+    def span(self, a: int, b: int, gain: int, ceiling: int, start: int, count: int) -> float:
+        total, knee = 0.0, KNEE
+        for i in range(count):
+            gap = self.weighted_gap(a, b, gain, ceiling, start + i)
+            total += gap * min(knee, gap)
+        return total
+
+    def weighted_gap(self, a: int, b: int, gain: int, ceiling: int, i: int) -> float:
+        gap = abs(self.weights[a, i] - self.weights[b, i])
+        weighted: float = min(FARTHEST, gap * min(self.weights[gain, i], self.weights[ceiling, i]))
+        return weighted
 
     def excuse(self, a: int, b: int) -> int:
         """A copy of row a without its harmless gaps to row b."""

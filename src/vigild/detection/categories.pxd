@@ -34,6 +34,7 @@ cdef class Categories:
     @cython.locals(slot=int)
     cpdef void send_to_sleep(self)
     cpdef void visit(self, int slot, double time, double passed, bint moved) noexcept
-    cdef void average(self, int slot) noexcept
+    @cython.locals(rate=cython.float)
+    cdef void average(self, int slot, const float[::1] pattern) noexcept
     cpdef void count_day(self, int slot, double elapsed, bint faulty) noexcept
     cpdef double stay_limit(self) noexcept

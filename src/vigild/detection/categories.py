@@ -94,12 +94,12 @@ class Categories:
         self.records[slot].samples += 1
         self.records[slot].last_seen = time
 
-    def average(self, slot: int) -> None:
+    def average(self, slot: int, pattern: NDArray[np.float32]) -> None:
         """Take the pattern's fast levels into the category's typical ones."""
         count = self.levels.shape[1]
         rate = 1.0 / min(self.records[slot].samples, 256)
         for j in range(count):
-            self.levels[slot, j] += rate * (self.tree.input(count + j) - self.levels[slot, j])
+            self.levels[slot, j] += rate * (pattern[count + j] - self.levels[slot, j])
 
     def count_day(self, slot: int, elapsed: float, faulty: bool) -> None:
         since = elapsed - self.records[slot].counted

@@ -57,7 +57,7 @@ class Drift:
                 continue
             self.swings[j].rise = max(self.swings[j].rise, climb)
             self.swings[j].fall = max(self.swings[j].fall, drop)
-            if may_report:
+            if may_report and 2 * max(climb, drop) > self.swings[j].floor:
                 if climb > drop:
                     self.classify(j, 1, climb, self.swings[j].fall, pattern[3 * count + j])
                 else:

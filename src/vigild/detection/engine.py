@@ -133,7 +133,7 @@ class Engine:
             # The averages' way back from a fault is not what the fault is like.
             echo = self.judge.strange and self.judge.explainer.is_echo(self.memory.familiar)
             if categories.records[slot].samples == 1 or not echo:
-                categories.average(slot)
+                categories.average(slot, self.encoder.pattern)
             if not categories.is_routine(slot) and categories.is_awake(slot):
                 categories.count_day(slot, self.clock.elapsed, fault)
         if self.warm:

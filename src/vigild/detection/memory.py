@@ -140,7 +140,7 @@ class Memory:
             distances[row] = self.novelty * self.tree.radius if row else 0
             self.explore(times[row])
             self.categories.visit(self.slot(), times[row], max(times[row] - times[max(row - 1, 0)], 0), False)
-            self.categories.average(self.slot())
+            self.categories.average(self.slot(), patterns[row])
         self.rehearsing = False
         return np.asarray(distances)
 

@@ -1,7 +1,7 @@
 cimport cython
 
 cdef int BLOCKS
-cdef double DAY, NOTHING, USUAL, RARE, BULK, LEEWAY, QUIET
+cdef double DAY, NOTHING, UNBOUNDED, USUAL, RARE, BULK, LEEWAY, QUIET
 
 @cython.final
 cdef class Scales:
@@ -14,8 +14,9 @@ cdef class Scales:
     cdef int used
     cdef double usual, within, lowest, low
 
-    @cython.locals(y=cython.float, gap=double, rate=double)
+    @cython.locals(gap=double, rate=double)
     cpdef void note(self, const float[::1] pattern, bint strange) noexcept
+    cdef inline void stretch(self, long block, Py_ssize_t i, float value) noexcept
     cpdef bint is_due(self, double elapsed) noexcept
     cdef void note_distance(self, double distance) noexcept
     cdef void insert(self, double value) noexcept

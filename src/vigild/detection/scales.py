@@ -13,6 +13,7 @@ from vigild.art.tree import array_of
 BLOCKS = 16
 DAY = 86400.0
 NOTHING = 1e-20
+UNBOUNDED = float("inf")
 USUAL = 0.95  # the quantile of the blocks' extremes that bounds the usual range
 RARE = 0.85  # how much of the range beyond that counts too
 BULK = 0.25  # the weight of the standard deviation beside the range
@@ -36,12 +37,14 @@ class Scales:
 
     def note(self, pattern: NDArray[np.float32], strange: bool) -> None:
         block = self.block
-        for i in range(len(pattern)):
-            y = pattern[i]
-            if strange:
-                y = min(max(y, self.bounds[0, i]), self.bounds[1, i])
-            self.highs[block, i] = max(self.highs[block, i], y) if self.filled else y
-            self.lows[block, i] = min(self.lows[block, i], y) if self.filled else y
+        if not self.filled:
+            self.highs[block, :], self.lows[block, :] = -UNBOUNDED, UNBOUNDED
+        if strange:
+            for i in range(len(pattern)):
+                self.stretch(block, i, min(max(pattern[i], self.bounds[0, i]), self.bounds[1, i]))
+        else:
+            for i in range(len(pattern)):
+                self.stretch(block, i, pattern[i])
         self.filled += 1
         if not strange and (self.filled % 4 == 1 or self.length < 64):
             self.count += 1
@@ -50,6 +53,10 @@ class Scales:
                 gap = pattern[i] - self.moments[0, i]
                 self.moments[0, i] += rate * gap
                 self.moments[1, i] = (1 - rate) * (self.moments[1, i] + rate * gap * gap)
+
+    def stretch(self, block: int, i: int, value: float) -> None:
+        self.highs[block, i] = max(self.highs[block, i], value)
+        self.lows[block, i] = min(self.lows[block, i], value)
 
     def note_distance(self, distance: float) -> None:
         self.peaks[self.block] = max(self.peaks[self.block], distance)
@@ -71,11 +78,11 @@ class Scales:
         self.filled, self.opened = 0, elapsed
 
     def insert(self, value: float) -> None:
-        place = self.used
-        while place and self.sorted[place - 1] > value:
-            self.sorted[place] = self.sorted[place - 1]
-            place -= 1
-        self.sorted[place] = value
+        """Without a branch, which the processor would guess wrong half the time."""
+        for place in range(self.used):
+            other = self.sorted[place]
+            self.sorted[place], value = min(other, value), max(other, value)
+        self.sorted[self.used] = value
         self.used += 1
 
     def sort_blocks(self, i: int, high: float, low: float) -> None:
