@@ -12,7 +12,7 @@ cdef packed struct Filter:
     long run
     long seen
 
-cdef double LARGEST, TINY, FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE, LAG
+cdef double LARGEST, TINY, FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE, LAG, NO_QUANTUM
 cdef long MATURE
 
 @cython.final
@@ -25,7 +25,6 @@ cdef class Encoder:
     cdef public long run
 
     cpdef bint is_settled(self) noexcept
-    cdef void note_step(self, int j, double step) noexcept
     cdef bint is_mature(self, int j) noexcept
-    @cython.locals(x=double, step=double, reach=double, share=double, before=double, fast=double, slow=double, base=double, spread=double)
+    @cython.locals(x=double, step=double, reach=double, share=double, low=double, high=double, its=Filter, fast=double, slow=double, base=double, spread=double)
     cpdef void encode(self, const double[::1] sample) noexcept

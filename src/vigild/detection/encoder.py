@@ -27,6 +27,7 @@ FILTER = record(
 LARGEST = 1e30
 TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
 FAST_RATE, SLOW_RATE, BASE_RATE, SPREAD_RATE = 0.65, 0.15, 0.3, 0.22
+NO_QUANTUM = float("inf")
 LAG = 16.0  # recent steps
 MATURE = 256  # samples before a late feature counts
 
@@ -65,11 +66,6 @@ class Encoder:
     def is_mature(self, j: int) -> bool:
         return bool(self.filters[j].seen >= MATURE)
 
-    def note_step(self, j: int, step: float) -> None:
-        if not self.filters[j].quantum or step < 0.7 * self.filters[j].quantum:
-            self.filters[j].quantum = step
-            self.changed = True
-
     def encode(self, sample: NDArray[np.float64]) -> None:
         self.missing = 0
         self.run += 1
@@ -82,35 +78,30 @@ class Encoder:
             x = min(max(x, -LARGEST), LARGEST)
             step = abs(x - self.values[j])
             self.values[j] = x
-            x -= self.filters[j].origin
-            self.filters[j].run += 1
-            self.filters[j].seen += 1
-            if self.filters[j].seen == MATURE:
+            its = self.filters[j]  # a copy once compiled, which stays in registers
+            x -= its.origin
+            its.run += 1
+            its.seen += 1
+            if its.seen == MATURE:
                 self.changed = True
-            if self.filters[j].run == 1:
-                self.filters[j].fast = self.filters[j].slow = self.filters[j].baseline = x
-                self.filters[j].spread = self.filters[j].envelope = step = 0
-            elif self.filters[j].step == 0 and step > 0 and self.filters[j].run > 2:
-                self.note_step(j, step)
-            self.filters[j].step = step
-            self.filters[j].envelope = max(step, 0.6 * self.filters[j].envelope + TINY)
+            if its.run == 1:
+                its.fast = its.slow = its.baseline = x
+                its.spread = its.envelope = step = 0
+            elif its.step == 0 and 0 < step < (0.7 * its.quantum or NO_QUANTUM) and its.run > 2:
+                its.quantum, self.changed = step, True
+            its.step = step
+            its.envelope = max(step, 0.6 * its.envelope + TINY)
             # An average may lag by only so many recent steps, or a huge spike would echo for minutes.
-            reach = LAG * self.filters[j].envelope
-            share = 1.0 / self.filters[j].run if self.filters[j].run < 64 else 0.0
-            before = self.filters[j].fast
-            fast = before + max(share, FAST_RATE) * (x - before)
-            fast = min(max(fast, x - reach), x + reach)
-            slow = self.filters[j].slow + max(share, SLOW_RATE) * (x - self.filters[j].slow)
-            slow = min(max(slow, x - reach), x + reach)
-            base = min(max(self.filters[j].baseline, x - reach), x + reach)
-            spread = self.filters[j].spread + max(share, SPREAD_RATE) * (
-                abs(x - before) - self.filters[j].spread
-            )
-            spread = min(spread, reach)
-            self.filters[j].fast = fast + TINY
-            self.filters[j].slow = slow + TINY
-            self.filters[j].baseline = base + max(share, BASE_RATE) * (x - base) + TINY
-            self.filters[j].spread = spread + TINY
+            reach = LAG * its.envelope
+            low, high = x - reach, x + reach
+            share = 1.0 / its.run if its.run < 64 else 0.0
+            fast = min(max(its.fast + max(share, FAST_RATE) * (x - its.fast), low), high)
+            slow = min(max(its.slow + max(share, SLOW_RATE) * (x - its.slow), low), high)
+            base = min(max(its.baseline, low), high)
+            spread = min(its.spread + max(share, SPREAD_RATE) * (abs(x - its.fast) - its.spread), reach)
+            its.fast, its.slow, its.spread = fast + TINY, slow + TINY, spread + TINY
+            its.baseline = base + max(share, BASE_RATE) * (x - base) + TINY
+            self.filters[j] = its
             self.pattern[j] = slow
             self.pattern[count + j] = fast
             self.pattern[2 * count + j] = fast - base
