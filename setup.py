@@ -14,6 +14,7 @@ Options.buffer_max_dims = 3  # Each view of an array has room for this many, and
 SHARED = "vigild._cython"
 DIRECTIVES = {
     "annotation_typing": False,
+    "auto_pickle": False,
     "infer_types": True,
     "boundscheck": False,
     "wraparound": False,

@@ -36,6 +36,7 @@ cdef class StableTree(Tree):
     cdef int excuse(self, int a, int b) noexcept
     cpdef void present(self, const float[::1] pattern) noexcept
     cdef double gap(self, int node, int i) noexcept
+    cdef double feature_gap(self, int node, int j) noexcept
     cdef double input(self, int i) noexcept
     cdef double gain(self, int i) noexcept
     @cython.locals(squared=double)
@@ -52,6 +53,7 @@ cdef class StableTree(Tree):
     cdef int add_node(self, int parent, int ceiling) except -1
     @cython.locals(kind=int)
     cdef int add_anchor(self, int category, float[::1] ceiling) except -1
+    @cython.locals(full=bint)
     cdef int add_fine(self, int anchor) except -1
     cpdef int add_category(self, int number, float[::1] ceiling) except -1
     @cython.locals(victim=int, worst=double, staleness=double)

@@ -126,6 +126,14 @@ class StableTree(Tree):
         """How far one input of the pattern is from a prototype, unweighted."""
         return abs(float(self.weights[PATTERN, i]) - float(self.weights[node, i]))
 
+    def feature_gap(self, node: int, j: int) -> float:
+        """The largest `gap` among a lone input and those a multiple of `lone_width` after it."""
+        largest = 0.0
+        while j < self.width:
+            largest = max(largest, self.gap(node, j))
+            j += self.lone_width
+        return largest
+
     def input(self, i: int) -> float:
         return float(self.weights[PATTERN, i])
 

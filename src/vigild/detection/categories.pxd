@@ -33,6 +33,7 @@ cdef class Categories:
     cpdef int found(self, double time, float[::1] ceiling) except -1
     @cython.locals(slot=int)
     cpdef void send_to_sleep(self)
+    @cython.locals(overstayed=bint)
     cpdef void visit(self, int slot, double time, double passed, bint moved) noexcept
     @cython.locals(rate=cython.float)
     cdef void average(self, int slot, const float[::1] pattern) noexcept

@@ -121,4 +121,4 @@ class Categories:
         seconds = before * self.stay / self.stayed
         if before > 0.85 * (self.total - self.stayed) or seconds < longest * max(5, visits / 6.0):
             return NEVER
-        return float(OVERSTAY * longest or NEVER)
+        return float(OVERSTAY * longest) if longest else NEVER

@@ -22,7 +22,7 @@ cdef class Drift:
     cdef public double aged
 
     cdef void calibrate(self, int j, double least_move, double jitter, int side) noexcept
-    @cython.locals(found=int, j=int, level=cython.float, climb=double, drop=double, back=double, ahead=double)
+    @cython.locals(found=int, j=int, level=cython.float, top=cython.float, bottom=cython.float, climb=cython.float, drop=cython.float, lead=cython.float, back=double, ahead=double)
     cpdef int watch(self, const float[::1] pattern, bint strange, bint may_report) noexcept
     cdef void classify(self, int j, float way, double ahead, double back, double spread) noexcept
     cdef void forget(self, int j) noexcept

@@ -47,9 +47,9 @@ class Drift:
             if self.swings[j].rest:
                 self.swings[j].rest -= 1
                 self.swings[j].top = self.swings[j].bottom = level
-            self.swings[j].top = max(self.swings[j].top, level)
-            self.swings[j].bottom = min(self.swings[j].bottom, level)
-            climb, drop = level - self.swings[j].bottom, self.swings[j].top - level
+            self.swings[j].top = top = max(self.swings[j].top, level)
+            self.swings[j].bottom = bottom = min(self.swings[j].bottom, level)
+            climb, drop = level - bottom, top - level
             if self.swings[j].move:
                 ahead, back = (climb, drop) if self.swings[j].way > 0 else (drop, climb)
                 if back > ahead and (back > 3 * self.swings[j].jitter or ahead < self.swings[j].jitter / 2):
@@ -57,7 +57,9 @@ class Drift:
                 continue
             self.swings[j].rise = max(self.swings[j].rise, climb)
             self.swings[j].fall = max(self.swings[j].fall, drop)
-            if may_report and 2 * max(climb, drop) > self.swings[j].floor:
+            # Either sort of move goes at least this far, and most features never do.
+            lead = max(climb - 2 * self.swings[j].fall, drop - 2 * self.swings[j].rise)
+            if may_report and 2 * lead > self.swings[j].floor:
                 if climb > drop:
                     self.classify(j, 1, climb, self.swings[j].fall, pattern[3 * count + j])
                 else:

@@ -110,7 +110,8 @@ class Engine:
         """Take missing features to be as expected."""
         for j in range(len(sample)):
             if sample[j] - sample[j] != 0:
-                for i in range(j, 4 * len(sample), len(sample)):
+                for channel in range(4):
+                    i = channel * len(sample) + j
                     self.encoder.pattern[i] = self.memory.tree.weights[self.memory.familiar, i]
 
     def record(self) -> None:

@@ -20,7 +20,7 @@ cdef class Explainer:
     cdef double score(self, int node, int j) noexcept
     @cython.locals(j=int, worst=int, highest=double)
     cdef int worst(self, int node) noexcept
-    @cython.locals(j=int, i=int, jumps=double, echoes=double)
+    @cython.locals(j=int, gain=double, jumps=double, echoes=double)
     cdef bint is_echo(self, int node) noexcept
     @cython.locals(j=int, worst=int, found=list)
     cpdef tuple deviations(self, tuple names, int node, int leak)

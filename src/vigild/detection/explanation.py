@@ -34,8 +34,9 @@ class Explainer:
             return 0.0
         # A feature that never varied has to stay off to alert, but it explains an alert at once.
         score = abs(jump) * self.tree.gain(j if self.calibration.traits[j].still else count + j)
-        for i in range(j, 4 * count, count):
-            if i != count + j:
+        for channel in range(4):
+            if channel != 1:
+                i = channel * count + j
                 score = max(score, self.tree.gap(node, i) * self.tree.gain(i))
         return score / 2
 
@@ -52,9 +53,9 @@ class Explainer:
         count = self.tree.lone_width
         jumps = echoes = 0.0
         for j in range(count):
-            jumps = max(jumps, abs(self.jump(node, j)) * self.tree.gain(count + j))
-            for i in range(j, 4 * count, count):
-                echoes = max(echoes, self.tree.gap(node, i) * self.tree.gain(count + j))
+            gain = self.tree.gain(count + j)
+            jumps = max(jumps, abs(self.jump(node, j)) * gain)
+            echoes = max(echoes, self.tree.feature_gap(node, j) * gain)
         return jumps < 0.4 * echoes
 
     def deviations(self, names: tuple[str, ...], node: int, leak: int) -> tuple[Deviation, ...]:

@@ -26,7 +26,7 @@ cdef class Judge:
 
     cdef void weigh(self, double weight, bint warm) noexcept
     cpdef void restart(self)
-    @cython.locals(memory=Memory, categories=Categories, slot=int)
+    @cython.locals(memory=Memory, categories=Categories, slot=int, guarded=bint)
     cdef void decide(self)
     @cython.locals(memory=Memory, slot=int, youth=double)
     cdef int continued(self) noexcept

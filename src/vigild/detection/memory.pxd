@@ -14,7 +14,7 @@ cdef class Memory:
     cdef public double strangeness, novelty, closeness
     cdef bint exact, moved
 
-    @cython.locals(enough=double, closest=int)
+    @cython.locals(enough=double, closest=int, gone=bint)
     cdef void compare(self, const float[::1] pattern, double peak) noexcept
     cdef void identify(self, bint strange, bint learning) noexcept
     cpdef int slot(self) noexcept
@@ -30,7 +30,6 @@ cdef class Memory:
     cdef int found(self, double time, bint rare) except -1
     @cython.locals(j=int, i=int, far=int, offset=double, gap=double, slack=double, ceiling=float[::1])
     cdef float[::1] ceiling(self)
-    @cython.locals(offset=double, i=int)
     cdef double offset(self, int j) noexcept
     @cython.locals(node=int, best=int)
     cpdef int typical(self, int slot) noexcept

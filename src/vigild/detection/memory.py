@@ -165,11 +165,8 @@ class Memory:
 
     def offset(self, j: int) -> float:
         """How far a feature is from routine in any channel, beyond half its usual range."""
-        count = len(self.noise)
-        offset = 0.0
-        for i in range(j, 4 * count, count):
-            offset = max(offset, self.tree.gap(self.familiar, i))
-        return max(offset - 0.5 / max(self.tree.gain(count + j), 1e-30), 1e-30)
+        usual = 1 / max(self.tree.gain(len(self.noise) + j), 1e-30)
+        return max(self.tree.feature_gap(self.familiar, j) - usual / 2, 1e-30)
 
     def ceiling(self) -> NDArray[np.float32]:
         """Gains that let a strange state vary in proportion to how far off each of its features is.

@@ -238,7 +238,7 @@ class Diagnoser:
         return self.taught
 
     def is_fault(self, label_id: int) -> bool:
-        return self.faults[label_id] != 0
+        return label_id != 0 and self.faults[label_id] != 0
 
     def diagnose(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
         """The latest sample's label or, failing that, the signature that its deviations match."""
