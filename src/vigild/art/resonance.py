@@ -11,7 +11,7 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import extended
+from vigild.art.tables import extended
 
 E = 1e-12  # the paper's guard against dividing by zero
 ROUNDING = 2e-7  # more than each term can add to the relative error of a single-precision sum

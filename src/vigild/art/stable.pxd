@@ -2,23 +2,12 @@ cimport cython
 
 from vigild.art.tree cimport Tree
 
-cdef packed struct Node:
-    double gate
-    double used
-    float mass
-    float reach
-    int ceiling
-    int own
-    int younger
-    int kind
-
 cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER, OWN, PATIENCE
 cdef float FARTHEST, KNEE
 cdef double NEVER, FAMILY_RADIUS, LONE, ANCHOR_VIGILANCE, WIDEST_ANCHOR
 
 @cython.final
 cdef class StableTree(Tree):
-    cdef public Node[::1] nodes
     cdef public int[:, ::1] one_sided
     cdef public int lone_width, capacity, anchors, fine, most_fine, youngest, winner, closest
     cdef int tried
@@ -51,6 +40,12 @@ cdef class StableTree(Tree):
     cpdef int recognise(self, int recent, bint lasting, bint passing) noexcept
     cpdef bint is_lasting(self, int variant) noexcept
     cdef int add_node(self, int parent, int ceiling) except -1
+    @cython.locals(own=int, alike=bint, vigilance=cython.float)
+    cdef int keep_gains(self, float[::1] ceiling) except -1
+    @cython.locals(anchor=int)
+    cdef void drop_gains(self, int own) noexcept
+    @cython.locals(changes=int)
+    cdef bint is_present_gain(self, int row) noexcept
     @cython.locals(kind=int)
     cdef int add_anchor(self, int category, float[::1] ceiling) except -1
     @cython.locals(full=bint)

@@ -12,22 +12,14 @@ test of distance against each level's vigilance. The differences are these:
 Distances are in units of the vigilance radius. A search is linear in the variants at worst.
 """
 
+from typing import Any
+
 import numpy as np
 from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import Tree, extended, record
+from vigild.art.tree import Tree
 
-NODE = record(
-    gate="f8",  # when a variant can first win a search, and a category last
-    used="f8",
-    mass="f4",
-    reach="f4",  # an inner node's farthest variant; an anchor's radius; on its gains, its vigilance
-    ceiling="i4",  # the row that caps the gains, for a state that is allowed to vary more
-    own="i4",  # the row of an anchor's own gains
-    younger="i4",  # the next anchor, from the root on
-    kind="i4",
-)
 GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
 FINE, ANCHOR, FOUNDER = 1, 2, 3  # kinds of variant, in the order that they are given up
 OWN = -1  # the kind of a row of gains
@@ -45,11 +37,10 @@ class StableTree(Tree):
     """A large gap in one of the first `lone_width` inputs counts however wide the pattern is."""
 
     def __init__(self, width: int, lone_width: int, capacity: int) -> None:
-        self.nodes = np.zeros(1, NODE)
         super().__init__(width)
         self.allocate()
         self.allocate()
-        self.one_sided = np.zeros((0, 2), np.int32)  # an input, and the sign of the gaps that count
+        self.one_sided: Any = None  # or rows of an input, and the sign of the gaps that count
         self.lone_width, self.capacity = lone_width, capacity
         self.anchors = self.fine = self.youngest = self.winner = self.closest = 0
         self.most_fine = min(max(40, 8 * lone_width - 40), 128)
@@ -58,21 +49,19 @@ class StableTree(Tree):
         self.now = 0  # patterns presented
         self.winner_distance = self.closest_distance = 0.0
 
-    def grow(self, rows: int) -> None:
-        Tree.grow(self, rows)
-        self.nodes = extended(self.nodes, rows)
-
     def measure(self, a: int, b: int, gain: int, ceiling: int, radius: float, bound: float) -> float:
         """The distance between two rows, or any value above `bound` if it is more than that.
 
         Gaps count squared up to a knee and linearly beyond, so that many inputs moving together outweigh
         a spike in one. An 8-norm beside that sum keeps one input from being lost among hundreds.
         """
-        if len(self.one_sided):
+        if self.one_sided is not None:
             a = self.excuse(a, b)
         most = bound * bound * radius * radius
         # With the two rows known to be the same, the compiler makes a shorter loop.
-        total = self.total(a, b, gain, gain, most) if ceiling == gain else self.total(a, b, gain, ceiling, most)
+        total = (
+            self.total(a, b, gain, gain, most) if ceiling == gain else self.total(a, b, gain, ceiling, most)
+        )
         if total > most:
             return NEVER
         peak, floor = 0.0, 1e-6  # denormal numbers are slow
@@ -161,13 +150,13 @@ class StableTree(Tree):
         # Samples follow one another closely, so the next search starts where this one ended.
         node = self.winner
         while node:
-            if self.links[node].before:
+            if self.nodes[node].before:
                 self.detach(node)
-                self.attach(node, self.links[node].parent)
-            node = self.links[node].parent
+                self.attach(node, self.nodes[node].parent)
+            node = self.nodes[node].parent
 
     def search(self, parent: int, horizon: float) -> None:
-        node = self.links[parent].child
+        node = self.nodes[parent].child
         while node and self.winner_distance > self.enough:
             self.tried += 1
             if self.tried == PATIENCE:
@@ -184,7 +173,7 @@ class StableTree(Tree):
                 bound += self.nodes[node].reach
                 if not self.winner or self.measure(PATTERN, node, GAIN, ceiling, self.radius, bound) < bound:
                     self.search(node, horizon)
-            node = self.links[node].after
+            node = self.nodes[node].after
 
     def resonates(self, anchor: int) -> bool:
         own = self.nodes[anchor].own
@@ -192,7 +181,7 @@ class StableTree(Tree):
         return self.measure(PATTERN, anchor, own, own, self.nodes[anchor].reach, vigilance) <= vigilance
 
     def is_lasting(self, variant: int) -> bool:
-        return bool(self.nodes[self.links[variant].parent].gate == NEVER)
+        return bool(self.nodes[self.nodes[variant].parent].gate == NEVER)
 
     def admits(self, anchor: int, lasting: bool, passing: bool) -> bool:
         return (lasting if self.is_lasting(anchor) else passing) and self.resonates(anchor)
@@ -212,8 +201,8 @@ class StableTree(Tree):
         for i in range(self.width):
             self.weights[node, i] = self.weights[PATTERN, i]
         self.attach(node, parent)
-        self.links[node].child = 0
-        self.links[node].category = self.links[parent].category
+        self.nodes[node].child = 0
+        self.nodes[node].category = self.nodes[parent].category
         self.nodes[node].gate = NEVER
         self.nodes[node].used = self.now
         self.nodes[node].mass = self.nodes[node].reach = 0
@@ -226,7 +215,7 @@ class StableTree(Tree):
         full = self.fine >= self.most_fine or self.fine + self.anchors >= self.capacity
         if full and not self.give_up(FINE):
             return 0
-        node = self.add_node(self.links[anchor].parent, self.nodes[anchor].ceiling)
+        node = self.add_node(self.nodes[anchor].parent, self.nodes[anchor].ceiling)
         self.nodes[node].kind = FINE
         self.fine += 1
         self.enclose(node)
@@ -236,12 +225,8 @@ class StableTree(Tree):
         """Returns 0 if there is no room."""
         if not self.make_room():
             return 0
-        own = self.allocate()
-        self.nodes[own].kind = OWN
-        self.nodes[own].reach = min(ANCHOR_VIGILANCE, WIDEST_ANCHOR * sqrt(self.lone_width) / self.radius)
-        for i in range(self.width):
-            self.weights[own, i] = self.weights[GAIN, i] if ceiling is None else ceiling[i]
-        kind = ANCHOR if self.links[category].child else FOUNDER
+        own = self.keep_gains(ceiling)
+        kind = ANCHOR if self.nodes[category].child else FOUNDER
         node = self.add_node(category, GAIN if ceiling is None else own)
         self.nodes[node].kind, self.nodes[node].own, self.nodes[node].reach = kind, own, self.radius
         self.nodes[self.youngest].younger = node
@@ -250,20 +235,52 @@ class StableTree(Tree):
         self.enclose(node)
         return node
 
+    def keep_gains(self, ceiling: NDArray[np.float32] | None) -> int:
+        """A row for a new anchor's gains and vigilance: that of the last anchor, if they are the same."""
+        vigilance = min(ANCHOR_VIGILANCE, WIDEST_ANCHOR * sqrt(self.lone_width) / self.radius)
+        own: int = self.nodes[self.youngest].own
+        alike = (
+            ceiling is None
+            and self.nodes[self.youngest].ceiling == GAIN
+            and self.nodes[own].reach == vigilance
+        )
+        if own and alike and self.is_present_gain(own):
+            return own
+        own = self.allocate()
+        self.nodes[own].kind, self.nodes[own].reach = OWN, vigilance
+        for i in range(self.width):
+            self.weights[own, i] = self.weights[GAIN, i] if ceiling is None else ceiling[i]
+        return own
+
+    def is_present_gain(self, row: int) -> bool:
+        changes = 0
+        for i in range(self.width):
+            changes += self.weights[row, i] != self.weights[GAIN, i]
+        return not changes
+
+    def drop_gains(self, own: int) -> None:
+        """Unless another anchor has them too."""
+        anchor = self.nodes[0].younger
+        while anchor and self.nodes[anchor].own != own:
+            anchor = self.nodes[anchor].younger
+        if not anchor:
+            self.nodes[own].kind = 0
+            self.release(own)
+
     def add_category(self, number: int, ceiling: NDArray[np.float32] | None) -> int:
         """Add a category in the nearest family, and return its first anchor, or 0 if there is no room."""
         if not self.make_room():
             return 0
         family = 0
         nearest = FAMILY_RADIUS
-        node = self.links[0].child
+        node = self.nodes[0].child
         while node:
             distance = self.measure(PATTERN, node, GAIN, GAIN, self.radius, nearest)
             if distance < nearest:
                 family, nearest = node, distance
-            node = self.links[node].after
+            node = self.nodes[node].after
         category = self.add_node(family or self.add_node(0, GAIN), GAIN)
-        self.links[category].category = number
+        self.nodes[category].category = number
         return self.add_anchor(category, ceiling)
 
     def keep_clear(self, anchor: int, other: int) -> None:
@@ -299,8 +316,7 @@ class StableTree(Tree):
                 older = self.nodes[older].younger
             self.nodes[older].younger = self.nodes[victim].younger
             self.youngest = older if victim == self.youngest else self.youngest
-            self.nodes[self.nodes[victim].own].kind = 0
-            self.release(self.nodes[victim].own)
+            self.drop_gains(self.nodes[victim].own)
             self.anchors -= 1
         self.nodes[victim].kind = self.nodes[victim].own = 0
         self.detach(victim)
@@ -310,7 +326,7 @@ class StableTree(Tree):
     def enclose(self, variant: int) -> None:
         """Widen the variant's ancestors, so that no search skips it wrongly."""
         ceiling = self.nodes[variant].ceiling
-        node = self.links[variant].parent
+        node = self.nodes[variant].parent
         while node:
             if ceiling and ceiling == self.nodes[variant].own:
                 row = self.nodes[node].ceiling
@@ -323,7 +339,7 @@ class StableTree(Tree):
                     self.weights[row, i] = lowest if fresh else min(lowest, self.weights[row, i])
             distance = self.measure(variant, node, GAIN, self.nodes[node].ceiling, self.radius, NEVER)
             self.nodes[node].reach = max(self.nodes[node].reach, distance * 1.0001)
-            node = self.links[node].parent
+            node = self.nodes[node].parent
 
     def fill(self, i: int, value: float) -> None:
         """Give one input of every prototype this value."""
@@ -332,7 +348,7 @@ class StableTree(Tree):
                 node = row
                 while node:
                     self.weights[node, i] = value
-                    node = self.links[node].parent
+                    node = self.nodes[node].parent
 
     def rescale(self, gain: NDArray[np.float32], radius: float) -> None:
         self.radius = radius

@@ -1,15 +1,23 @@
 cimport cython
 
-cdef packed struct Link:
+cdef packed struct Node:
+    double gate
+    double used
+    float mass
+    float reach
+    int ceiling
+    int own
+    int younger
     int parent
     int child
     int before
     int after
     int category
+    int kind
 
 cdef class Tree:
     cdef public float[:, ::1] weights
-    cdef public Link[::1] links
+    cdef public Node[::1] nodes
     cdef public int width, size, free
 
     cpdef int allocate(self) except -1

@@ -1,31 +1,26 @@
-"""The recognition field F2 of ART-2m: prototypes in one flat array, linked as a tree."""
+"""Where a StableTree keeps its prototypes: rows of one flat array, linked as a tree."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from vigild.art.tables import extended, record
 
-def record(**fields: str) -> np.dtype[Any]:
-    """The rows of a table, whose fields are attributes whether or not the code is compiled."""
-    return np.dtype((np.record, list(fields.items())))
-
-
-def array_of(table: Any) -> NDArray[Any]:
-    """The array behind an attribute, which is a memory view once compiled. np.asarray is 100 times slower."""
-    array: NDArray[Any] = table if isinstance(table, np.ndarray) else table.base
-    return array
-
-
-def extended(table: Any, rows: int) -> NDArray[Any]:
-    """A copy of the table with zeroed rows added, up to `rows`."""
-    old = array_of(table)
-    new = np.zeros((rows, *old.shape[1:]), old.dtype)
-    new[: len(old)] = old
-    return new
-
-
-LINK = record(parent="i4", child="i4", before="i4", after="i4", category="i4")
+NODE = record(
+    gate="f8",  # when a variant can first win a search, and a category last
+    used="f8",
+    mass="f4",
+    reach="f4",  # an inner node's farthest variant; an anchor's radius; on its gains, its vigilance
+    ceiling="i4",  # the row that caps the gains, for a state that is allowed to vary more
+    own="i4",  # the row of the gains that an anchor was committed under
+    younger="i4",  # the next anchor, from the root on
+    parent="i4",
+    child="i4",
+    before="i4",
+    after="i4",
+    category="i4",
+    kind="i4",
+)
 
 
 class Tree:
@@ -34,7 +29,7 @@ class Tree:
     def __init__(self, width: int) -> None:
         self.width = width
         self.weights = np.zeros((1, width), np.float32)
-        self.links: Any = np.zeros(1, LINK)
+        self.nodes: Any = np.zeros(1, NODE)
         self.size = 1
         self.free = 0
 
@@ -42,47 +37,44 @@ class Tree:
         """Return an unlinked row."""
         row = self.free
         if row:
-            self.free = self.links[row].after
+            self.free = self.nodes[row].after
         else:
             row = self.size
-            if row == len(self.links):
-                self.grow(row + row // 8 + 8)
+            if row == len(self.nodes):
+                rows = row + (16 if row < 48 else row // 16)  # thousands of streams pay for spare rows
+                self.weights, self.nodes = extended(self.weights, rows), extended(self.nodes, rows)
             self.size += 1
         return row
 
     def release(self, row: int) -> None:
-        self.links[row].category = 0
-        self.links[row].after = self.free
+        self.nodes[row].category = 0
+        self.nodes[row].after = self.free
         self.free = row
 
     def attach(self, node: int, parent: int) -> None:
         """Make the node its parent's first child."""
-        first = self.links[parent].child
-        self.links[node].parent = parent
-        self.links[node].before = 0
-        self.links[node].after = first
+        first = self.nodes[parent].child
+        self.nodes[node].parent = parent
+        self.nodes[node].before = 0
+        self.nodes[node].after = first
         if first:
-            self.links[first].before = node
-        self.links[parent].child = node
+            self.nodes[first].before = node
+        self.nodes[parent].child = node
 
     def detach(self, node: int) -> None:
-        before = self.links[node].before
-        after = self.links[node].after
+        before = self.nodes[node].before
+        after = self.nodes[node].after
         if before:
-            self.links[before].after = after
+            self.nodes[before].after = after
         else:
-            self.links[self.links[node].parent].child = after
+            self.nodes[self.nodes[node].parent].child = after
         if after:
-            self.links[after].before = before
-
-    def grow(self, rows: int) -> None:
-        self.weights = extended(self.weights, rows)
-        self.links = extended(self.links, rows)
+            self.nodes[after].before = before
 
     def children(self, parent: int) -> list[int]:
         nodes = []
-        node = self.links[parent].child
+        node = self.nodes[parent].child
         while node:
             nodes.append(node)
-            node = self.links[node].after
+            node = self.nodes[node].after
         return nodes

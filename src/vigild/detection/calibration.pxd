@@ -19,12 +19,10 @@ cdef class Calibration:
     cdef Scales scales
     cdef Drift drift
     cdef public Trait[::1] traits
-    cdef public float[::1] ranges
     cdef public double sensitivity, doubt
     cdef double noisiness, least
     cdef int counted
 
-    cdef double survey(self, int i, int side) noexcept
     cdef double wander(self, double change) noexcept
     @cython.locals(count=int, side=int, slow=double, fast=double, change=double, spread=double, level=double, quantum=double, floor=double, counts=bint)
     cdef void weigh(self, int j, float[::1] gain, Memory memory) noexcept

@@ -7,7 +7,7 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import record
+from vigild.art.tables import record
 from vigild.detection.drift import Drift
 from vigild.detection.encoder import Encoder
 from vigild.detection.memory import Memory
@@ -34,7 +34,6 @@ class Calibration:
     def __init__(self, encoder: Encoder, scales: Scales, drift: Drift) -> None:
         self.encoder, self.scales, self.drift = encoder, scales, drift
         self.traits = np.zeros(len(encoder.values), TRAIT)
-        self.ranges = np.zeros(len(encoder.pattern), np.float32)
         self.sensitivity = self.doubt = 1.0
         self.noisiness = self.least = 0.0
         self.counted = 0
@@ -47,7 +46,7 @@ class Calibration:
         self.encoder.changed = False
         self.noisiness = self.least = 0.0
         self.counted = 0
-        gain = np.zeros(len(self.ranges), np.float32)
+        gain = np.zeros(len(self.encoder.pattern), np.float32)
         for j in range(len(self.traits)):
             if not self.traits[j].mature and self.encoder.is_mature(j):
                 self.traits[j].mature = True
@@ -59,11 +58,6 @@ class Calibration:
         )
         memory.tree.rescale(gain, max(radius, self.least, least_share * memory.tree.radius))
         self.doubt = 1 + DOUBT / sqrt(samples)
-
-    def survey(self, i: int, side: int) -> float:
-        """An input's range, which shrinks only gradually."""
-        self.ranges[i] = max(self.scales.survey(i, side), 0.7 * self.ranges[i])
-        return float(self.ranges[i])
 
     def wander(self, change: float) -> float:
         """A level that moves further over all blocks than within one has not shown its whole range yet."""
@@ -77,11 +71,11 @@ class Calibration:
         level = abs(self.encoder.filters[j].origin + self.scales.moments[0, j])
         jitter = self.scales.moments[0, 3 * count + j]
 
-        spread = self.survey(3 * count + j, side)
+        spread = self.scales.survey(3 * count + j, side)
         memory.noise[j], noise = 10 * self.scales.lowest, self.scales.low
-        change = self.survey(2 * count + j, side)
+        change = self.scales.survey(2 * count + j, side)
         usual_change = self.scales.usual
-        fast = self.survey(count + j, side)
+        fast = self.scales.survey(count + j, side)
         self.traits[j].still = fast < NOTHING
         fast *= self.wander(usual_change)
         # A feature that mostly stands still has no range to speak of, but its smallest step gives it a scale.
@@ -90,7 +84,7 @@ class Calibration:
             quantum = min(quantum, 2 * self.scales.within)
         elif self.encoder.filters[j].origin:
             quantum = min(quantum, level)
-        slow = self.survey(j, side)
+        slow = self.scales.survey(j, side)
         floor = min(OF_LEVEL * level, 2.5 * max(slow - 0.8 * change, quantum))
         slow *= self.wander(usual_change)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of
+from vigild.art.tables import array_of
 from vigild.detection.engine import Engine
 from vigild.detection.results import State
 
@@ -31,7 +31,7 @@ def states(engine: Engine, names: Sequence[str]) -> list[State]:
     levels = typical_levels(engine) + array_of(engine.encoder.filters)["origin"]
     gains = _gains(engine)
     levels[np.abs(levels) * np.where(gains, gains, 1) < 1e-3] = 0  # dust left by averaging
-    parents = array_of(tree.links)["parent"].tolist()
+    parents = array_of(tree.nodes)["parent"].tolist()
     records = array_of(categories.records)[["id", "node", "first_seen", "last_seen", "visits", "samples"]]
     families: dict[int, int] = {}
     return [

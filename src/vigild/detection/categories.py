@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.stable import StableTree
-from vigild.art.tree import array_of, extended, record
+from vigild.art.tables import array_of, extended, record
 
 RECORD = record(
     id="i8",
@@ -47,7 +47,7 @@ class Categories:
             if slot == len(self.records):
                 self.records = extended(self.records, slot + slot // 4 + 2)
                 self.levels = extended(self.levels, len(self.records))
-            node = self.tree.links[anchor].parent
+            node = self.tree.nodes[anchor].parent
             array_of(self.records)[slot] = (self.next_id, node, 0, 0, time, time, 0, -DAY, 0, 0)
             self.count, self.next_id = slot, self.next_id + 1
         return anchor

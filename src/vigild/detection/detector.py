@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vigild.art.tree import array_of
+from vigild.art.tables import array_of
 from vigild.config.signatures import Signature
 from vigild.detection import batch, catalogue, priming, snapshot
 from vigild.detection.clock import Clock

@@ -7,7 +7,7 @@ further than it has ever moved the other.
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import record
+from vigild.art.tables import record
 
 SWING = record(
     top="f4",

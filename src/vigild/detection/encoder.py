@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of, extended, record
+from vigild.art.tables import array_of, extended, record
 
 FILTER = record(
     origin="f8",  # subtracted first, so that float32 keeps small changes in large numbers
@@ -37,7 +37,7 @@ def widened(patterns: NDArray[Any], more: int) -> NDArray[Any]:
     *rows, width = patterns.shape
     wider = np.zeros((*rows, 4, width // 4 + more), patterns.dtype)
     wider[..., : width // 4] = patterns.reshape(*rows, 4, width // 4)
-    return wider.reshape(*rows, width + 4 * more)
+    return wider.reshape(*rows, width + 4 * more).copy()
 
 
 class Encoder:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of, extended
+from vigild.art.tables import array_of, extended
 from vigild.detection.batch import Results, leading
 from vigild.detection.calibration import Calibration
 from vigild.detection.clock import Clock
@@ -43,8 +43,7 @@ class Engine:
         """Make room for late features, which count once they have been seen for a while."""
         self.encoder.widen(origins)
         count, tree, calibration = len(self.encoder.values), self.memory.tree, self.calibration
-        by_input = [(self.scales, name) for name in ("highs", "lows", "bounds", "moments")]
-        for holder, name in (*by_input, (tree, "weights"), (calibration, "ranges")):
+        for holder, name in ((self.scales, "extremes"), (self.scales, "moments"), (tree, "weights")):
             setattr(holder, name, widened(array_of(getattr(holder, name)), len(origins)))
         for holder, name in ((calibration, "traits"), (self.drift, "swings"), (self.memory, "noise")):
             setattr(holder, name, extended(getattr(holder, name), count))
@@ -60,7 +59,7 @@ class Engine:
             self.encoder.changed = True
         self.calibration.sensitivity = sensitivity
         one_sided = [(i, side) for i, side in enumerate(sides + sides) if side]
-        self.memory.tree.one_sided = np.array(one_sided, np.int32).reshape(-1, 2)
+        self.memory.tree.one_sided = np.array(one_sided, np.int32) if one_sided else None
 
     def restart(self) -> None:
         self.encoder.restart()

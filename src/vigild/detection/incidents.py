@@ -12,12 +12,14 @@ At most one incident is open. Each has one first alert and one `resolved`, and s
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
 from vigild.detection.results import AlertKind
 
 LULL = 120  # samples
+NONE: frozenset[Any] = frozenset()  # shared, as most streams have no incident
 
 
 class Incidents(msgspec.Struct):
@@ -25,8 +27,8 @@ class Incidents(msgspec.Struct):
     open: int = 0
     opened: float = 0.0
     latest: int = 0  # the sample count at its latest alert
-    features: set[str] = set()
-    said: set[tuple[str, str]] = set()
+    features: frozenset[str] = NONE
+    said: frozenset[tuple[str, str]] = NONE
 
     def has_said(self, kind: AlertKind, label: str | None) -> bool:
         return (kind, label or "") in self.said
@@ -45,13 +47,12 @@ class Incidents(msgspec.Struct):
         if not self.open:
             self.open, self.next_id, self.opened = self.next_id, self.next_id + 1, time
         self.latest = sample
-        self.features.update(features)
+        self.features |= set(features)
         if kind in ("known_fault", "capacity", "no_data"):
-            self.said.add((kind, label or ""))
+            self.said |= {(kind, label or "")}
         return self.open
 
     def close(self) -> int:
         closed, self.open = self.open, 0
-        self.features.clear()
-        self.said.clear()
+        self.features = self.said = NONE
         return closed

@@ -68,7 +68,7 @@ class Memory:
         return self.slot_of(self.anchor)
 
     def slot_of(self, node: int) -> int:
-        return int(self.tree.links[node].category)
+        return int(self.tree.nodes[node].category)
 
     def recall(self) -> int:
         """The rare category that the pattern resonates with or a sleeping one that is clearly nearest."""
@@ -188,11 +188,11 @@ class Memory:
 
     def typical(self, slot: int) -> int:
         """The category's most used variant."""
-        best = node = self.tree.links[self.categories.records[slot].node].child
+        best = node = self.tree.nodes[self.categories.records[slot].node].child
         while node:
             if self.tree.nodes[node].mass > self.tree.nodes[best].mass:
                 best = node
-            node = self.tree.links[node].after
+            node = self.tree.nodes[node].after
         return int(best)
 
     def usual_instead(self) -> int:

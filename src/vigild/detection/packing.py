@@ -31,7 +31,8 @@ def _unpack_array(_code: int, data: memoryview) -> Any:
 
 
 def pack(value: Any) -> bytes:
-    return msgspec.msgpack.encode(value, enc_hook=_pack_array)
+    # The copy sheds the encoder's spare room, since many of these are kept in memory.
+    return bytes(memoryview(msgspec.msgpack.encode(value, enc_hook=_pack_array)))
 
 
 def unpack(data: bytes) -> Any:

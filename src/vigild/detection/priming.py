@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of
+from vigild.art.tables import array_of
 from vigild.detection.clock import Clock
 from vigild.detection.engine import Engine
 from vigild.detection.memory import Memory
@@ -26,14 +26,14 @@ def prime(engine: Engine, rows: NDArray[np.float64], times: NDArray[np.float64])
     calibration, tree, features = engine.calibration, engine.memory.tree, rows.shape[1]
     array_of(calibration.traits)["mature"] = np.isfinite(rows).sum(axis=0) >= min(32, len(rows) // 2)
     # Trial trees find the radius, so that the real one commits nothing under a wrong one.
-    array_of(engine.scales.peaks)[:] = 0.3 * features**0.5
+    engine.scales.peaks = [0.3 * features**0.5] * len(engine.scales.peaks)
     for _ in range(2):
         trial = Memory(features, tree.capacity, 1)
         trial.tree.one_sided = tree.one_sided
         _rehearse(engine, trial, patterns[:TRIAL_SAMPLES], times)
     _rehearse(engine, engine.memory, patterns, times)
     calibration.refresh(engine.memory, len(rows))
-    engine.scales.peaks[engine.scales.block] = 0
+    engine.scales.forget_distances()
     for pattern in patterns[::4]:
         engine.drift.watch(pattern, False, False)
     engine.warm = engine.clock.has_warmed_up()
@@ -67,5 +67,5 @@ def _rehearse(
     engine.calibration.refresh(memory, len(patterns), 0)
     later, length = memory.rehearse(patterns, times)[len(patterns) // 4 :], engine.scales.length
     blocks = later[: len(later) // length * length].reshape(-1, length)
-    peaks = array_of(engine.scales.peaks)
-    peaks[:] = np.resize(blocks.max(axis=1) if len(blocks) else later.max(), len(peaks))
+    peaks = blocks.max(axis=1) if len(blocks) else later.max()
+    engine.scales.peaks = np.resize(peaks, len(engine.scales.peaks)).tolist()

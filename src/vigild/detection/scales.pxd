@@ -1,13 +1,13 @@
 cimport cython
 
-cdef int BLOCKS
+cdef int BLOCKS, HIGHS, LOWS, FLOOR, CEILING, RANGE
 cdef double DAY, NOTHING, UNBOUNDED, USUAL, RARE, BULK, LEEWAY, QUIET
 
 @cython.final
 cdef class Scales:
-    cdef public float[:, ::1] highs, lows, bounds
+    cdef public float[:, ::1] extremes
     cdef public double[:, ::1] moments
-    cdef public double[::1] peaks
+    cdef public double peaks[16]
     cdef public long block, length, filled, count
     cdef public double opened
     cdef double sorted[16]
@@ -19,6 +19,7 @@ cdef class Scales:
     cdef inline void stretch(self, long block, Py_ssize_t i, float value) noexcept
     cpdef bint is_due(self, double elapsed) noexcept
     cdef void note_distance(self, double distance) noexcept
+    cpdef void forget_distances(self) noexcept
     cdef void insert(self, double value) noexcept
     @cython.locals(block=long)
     cdef void sort_blocks(self, int i, double high, double low) noexcept

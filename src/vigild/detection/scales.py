@@ -8,9 +8,11 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from numpy.typing import NDArray
 
-from vigild.art.tree import array_of
+from vigild.art.tables import array_of
 
 BLOCKS = 16
+# Rows of `extremes`: each block's highs, their lows, what a strange sample is clipped to, and the ranges.
+HIGHS, LOWS, FLOOR, CEILING, RANGE = 0, BLOCKS, 2 * BLOCKS, 2 * BLOCKS + 1, 2 * BLOCKS + 2
 DAY = 86400.0
 NOTHING = 1e-20
 UNBOUNDED = float("inf")
@@ -23,10 +25,8 @@ QUIET = 0.25  # the quantile of the blocks' largest distances that sets the radi
 
 class Scales:
     def __init__(self, width: int) -> None:
-        self.highs = np.zeros((BLOCKS, width), np.float32)
-        self.lows = np.zeros((BLOCKS, width), np.float32)
-        self.peaks = np.zeros(BLOCKS)  # the largest distance in each block
-        self.bounds = np.zeros((2, width), np.float32)  # what a strange sample is clipped to
+        self.extremes = np.zeros((RANGE + 1, width), np.float32)
+        self.peaks = np.zeros(BLOCKS).tolist()  # the largest distance in each block
         self.moments = np.zeros((2, width))  # a moving mean and variance
         self.block = self.filled = self.count = 0
         self.length = 8
@@ -38,10 +38,12 @@ class Scales:
     def note(self, pattern: NDArray[np.float32], strange: bool) -> None:
         block = self.block
         if not self.filled:
-            self.highs[block, :], self.lows[block, :] = -UNBOUNDED, UNBOUNDED
+            self.extremes[HIGHS + block, :], self.extremes[LOWS + block, :] = -UNBOUNDED, UNBOUNDED
         if strange:
             for i in range(len(pattern)):
-                self.stretch(block, i, min(max(pattern[i], self.bounds[0, i]), self.bounds[1, i]))
+                self.stretch(
+                    block, i, min(max(pattern[i], self.extremes[FLOOR, i]), self.extremes[CEILING, i])
+                )
         else:
             for i in range(len(pattern)):
                 self.stretch(block, i, pattern[i])
@@ -55,11 +57,15 @@ class Scales:
                 self.moments[1, i] = (1 - rate) * (self.moments[1, i] + rate * gap * gap)
 
     def stretch(self, block: int, i: int, value: float) -> None:
-        self.highs[block, i] = max(self.highs[block, i], value)
-        self.lows[block, i] = min(self.lows[block, i], value)
+        self.extremes[HIGHS + block, i] = max(self.extremes[HIGHS + block, i], value)
+        self.extremes[LOWS + block, i] = min(self.extremes[LOWS + block, i], value)
 
     def note_distance(self, distance: float) -> None:
         self.peaks[self.block] = max(self.peaks[self.block], distance)
+
+    def forget_distances(self) -> None:
+        """Those of the present block."""
+        self.peaks[self.block] = 0
 
     def is_due(self, elapsed: float) -> bool:
         return self.filled >= self.length or (self.filled >= 64 and elapsed - self.opened >= DAY)
@@ -67,14 +73,15 @@ class Scales:
     def next_block(self, elapsed: float) -> None:
         self.block += 1
         if self.block == BLOCKS:
-            tables = (array_of(self.highs), array_of(self.lows), array_of(self.peaks))
+            extremes, peaks = array_of(self.extremes), np.array(self.peaks)
+            tables = extremes[HIGHS:LOWS], extremes[LOWS:FLOOR], peaks
             daily = self.filled >= 64 and elapsed - self.opened >= DAY
             for table, merge in zip(tables, (np.maximum, np.minimum, np.maximum), strict=True):
                 kept = table[1:] if daily else merge(table[::2], table[1::2])
                 table[: len(kept)] = kept
-            self.block = len(kept)
+            self.block, self.peaks = len(kept), peaks.tolist()
             self.length = 2 * self.filled
-        self.peaks[self.block] = 0
+        self.forget_distances()
         self.filled, self.opened = 0, elapsed
 
     def insert(self, value: float) -> None:
@@ -89,7 +96,7 @@ class Scales:
         """Sort a weighted sum of each block's extremes, for `quantile`."""
         self.used = 0
         for block in range(self.block + (self.filled > 0)):
-            self.insert(high * self.highs[block, i] + low * self.lows[block, i])
+            self.insert(high * self.extremes[HIGHS + block, i] + low * self.extremes[LOWS + block, i])
 
     def quantile(self, share: float) -> float:
         place = share * (self.used - 1)
@@ -98,8 +105,9 @@ class Scales:
         return self.sorted[below] + (place - below) * (self.sorted[above] - self.sorted[below])
 
     def survey(self, i: int, side: int) -> float:
-        """Return an input's range. Moves away from a `side` other than 0 are harmless, and widen nothing.
+        """Return an input's range, which shrinks only gradually.
 
+        Moves away from a `side` other than 0 are harmless, and widen nothing.
         Also sets its `usual` range, its range `within` one block, and its `lowest` and typical `low`.
         """
         self.sort_blocks(i, 1, -1)
@@ -110,12 +118,13 @@ class Scales:
         bottom = self.quantile(0.5 if side > 0 else 1 - USUAL)
         self.lowest, self.low = self.quantile(0.5 if side > 0 else 0), self.quantile(0.5)
         self.usual = usual = top - bottom
-        self.bounds[0, i], self.bounds[1, i] = bottom - LEEWAY * usual, top + LEEWAY * usual
+        self.extremes[FLOOR, i], self.extremes[CEILING, i] = bottom - LEEWAY * usual, top + LEEWAY * usual
         # A wild spike counts no more than a large one.
         full = min(highest - self.lowest, 10 * usual) if usual > NOTHING else highest - self.lowest
         width = usual + RARE * (full - usual)
         bulk = min(6 * sqrt(self.moments[1, i]), 2 * width) + 0.02 * width
-        return float(width ** (1 - BULK) * bulk**BULK)
+        self.extremes[RANGE, i] = max(width ** (1 - BULK) * bulk**BULK, 0.7 * self.extremes[RANGE, i])
+        return float(self.extremes[RANGE, i])
 
     def quiet_peak(self) -> float:
         """The largest distance in a quiet block."""
@@ -131,6 +140,6 @@ class Scales:
         self.sort_blocks(i, 0, 1)
         low = self.quantile(0)
         for block in range(BLOCKS):
-            self.highs[block, i], self.lows[block, i] = high, low
+            self.extremes[HIGHS + block, i], self.extremes[LOWS + block, i] = high, low
         self.moments[0, i], self.moments[1, i] = (high + low) / 2, (high - low) ** 2 / 36
         return (high + low) / 2

@@ -7,11 +7,12 @@ from zlib import crc32
 import msgspec
 import numpy as np
 
-from vigild.art.tree import array_of
+from vigild.art.tables import array_of
+from vigild.art.tree import NODE
 from vigild.detection.engine import Engine
 from vigild.detection.packing import pack, unpack
 
-VERSION = 1
+VERSION = 2
 HEAD = "detector"
 PART_BYTES = 16384
 # This table is the stored format. A change to it, or to the arrays that it names, needs a migration.
@@ -21,11 +22,11 @@ FIELDS = {
     "judge": "score mean evidence guard strange overstaying label incident calm alerted named latest lead",
     "encoder": "filters values pattern changed run",
     "drift": "swings aged",
-    "calibration": "traits ranges doubt",
-    "scales": "highs lows peaks bounds moments block length filled count opened",
+    "calibration": "traits doubt",
+    "scales": "extremes peaks moments block length filled count opened",
     "memory": "noise anchor recent familiar nearest",
     "categories": "records levels count current next_id stayed stay total",
-    "tree": "links nodes size free anchors fine most_fine youngest radius now",
+    "tree": "nodes size free anchors fine most_fine youngest radius now",
 }
 
 
@@ -73,9 +74,13 @@ def read(parts: Mapping[str, bytes]) -> dict[str, Any]:
     """The facts that were saved, beside the `fields` and the `bulk`."""
     try:
         version, crc, packed = unpack(parts[HEAD])
-        if version != VERSION:
-            raise ValueError(f"the saved detector has format {version}, and this release reads {VERSION}")
+        if version > VERSION:
+            raise ValueError(
+                f"the saved detector has format {version}, and this release reads up to {VERSION}"
+            )
         head: dict[str, Any] = unpack(_checked(packed, crc))
+        if version == 1 and "engine" in head["fields"]:
+            _upgrade_format_1(head["fields"])
         head["bulk"] = {
             name: _checked(b"".join(parts[f"{name}/{i}"] for i in range(count)), crc)
             for name, (count, crc) in head["bulk"].items()
@@ -83,6 +88,17 @@ def read(parts: Mapping[str, bytes]) -> dict[str, Any]:
     except (KeyError, TypeError, msgspec.DecodeError) as error:
         raise ValueError(f"the saved detector is damaged: {error!r}") from None
     return head
+
+
+def _upgrade_format_1(fields: dict[str, Any]) -> None:
+    """It had the same numbers in more tables."""
+    scales, tree = fields["scales"], fields["tree"]
+    tables = [*map(scales.pop, ("highs", "lows", "bounds")), fields["calibration"].pop("ranges")]
+    scales["extremes"], scales["peaks"] = np.vstack(tables), scales["peaks"].tolist()
+    nodes = np.zeros(len(tree["nodes"]), NODE)
+    for table in tree.pop("links"), tree["nodes"]:
+        nodes[list(table.dtype.names)] = table
+    tree["nodes"] = nodes
 
 
 def fill(holders: Mapping[str, Any], saved: Mapping[str, Any]) -> None:

@@ -24,7 +24,7 @@ class Teacher:
         self.archive, self.book = archive, book
         self.implied: dict[int, int] = {}  # The label that a category's recorded samples have.
         self.wanders = False
-        self.recognisable: set[int] = set()
+        self.recognisable: tuple[int, ...] = ()
         self.of_routine = self.last_clip = 0
         self.recognisers: tuple[Recogniser, ...] = ()
         self.spreads: NDArray[np.float64] | None = None
@@ -133,7 +133,7 @@ class Teacher:
         self.spreads, self.wanders = routine.spreads(), routine.wanders()
         scales = routine.scales(fallback_spreads(taught, routine.size))
         self.recognisers = Recogniser(scales.plain()), Recogniser(scales)
-        self.implied, self.recognisable, self.of_routine = {}, set(), self.book.of_warmup
+        self.implied, self.recognisable, self.of_routine = {}, (), self.book.of_warmup
         self.teach(taught, routine)
 
     def teach(self, taught: list[Lesson], routine: Routine) -> None:
@@ -147,8 +147,8 @@ class Teacher:
             stood_out = (subtle if is_history else plain).learn(label, clip.rows, is_fault)
             categories = dict.fromkeys(set(clip.categories.tolist()) - {0, -1}, label)
             self.implied = categories | self.implied
-            if stood_out and is_fault:
-                self.recognisable.add(label)
+            if stood_out and is_fault and label not in self.recognisable:
+                self.recognisable += (label,)
             if clip.taught and not is_fault and (not stood_out or np.mean(clip.categories == 0) > 0.5):
                 self.of_routine = self.of_routine or label
         plain.spare(routine.pairs())
