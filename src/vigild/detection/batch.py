@@ -60,6 +60,7 @@ class Results:
     def __init__(self, count: int) -> None:
         self.categories, self.labels = np.zeros((2, count), np.int64)
         self.scores = np.zeros(count)
+        self.warmup_rows = 0
         self.alerts: list[tuple[int, Alert]] = []
 
     def verdicts(self, label_names: Sequence[str | None]) -> Verdicts:
@@ -70,4 +71,4 @@ class Results:
             kinds[row] = leading([alert for _, alert in pairs]).kind
         label = np.array(label_names, object)[self.labels]
         numbers = self.categories, self.labels, list(label_names)
-        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers)
+        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers, self.warmup_rows)

@@ -22,6 +22,7 @@ from vigild.detection.results import Alert, Deviation, State, Status, Verdict, V
 from vigild.detection.warmup import Held, progress, warmup_needs
 
 MAX_CATEGORIES = 1024
+PIECE = 16_000  # values
 SIDES = {"up": 1, "down": -1, "both": 0}
 Direction = Mapping[str, Literal["up", "down", "both"]]
 
@@ -114,10 +115,11 @@ class Detector:
             while row < stop and self._engine is None:
                 sample = np.where(columns < 0, np.nan, rows[row, columns])
                 self._hold(sample, times[row], taught[row] if taught else None)
-                row += 1
-            if self._engine:
-                self._engine.run(rows, columns, times, taught, row, stop, results)
-            row = stop
+                results.warmup_rows = row = row + 1
+            # Between pieces, Python can take a signal or give another thread its turn.
+            while row < stop and self._engine:
+                start, row = row, min(row + PIECE // (len(columns) + 10), stop)
+                self._engine.run(rows, columns, times, taught, start, row, results)
         return results.verdicts(self.diagnoser.names)
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:

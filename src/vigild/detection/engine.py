@@ -160,6 +160,8 @@ class Engine:
                 column = columns[j]
                 if column >= 0:
                     sample[j] = rows[row, column]
+            if not self.warm:
+                results.warmup_rows = row + 1
             self.step(sample, times[row], None if taught is None else taught[row])
             categories[row], scores[row], labels[row] = self.category, self.judge.score, self.judge.label
             while self.judge.alerts:

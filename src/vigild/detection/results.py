@@ -65,6 +65,7 @@ class Verdicts(msgspec.Struct):
     """The verdicts of a batch by column, and each alert with its row.
 
     `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
+    The first `warmup_rows` were part of the warm-up.
     """
 
     category: NDArray[np.object_]
@@ -75,6 +76,7 @@ class Verdicts(msgspec.Struct):
     category_ids: NDArray[np.int64]
     label_ids: NDArray[np.int64]
     label_names: list[str | None]
+    warmup_rows: int
 
 
 class State(msgspec.Struct):

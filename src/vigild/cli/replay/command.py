@@ -1,5 +1,6 @@
 """The options of `vigild replay`, and what they mean together."""
 
+import os
 import re
 import sys
 from datetime import timedelta
@@ -100,6 +101,9 @@ def replay(
     step
         The spacing of the samples. [default: the stream's interval, or 1m]
     """
+    # Read when the libraries load. The Detector needs a core to itself, and more BLAS threads only spin.
+    os.environ.setdefault("POLARS_MAX_THREADS", str(max(len(os.sched_getaffinity(0)) - 1, 1)))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from vigild.cli.replay.job import DEFAULT_STREAM, Job
     from vigild.cli.replay.output import is_stdout
     from vigild.cli.replay.runner import run

@@ -1,7 +1,7 @@
 """One run through the samples: read ahead, detect, write."""
 
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ import polars as pl
 from vigild.cli.replay.output import write_verdicts
 from vigild.cli.replay.player import Player
 from vigild.cli.replay.summary import Summary
+from vigild.cli.tables.ahead import ahead
 from vigild.cli.tables.batch import Batch
 from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
@@ -46,11 +47,12 @@ class Job:
     def play(
         self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
     ) -> tuple[Player, Summary]:
+        sys.setswitchinterval(0.0005)  # How long the thread that reads ahead waits for its turn.
         load = load or (lambda _: Detector(**self.keywords))
         player = Player(self.stream or DEFAULT_STREAM, load, self.fields, self.record)
         with ExitStack() as stack:
             file = stack.enter_context(self.output.open("wb")) if self.output else None
-            for batch in stack.enter_context(closing(_ahead(self._batches()))):
+            for batch in stack.enter_context(closing(self._batches())):
                 verdicts = player.play(batch)
                 if file:
                     if self.named:
@@ -64,9 +66,9 @@ class Job:
             raise UserError(f"no column holds measurements to learn from. {' '.join(notes)}")
         return player, Summary([track.summary() for track in tracks], notes)
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Generator[Batch, None, None]:
         if self.range:
-            yield from self.range
+            yield from ahead(iter(self.range))
             self.notes += self.range.notes()
         for number, path in enumerate(self.files):
             try:
@@ -90,12 +92,3 @@ class Job:
         return (f"{self.stream}/" + values if self.stream else values).fill_null(
             self.stream or DEFAULT_STREAM
         )
-
-
-def _ahead(batches: Iterator[Batch]) -> Generator[Batch, None, None]:
-    """Polars parses without the GIL, so a thread can read the next batches while this one is played."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = [thread.submit(next, batches, None) for _ in range(2)]
-        while batch := coming.pop(0).result():
-            coming.append(thread.submit(next, batches, None))
-            yield batch

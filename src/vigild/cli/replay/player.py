@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from vigild.daemon.web.views import StreamView
 
 MAX_STREAMS = 10_000
-# The Detector holds the GIL for a whole call, and the thread that reads ahead needs a turn now and then.
-CELLS_A_CALL = 80_000
 
 
 class Player:
@@ -36,14 +34,12 @@ class Player:
         size = len(batch.values)
         category, alert, label = np.zeros((3, size), np.int64)
         score = np.empty(size, np.float32)
-        for track, rows in self._pieces(batch):
-            verdicts = track.play(batch.take(rows))
+        for name, rows in self._turns(batch):
+            verdicts = self._track(name, batch).play(batch.take(rows))
             category[rows], score[rows] = verdicts.category_ids, verdicts.score
             label[rows] = np.array(list(map(self._code, verdicts.label_names)))[verdicts.label_ids]
             for row, _ in verdicts.alerts:
-                alert[rows.start + row if isinstance(rows, slice) else rows[row]] = self._code(
-                    verdicts.alert[row]
-                )
+                alert[row if isinstance(rows, slice) else rows[row]] = self._code(verdicts.alert[row])
         words = pl.Series(list(self._codes), dtype=pl.String)
         columns = {
             "category": category,
@@ -64,27 +60,11 @@ class Player:
 
     def _turns(self, batch: Batch) -> Iterator[tuple[str, slice | NDArray[np.uint32]]]:
         if batch.streams is None:
-            step = CELLS_A_CALL // max(len(batch.names), 10)
-            for start in range(0, len(batch.values), step):
-                yield self._name, slice(start, start + step)
-        else:
-            groups = (
-                batch.streams.to_frame("name").with_row_index("row").group_by("name", maintain_order=True)
-            )
-            for name, rows in groups.agg("row").iter_rows():
-                yield name, np.array(rows, np.uint32)
-
-    def _pieces(self, batch: Batch) -> Iterator[tuple[Track, slice | NDArray[np.uint32]]]:
-        """The turns, cut where a warm-up ends, since verdicts do not show where that is."""
-        for name, rows in self._turns(batch):
-            track = self._track(name, batch)
-            if not track.detector.status().warming_up:
-                yield track, rows
-                continue
-            left = np.arange(len(batch.values), dtype=np.uint32)[rows]
-            while len(left):
-                piece, left = np.split(left, [track.stride() or len(left)])
-                yield track, piece
+            yield self._name, slice(None)
+            return
+        groups = batch.streams.to_frame("name").with_row_index("row").group_by("name", maintain_order=True)
+        for name, rows in groups.agg("row").iter_rows():
+            yield name, np.array(rows, np.uint32)
 
     def _track(self, name: str, batch: Batch) -> Track:
         if name not in self.tracks:

@@ -52,27 +52,18 @@ class Track:
         self.met |= dict.fromkeys(batch.names)
         labels = None if batch.labels is None else batch.labels.tolist()
         self._taught |= labels is not None
-        warm = not self.detector.status().warming_up
         try:
             verdicts = self.detector.observe_many(batch.values, batch.times, names=batch.names, labels=labels)
         except ValueError as error:
             raise UserError(str(error)) from None
         if self.recorder:
             numbers = self._samples + np.arange(1.0, len(batch.values) + 1)
-            self.recorder.add(numbers if batch.times is None else batch.times, verdicts, warm=warm)
+            self.recorder.add(numbers if batch.times is None else batch.times, verdicts)
         if batch.times is not None:
             self._played.extend(batch.times)
-            if warm:
-                self._judged.extend(batch.times)
+            self._judged.extend(batch.times[verdicts.warmup_rows :])
         self._count(verdicts)
         return verdicts
-
-    def stride(self) -> int | None:
-        """Half of the rows that the warm-up seems to lack, or None once it is over."""
-        status = self.detector.status()
-        if not status.warming_up:
-            return None
-        return max(1, int(status.samples * (1 / max(status.progress, 0.1) - 1) / 2))
 
     def _count(self, verdicts: Verdicts) -> None:
         self._samples += len(verdicts.score)

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from vigild.cli.tables.ahead import ahead
 from vigild.cli.tables.layout import MAX_COLUMNS, Layout, check_width, find_layout, literal
 from vigild.cli.tables.text import PARQUET, Text, magic
 from vigild.collectors.shapes import flatten
@@ -19,6 +20,8 @@ HEAD = 120  # Lines in which the header is sought.
 PARQUET_CELLS = 600_000
 REMARKS = (b"#", b"//", b"```")
 
+Part = tuple[pl.DataFrame, float]  # With the share of the file that is done after it.
+
 
 class TableFile:
     """Opening reads the head only."""
@@ -27,7 +30,6 @@ class TableFile:
         self.layout: Layout | None = None
         self._path = path
         self._text = Text(path, encoding)
-        self._parquet_done = 0.0
         if magic(path) == b"PK\x03\x04":
             raise UserError("this is a zip archive or a workbook: unpack it, or save the sheet as CSV")
         if magic(path) == PARQUET:
@@ -43,18 +45,14 @@ class TableFile:
         if not re.search(r'^\s*\{\s*["}]', "".join(lines[:5]), re.MULTILINE):
             self.layout = find_layout(lines)
 
-    @property
-    def done(self) -> float:
-        """The share of the file that `frames` has passed."""
-        return self._parquet_done or self._text.done
-
-    def frames(self, as_text: Collection[str] = ()) -> Iterator[pl.DataFrame]:
+    def frames(self, as_text: Collection[str] = ()) -> Iterator[Part]:
         """Columns may differ between frames, in type and, for JSON, in number."""
         if self.layout:
-            return self._delimited(self.layout, as_text)
-        return map(_flatten, self._parquet() if magic(self._path) == PARQUET else self._json_lines())
+            return ahead(self._delimited(self.layout, as_text))
+        parts = self._parquet() if magic(self._path) == PARQUET else self._json_lines()
+        return ((_flatten(frame), done) for frame, done in ahead(parts))
 
-    def _delimited(self, layout: Layout, as_text: Collection[str]) -> Iterator[pl.DataFrame]:
+    def _delimited(self, layout: Layout, as_text: Collection[str]) -> Iterator[Part]:
         # The first line of a block may be short or empty, so each gets a header that sets the width.
         header = layout.separator.join(map(str, range(len(layout.names)))).encode() + b"\n"
 
@@ -70,32 +68,33 @@ class TableFile:
             return frame
 
         plain = layout.plain - set(as_text)
-        for line, block in self._text.blocks(layout.skip, quoted=True):
+        for line, block, done in self._text.blocks(layout.skip, quoted=True):
             frame = None
             if b'"' not in block or block.count(b'"') % 2 == 0:
                 frame = parse(block, plain)
                 if frame is None and plain:
                     plain = set()
                     frame = parse(block, plain)
-            yield _irregular(block, layout, line) if frame is None else frame
+            yield _irregular(block, layout, line) if frame is None else frame, done
 
-    def _json_lines(self) -> Iterator[pl.DataFrame]:
-        for line, block in self._text.blocks():
+    def _json_lines(self) -> Iterator[Part]:
+        for line, block, done in self._text.blocks():
             if block.isspace():
                 continue
             try:
                 frame = _read_json(block, line)
             except pl.exceptions.PolarsError:
                 frame = _read_json(_regular_json(block, line), line)
-            yield frame
+            yield frame, done
 
-    def _parquet(self) -> Iterator[pl.DataFrame]:
+    def _parquet(self) -> Iterator[Part]:
         table = pl.scan_parquet(self._path.resolve(), glob=False)
         rows = table.select(pl.len()).collect().item()
         step = max(PARQUET_CELLS // len(table.collect_schema()), 1)
+        passed = 0
         for frame in table.collect_batches(chunk_size=step):
-            self._parquet_done += len(frame) / max(rows, 1)
-            yield frame
+            passed += len(frame)
+            yield frame, passed / max(rows, 1)
 
 
 def _irregular(block: bytes, layout: Layout, first_line: int) -> pl.DataFrame:

@@ -32,7 +32,7 @@ class Table:
         self._options = options
         self._file = file = TableFile(path, options.encoding or "utf-8-sig")
         self._numbers = Numbers(options.decimal, file.layout is not None and file.layout.separator == ";")
-        self._times = Times(options.time_format, lambda: map(self._stamps, file.frames()))
+        self._times = Times(options.time_format, lambda: (self._stamps(frame) for frame, _ in file.frames()))
         self._time_columns: list[str] = []
         self._left_out: dict[str, str] = {}
         self._features: list[str] = []
@@ -47,10 +47,10 @@ class Table:
             _key(name) for name in (options.time_column, options.label_column, options.stream_column) if name
         }
         as_text = [name for name in names if _key(name) in asked or is_time_name(name)]
-        for number, frame in enumerate(self._file.frames(as_text)):
+        for number, (frame, done) in enumerate(self._file.frames(as_text)):
             if not number:
                 self._choose_time(frame)
-            if batch := self._batch(frame):
+            if batch := self._batch(frame, done):
                 yield batch
         if not self._rows:
             raise UserError("the file has no rows of data")
@@ -112,13 +112,13 @@ class Table:
             self._left_out[column.name] = role
         return column.cast(pl.String).str.strip_chars().replace("", None)
 
-    def _batch(self, frame: pl.DataFrame) -> Batch | None:
+    def _batch(self, frame: pl.DataFrame, done: float) -> Batch | None:
         frame = _without_empty_rows(frame)
         times = None
         if self._time_columns and len(frame):
             frame, times = self._timed_rows(frame)
         elif len(frame) and frame.dtypes[0] == pl.String:
-            frame = self._untimed_rows(frame)
+            frame = self._untimed_rows(frame, last=done >= 1)
         if frame.is_empty():
             return None
         labels = self._role(self._options.label_column, frame, "the labels")
@@ -134,17 +134,17 @@ class Table:
         if len(self._features) > MAX_FEATURES:
             raise UserError(f"more than {MAX_FEATURES:,} columns hold numbers: --ignore some")
         names = [name for name in numbers.columns if name in self._features]
-        values = _pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
+        values = _pick(numbers, names).to_numpy() if names else np.empty((len(frame), 0))
         first, self._rows = self._rows + 1, self._rows + len(frame)
         stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
         taught = None if labels is None else labels.to_numpy()
-        return Batch(stamps, times, values, names, taught, streams, self._file.done)
+        return Batch(stamps, times, values, names, taught, streams, done)
 
-    def _untimed_rows(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def _untimed_rows(self, frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
         first = frame.to_series()
         headings = first.eq_missing(first.name).to_numpy().copy()
         _check_order(frame.filter(headings))
-        headings[-1] |= self._file.done >= 1 and first.tail(1).str.contains(TOTAL).any()
+        headings[-1] |= last and first.tail(1).str.contains(TOTAL).any()
         self._oddities[SKIPPED] += int(headings.sum())
         return frame.filter(~headings)
 

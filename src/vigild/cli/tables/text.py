@@ -58,28 +58,24 @@ def seekable(path: Path) -> Iterator[Path]:
 
 
 class Text:
-    """`done` is the share of the file that `blocks` has passed."""
-
     def __init__(self, path: Path, encoding: str) -> None:
         self._path = path
         self._encoding = encoding
-        self.done = 0.0
 
     def head(self, lines: int) -> list[str]:
         with self._opened() as (text, _):
             return list(islice(_lines(text), lines))
 
-    def blocks(self, skip: int = 0, quoted: bool = False) -> Iterator[tuple[int, bytes]]:
-        """Whole rows in UTF-8, with the number of their first line."""
+    def blocks(self, skip: int = 0, quoted: bool = False) -> Iterator[tuple[int, bytes, float]]:
+        """Whole rows in UTF-8, with the number of their first line and the share of the file that is done."""
         size = self._path.stat().st_size
         with self._opened() as (text, raw):
             line = 1 + sum(1 for _ in islice(text, skip))
             while block := text.read(BLOCK) + next(_lines(text), ""):
                 if quoted and '"' in block and block.count('"') % 2:
                     block += _rest_of_quote(text)
-                self.done = raw.tell() / size
                 data = block.encode()
-                yield line, data
+                yield line, data, raw.tell() / size
                 line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
 
     @contextmanager

@@ -34,8 +34,8 @@ class Recorder:
         self._counted: tuple[int, str] | None = None
         self._first, self._last = np.inf, -np.inf
 
-    def add(self, times: NDArray[np.float64], verdicts: Verdicts, *, warm: bool = True) -> None:
-        """Only rows after the warm-up, which are `warm`, could page and so count as watched."""
+    def add(self, times: NDArray[np.float64], verdicts: Verdicts) -> None:
+        """Only rows after the warm-up could page and so count as watched."""
         if not len(times):
             return
         slots = np.hstack([self._slots, [times, verdicts.category_ids, verdicts.score]])
@@ -43,8 +43,8 @@ class Recorder:
         while self._slots.shape[1] > MAX_SLOTS:
             self._width *= 2
             self._slots = _strangest(self._slots, self._width)
-        if warm:
-            self._first, self._last = times.min(initial=self._first), times.max(initial=self._last)
+        watched = times[verdicts.warmup_rows :]
+        self._first, self._last = watched.min(initial=self._first), watched.max(initial=self._last)
         for row, alert in verdicts.alerts:
             self._count(alert if self._timed else msgspec.structs.replace(alert, time=float(times[row])))
 

@@ -1,0 +1,16 @@
+"""Read on while the Detector works."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+    """Fetch in a thread. It waits for the GIL after each call into Polars, so it should make few."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = [thread.submit(next, items, None) for _ in range(2)]
+        while (item := coming.pop(0).result()) is not None:
+            coming.append(thread.submit(next, items, None))
+            yield item
