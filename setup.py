@@ -1,6 +1,8 @@
 """Compile every module that has a .pxd file beside it, which gives its C types."""
 
 import os
+import platform
+import shutil
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -9,7 +11,8 @@ from setuptools import Extension, setup
 
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
-FLAGS.append("-Wno-stringop-overflow")  # GCC misreads Cython's reference counting.
+FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
+HOTTEST = ("vigild.art.stable", "vigild.detection.encoder", "vigild.detection.scales")
 Options.buffer_max_dims = 3  # Each view of an array has room for this many, and a stream holds dozens.
 SHARED = "vigild._cython"
 DIRECTIVES = {
@@ -29,17 +32,24 @@ def extension(declarations: Path) -> Extension:
     return Extension(name, [str(declarations.with_suffix(".py"))], extra_compile_args=FLAGS)
 
 
+def for_avx2(module: Extension) -> Extension:
+    """The same C once more. It is copied because object files are named after their source."""
+    name = module.name.rpartition(".")[2]
+    source = shutil.copy2(module.sources[0], f"build/avx2_{name}.c")
+    return Extension(f"vigild.avx2.{name}", [source], extra_compile_args=[*FLAGS, "-mavx2", "-mfma"])
+
+
 modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
 # One copy of Cython's array support, rather than one a module, saves memory and build time.
 modules.append(Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-O2", "-g0"]))
 Path("build").mkdir(exist_ok=True)
-setup(
-    ext_modules=cythonize(
-        modules,
-        build_dir="build",
-        include_path=["src"],
-        compiler_directives=DIRECTIVES,
-        shared_utility_qualified_name=SHARED,
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+modules = cythonize(
+    modules,
+    build_dir="build",
+    include_path=["src"],
+    compiler_directives=DIRECTIVES,
+    shared_utility_qualified_name=SHARED,
 )
+if platform.machine() == "x86_64":
+    modules += [for_avx2(module) for module in modules if module.name in HOTTEST]
+setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from vigild import avx2
+
 if TYPE_CHECKING:
     from vigild.art.art2 import ART2, ART2m
     from vigild.art.hamming import HammingNetwork
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
     from vigild.art.logic import LogicNetwork
     from vigild.art.sfam import SFAM, VotingSFAM
 
+__path__[:0] = avx2.folders()
 __all__ = ["ART2", "SFAM", "ART2m", "HammingNetwork", "KohonenMap", "LogicNetwork", "VotingSFAM"]
 
 _MODULES = {

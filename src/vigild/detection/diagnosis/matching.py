@@ -53,6 +53,8 @@ class Matcher:
 
     def _match(self, symptoms: frozenset[Symptom], faint: frozenset[Symptom]) -> Diagnosis | None:
         present, hinted = self._present(symptoms), self._present(faint)
+        if not hinted.any():
+            return None
         # One faint symptom means little. For the user's signatures, it counts beside a clear one or another.
         borne_out = self._own & (
             (self._required & present).any(axis=1) | ((self._required & hinted).sum(axis=1) > 1)
