@@ -37,13 +37,13 @@ class StableTree(Tree):
     """A large gap in one of the first `lone_width` inputs counts however wide the pattern is."""
 
     def __init__(self, width: int, lone_width: int, capacity: int) -> None:
-        super().__init__(width)
+        self.most_fine = min(max(40, 8 * lone_width - 40), 128)
+        super().__init__(width, self.most_fine + 32)
         self.allocate()
         self.allocate()
         self.one_sided: Any = None  # or rows of an input, and the sign of the gaps that count
         self.lone_width, self.capacity = lone_width, capacity
         self.anchors = self.fine = self.youngest = self.winner = self.closest = 0
-        self.most_fine = min(max(40, 8 * lone_width - 40), 128)
         self.tried, self.enough, self.later = 0, 0.0, 0.0
         self.radius = 1.0
         self.now = 0  # patterns presented

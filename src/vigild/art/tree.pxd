@@ -18,6 +18,7 @@ cdef packed struct Node:
 cdef class Tree:
     cdef public float[:, ::1] weights
     cdef public Node[::1] nodes
+    cdef int usual_rows
     cdef public int width, size, free
 
     cpdef int allocate(self) except -1

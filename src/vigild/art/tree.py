@@ -26,8 +26,8 @@ NODE = record(
 class Tree:
     """Row 0 is the root, so a link of 0 means "none". A node's children are a doubly linked list."""
 
-    def __init__(self, width: int) -> None:
-        self.width = width
+    def __init__(self, width: int, usual_rows: int) -> None:
+        self.width, self.usual_rows = width, usual_rows
         self.weights = np.zeros((1, width), np.float32)
         self.nodes: Any = np.zeros(1, NODE)
         self.size = 1
@@ -41,7 +41,8 @@ class Tree:
         else:
             row = self.size
             if row == len(self.nodes):
-                rows = row + (16 if row < 48 else row // 16)  # thousands of streams pay for spare rows
+                # Spare rows add up over thousands of streams, so only a young tree grows fast.
+                rows = max(min(8 * row + 8, self.usual_rows), row + row // 8 + 1)
                 self.weights, self.nodes = extended(self.weights, rows), extended(self.nodes, rows)
             self.size += 1
         return row

@@ -112,14 +112,18 @@ class Detector:
             # Names need looking at again only in a row that may bring a new feature.
             arrivals = np.flatnonzero(np.isfinite(rows[row + 1 :, unseen]).any(axis=1))
             stop = row + 1 + int(arrivals[0]) if len(arrivals) else count
-            while row < stop and self._engine is None:
-                sample = np.where(columns < 0, np.nan, rows[row, columns])
-                self._hold(sample, times[row], taught[row] if taught else None)
-                results.warmup_rows = row = row + 1
             # Between pieces, Python can take a signal or give another thread its turn.
-            while row < stop and self._engine:
-                start, row = row, min(row + PIECE // (len(columns) + 10), stop)
-                self._engine.run(rows, columns, times, taught, start, row, results)
+            while row < stop:
+                end = min(row + PIECE // (len(columns) + 10), stop)
+                if self._engine is None:
+                    for sample in np.where(columns < 0, np.nan, rows[row:end, columns]):
+                        self._hold(sample, times[row], taught[row] if taught else None)
+                        results.warmup_rows = row = row + 1
+                        if self._engine:
+                            break
+                else:
+                    self._engine.run(rows, columns, times, taught, row, end, results)
+                    row = end
         return results.verdicts(self.diagnoser.names)
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:

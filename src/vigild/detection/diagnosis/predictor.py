@@ -28,7 +28,7 @@ def fit(pairs: NDArray[np.floating]) -> tuple[NDArray[np.int32], NDArray[np.floa
 def _select(pairs: NDArray[np.floating]) -> tuple[NDArray[np.intp], NDArray[np.floating]]:
     """Forward selection by Gram-Schmidt, for all features at once."""
     count, size = max(len(pairs), 1), pairs.shape[1] // 2
-    gram = pairs.T @ pairs / count
+    gram = np.einsum("ij,ik->jk", pairs, pairs) / count  # A matrix product would set BLAS's threads spinning.
     least_gain = max(0.03, 3 * np.log(2 * size + 2) / count)  # More than chance would give.
     features = np.arange(size)
     targets = features + size
