@@ -37,7 +37,8 @@ class StableTree(Tree):
     """A large gap in one of the first `lone_width` inputs counts however wide the pattern is."""
 
     def __init__(self, width: int, lone_width: int, capacity: int) -> None:
-        self.most_fine = min(max(40, 8 * lone_width - 40), 128)
+        # With few inputs, distances are sharp and need a fine grid. With many, there is more noise to cover.
+        self.most_fine = 40 if lone_width <= 4 else min(max(28, 12 * lone_width - 116), 128)
         super().__init__(width, self.most_fine + 32)
         self.allocate()
         self.allocate()
