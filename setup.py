@@ -12,7 +12,7 @@ from setuptools import Extension, setup
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
-HOTTEST = ("vigild.art.stable", "vigild.detection.encoder", "vigild.detection.scales")
+HOTTEST = ("vigild.art.distance", "vigild.detection.encoder", "vigild.detection.scales")
 Options.buffer_max_dims = 3  # Each view of an array has room for this many, and a stream holds dozens.
 SHARED = "vigild._cython"
 DIRECTIVES = {

@@ -1,38 +1,19 @@
 cimport cython
 
-from vigild.art.tree cimport Tree
+from vigild.art.distance cimport MeasuredTree
 
-cdef int GAIN, PATTERN, SCRATCH, FINE, ANCHOR, FOUNDER, OWN, PATIENCE
-cdef float FARTHEST, KNEE
-cdef double NEVER, FAMILY_RADIUS, LONE, ANCHOR_VIGILANCE, WIDEST_ANCHOR
+cdef int GAIN, PATTERN, FINE, ANCHOR, FOUNDER, OWN, PATIENCE
+cdef double NEVER, FAMILY_RADIUS, ANCHOR_VIGILANCE, WIDEST_ANCHOR
 
 @cython.final
-cdef class StableTree(Tree):
-    cdef public int[:, ::1] one_sided
-    cdef public int lone_width, capacity, anchors, fine, most_fine, youngest, winner, closest
+cdef class StableTree(MeasuredTree):
+    cdef public int capacity, anchors, fine, most_fine, youngest, winner, closest
     cdef int tried
     cdef double enough, later
-    cdef public long now
-    cdef public double radius, winner_distance, closest_distance
+    cdef public double winner_distance, closest_distance
 
-    @cython.locals(total=cython.float, peak=cython.float, gap=cython.float, power=cython.float, floor=cython.float, lone=double, i=Py_ssize_t)
-    cdef double measure(self, int a, int b, int gain, int ceiling, double radius, double bound) noexcept
-    @cython.locals(total=cython.float, start=Py_ssize_t)
-    cdef inline float total(self, int a, int b, int gain, int ceiling, double most) noexcept
-    @cython.locals(total=cython.float, knee=cython.float)
-    cdef inline float span(self, int a, int b, int gain, int ceiling, Py_ssize_t start, Py_ssize_t count) noexcept
-    cdef inline float weighted_gap(self, int a, int b, int gain, int ceiling, Py_ssize_t i) noexcept
-    cdef int excuse(self, int a, int b) noexcept
-    cpdef void present(self, const float[::1] pattern) noexcept
-    cdef double gap(self, int node, int i) noexcept
-    cdef double feature_gap(self, int node, int j) noexcept
-    cdef double input(self, int i) noexcept
-    cdef double gain(self, int i) noexcept
-    @cython.locals(squared=double)
-    cdef double gap_for(self, double radii, int inputs) noexcept
     @cython.locals(row=int, node=int)
     cdef void fill(self, int i, float value) noexcept
-    cpdef double distance(self, int node) noexcept
     cpdef void find_nearest(self, double horizon, double close, double enough) noexcept
     @cython.locals(node=int)
     cdef void search(self, int parent, double horizon) noexcept

@@ -6,6 +6,7 @@ import numpy as np
 
 from vigild.art.tables import extended, record
 
+GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
 NODE = record(
     gate="f8",  # when a variant can first win a search, and a category last
     used="f8",
@@ -28,9 +29,9 @@ class Tree:
 
     def __init__(self, width: int, usual_rows: int) -> None:
         self.width, self.usual_rows = width, usual_rows
-        self.weights = np.zeros((1, width), np.float32)
-        self.nodes: Any = np.zeros(1, NODE)
-        self.size = 1
+        self.weights = np.zeros((SCRATCH + 1, width), np.float32)
+        self.nodes: Any = np.zeros(SCRATCH + 1, NODE)
+        self.size = SCRATCH + 1
         self.free = 0
 
     def allocate(self) -> int:
