@@ -50,3 +50,22 @@ def test_new_gains_and_categories_take_no_pattern_from_its_anchor(seed):
         tree.present(pattern)
         tree.add_category(99, None)
     assert recognised() == before == anchors
+
+
+def test_anchors_share_their_gains_until_the_last_of_them_is_given_up():
+    tree = StableTree(WIDTH, 2, 4)
+    tree.rescale(np.ones(WIDTH, np.float32), 0.5)
+    patterns = np.repeat(np.arange(5, dtype=np.float32)[:, None] * 10, WIDTH, axis=1)
+    tree.present(patterns[0])
+    first = tree.add_category(1, None)
+    size = tree.size
+    tree.present(patterns[1])
+    second = tree.add_anchor(tree.parent(first), None)
+    assert tree.size == size + 1
+    tree.rescale(np.full(WIDTH, 100, np.float32), 0.5)
+    for number, pattern in enumerate(patterns[2:], 2):
+        tree.present(pattern)
+        tree.add_category(number, None)
+    assert second not in tree.children(tree.parent(first))
+    tree.present(patterns[0] + 0.1)
+    assert tree.recognise(0, True, True) == first

@@ -1,5 +1,6 @@
 """However samples are handed over, the verdicts are the same."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -110,12 +111,36 @@ def test_a_damaged_snapshot_is_refused():
                 Detector.restore(parts | {name: damaged})
 
 
-def test_the_source_also_runs_uncompiled(tmp_path):
+def verdicts_elsewhere(folder, rows, left_out):
+    """Those of a copy of the package without some of its files."""
     source = Path(vigild.__file__).parent
-    shutil.copytree(source, tmp_path / "vigild", ignore=shutil.ignore_patterns("*.so", "__pycache__"))
-    np.save(tmp_path / "rows.npy", eventful(0)[400:760])
-    script = "import numpy, vigild; print(*vigild.Detector(200).observe_many(numpy.load('rows.npy')).alert)"
-    words = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
-    assert words.index("new_category") == list(Detector(200).observe_many(eventful(0)[400:760]).alert).index(
-        "new_category"
+    shutil.copytree(source, folder / "vigild", ignore=shutil.ignore_patterns("__pycache__"))
+    for path in folder.glob(left_out):
+        path.unlink()
+    np.save(folder / "rows.npy", rows)
+    script = (
+        "import numpy, pickle, sys, vigild\n"
+        "pickle.dump(vigild.Detector(200).observe_many(numpy.load('rows.npy')), sys.stdout.buffer)"
     )
+    return pickle.loads(subprocess.check_output([sys.executable, "-c", script], cwd=folder))
+
+
+def test_the_source_also_runs_uncompiled(tmp_path):
+    rows = eventful(0)[400:760]
+    theirs, ours = verdicts_elsewhere(tmp_path, rows, "**/*.so"), Detector(200).observe_many(rows)
+    assert list(theirs.alert).index("new_category") == list(ours.alert).index("new_category")
+
+
+def test_the_build_for_any_processor_agrees_with_that_for_this_one(tmp_path):
+    rows = np.hstack([eventful(seed) for seed in range(5)])
+    theirs, ours = verdicts_elsewhere(tmp_path, rows, "vigild/avx2/*.so"), Detector(200).observe_many(rows)
+    assert "new_category" in ours.alert
+    assert (list(theirs.alert), list(theirs.category)) == (list(ours.alert), list(ours.category))
+    assert theirs.score == pytest.approx(ours.score, abs=1e-4)
+
+
+@pytest.mark.parametrize("warmup", [50, 700])
+def test_a_batch_says_how_many_of_its_rows_were_warm_up(warmup):
+    detector = Detector(warmup)
+    counts = [detector.observe_many(rows).warmup_rows for rows in np.split(noise(1200), [30, 900])]
+    assert counts == [30, warmup - 30, 0]

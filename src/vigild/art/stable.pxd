@@ -28,7 +28,7 @@ cdef class StableTree(MeasuredTree):
     @cython.locals(changes=int)
     cdef bint is_present_gain(self, int row) noexcept
     @cython.locals(kind=int)
-    cdef int add_anchor(self, int category, float[::1] ceiling) except -1
+    cpdef int add_anchor(self, int category, float[::1] ceiling) except -1
     @cython.locals(full=bint)
     cdef int add_fine(self, int anchor) except -1
     cpdef int add_category(self, int number, float[::1] ceiling) except -1

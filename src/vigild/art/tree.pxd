@@ -25,5 +25,6 @@ cdef class Tree:
     cpdef void release(self, int row) noexcept
     cpdef void attach(self, int node, int parent) noexcept
     cpdef void detach(self, int node) noexcept
+    cpdef int parent(self, int node) noexcept
     @cython.locals(node=int)
     cpdef list children(self, int parent)

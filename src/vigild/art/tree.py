@@ -73,6 +73,9 @@ class Tree:
         if after:
             self.nodes[after].before = before
 
+    def parent(self, node: int) -> int:
+        return int(self.nodes[node].parent)
+
     def children(self, parent: int) -> list[int]:
         nodes = []
         node = self.nodes[parent].child

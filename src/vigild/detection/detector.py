@@ -115,15 +115,15 @@ class Detector:
             # Between pieces, Python can take a signal or give another thread its turn.
             while row < stop:
                 end = min(row + PIECE // (len(columns) + 10), stop)
-                if self._engine is None:
-                    for sample in np.where(columns < 0, np.nan, rows[row:end, columns]):
-                        self._hold(sample, times[row], taught[row] if taught else None)
-                        results.warmup_rows = row = row + 1
-                        if self._engine:
-                            break
-                else:
+                if self._engine:
                     self._engine.run(rows, columns, times, taught, row, end, results)
                     row = end
+                    continue
+                for sample in np.where(columns < 0, np.nan, rows[row:end, columns]):
+                    self._hold(sample, times[row], taught[row] if taught else None)
+                    results.warmup_rows = row = row + 1
+                    if self._engine:
+                        break
         return results.verdicts(self.diagnoser.names)
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:
@@ -159,13 +159,8 @@ class Detector:
     def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""
         engine, clock = self._engine, self._clock
-        if (
-            engine
-            and engine.warm
-            and not self._frozen
-            and clock.is_overdue(seconds)
-            and time >= clock.silenced_until
-        ):
+        watching = engine and engine.warm and not engine.frozen and time >= clock.silenced_until
+        if engine and watching and clock.is_overdue(seconds):
             return engine.judge.idle(seconds, time)
         return ()
 

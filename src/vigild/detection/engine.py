@@ -45,8 +45,8 @@ class Engine:
         count, tree, calibration = len(self.encoder.values), self.memory.tree, self.calibration
         for holder, name in ((self.scales, "extremes"), (self.scales, "moments"), (tree, "weights")):
             setattr(holder, name, widened(array_of(getattr(holder, name)), len(origins)))
-        for holder, name in ((calibration, "traits"), (self.drift, "swings"), (self.memory, "noise")):
-            setattr(holder, name, extended(getattr(holder, name), count))
+        for owner, name in ((calibration, "traits"), (self.drift, "swings"), (self.memory, "noise")):
+            setattr(owner, name, extended(getattr(owner, name), count))
         categories = self.memory.categories
         categories.levels = np.pad(categories.levels, ((0, 0), (0, len(origins))))
         tree.width, tree.lone_width = 4 * count, count

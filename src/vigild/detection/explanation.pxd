@@ -14,6 +14,7 @@ cdef class Explainer:
     cdef Drift drift
     cdef StableTree tree
 
+    cdef double level(self, int j, double offset) noexcept
     cdef double expected(self, int node, int j) noexcept
     cdef double jump(self, int node, int j) noexcept
     @cython.locals(count=int, i=int, score=double, jump=double)

@@ -16,10 +16,17 @@ class Explainer:
     def __init__(self, encoder: Encoder, calibration: Calibration, drift: Drift, tree: StableTree) -> None:
         self.encoder, self.calibration, self.drift, self.tree = encoder, calibration, drift, tree
 
+    def level(self, j: int, offset: float) -> float:
+        """A feature's level in the user's units, without the dust that averaging leaves in place of 0."""
+        level = float(self.encoder.filters[j].origin + offset)
+        return level if abs(level) * (self.tree.gain(self.tree.lone_width + j) or 1.0) >= 1e-3 else 0.0
+
+    def levels(self, offsets: list[float]) -> list[float]:
+        return [self.level(j, offset) for j, offset in enumerate(offsets)]
+
     def expected(self, node: int, j: int) -> float:
-        """The prototype's slow level, without the dust that averaging leaves in place of 0."""
-        level = self.encoder.filters[j].origin + self.tree.weights[node, j]
-        return float(level) if abs(level) * self.tree.gain(self.tree.lone_width + j) >= 1e-3 else 0.0
+        """The prototype's slow level."""
+        return self.level(j, self.tree.weights[node, j])
 
     def jump(self, node: int, j: int) -> float:
         """The gap of the value itself, which shows sooner than that of its averages. 0 if it is missing."""

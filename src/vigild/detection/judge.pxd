@@ -15,7 +15,7 @@ cdef class Judge:
     cdef Clock clock
     cdef Memory memory
     cdef Drift drift
-    cdef Explainer explainer
+    cdef readonly Explainer explainer
     cdef Diagnoser diagnoser
     cdef object reporter
     cdef public list alerts

@@ -76,7 +76,7 @@ class Verdicts(msgspec.Struct):
     category_ids: NDArray[np.int64]
     label_ids: NDArray[np.int64]
     label_names: list[str | None]
-    warmup_rows: int
+    warmup_rows: int = 0
 
 
 class State(msgspec.Struct):
