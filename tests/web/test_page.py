@@ -123,3 +123,12 @@ def test_of_many_streams_the_urgent_come_first_and_any_can_be_found(page, tmp_pa
         expect(page.locator("h1")).to_have_text("s/pump299")
         page.reload()
         expect(page.locator("h1")).to_have_text("s/pump299")
+
+
+@pytest.mark.parametrize(("value", "shown"), [(9876.0, "9876"), (-12_345.0, "-12.3K"), (999_999.0, "1M")])
+def test_large_numbers_are_shortened(page, tmp_path, value, shown):
+    with daemon(tmp_path, PIPED) as running:
+        running.send(*usual(1000), *[{"a": value, "b": 20}] * 30)
+        page.goto(running.url)
+        expect(page.locator(".detail tbody td").first).to_have_text(f"{'↑' if value > 0 else '↓'} {shown}")
+        expect(page.locator(".tiles")).to_contain_text("1,030")

@@ -117,7 +117,7 @@ export function incidents(view) {
         "div.scroll",
         html(
           "div.rows",
-          incidents.map((incident) => row(incident, view)),
+          incidents.slice(0, view.rows).map((incident) => row(incident, view)),
         ),
       ),
       detail(view.incident, view),

@@ -28,7 +28,7 @@ function banner({ overview, live, problem }) {
   );
 }
 
-function streamList({ overview, stream }) {
+function streamList({ overview, stream, rows }) {
   const row = ({ name, severity, warming_up, label }) =>
     html(
       "button.row",
@@ -48,7 +48,7 @@ function streamList({ overview, stream }) {
     }),
     html(
       "div.rows",
-      overview.streams.map(row),
+      overview.streams.slice(0, rows).map(row),
       hidden > 0 && html("small.more", `${hidden} more: search to find them`),
       !overview.found && html("small.more", "No stream matches"),
     ),

@@ -5,6 +5,8 @@ import { FITTED, layout } from "./layout.js";
 import { describeStates } from "./parts.js";
 import { Daemon, Locked, Report } from "./source.js";
 
+const FIRST_ROWS = 30; // Of each list, at first. The rest are out of sight, and follow once the page shows.
+
 const find = (selector) => document.querySelector(selector);
 const chartWidth = () => find(".timeline svg")?.clientWidth || 800;
 const report = find("#report").textContent;
@@ -15,7 +17,11 @@ let afterUnlock = null;
 
 function draw() {
   const { stream, chosen } = page;
-  const view = { ...page, range: chosen.range, width: chartWidth() };
+  const view = { ...page, range: chosen.range, width: chartWidth(), rows: Infinity };
+  if (stream && !find("main h1")) {
+    view.rows = FIRST_ROWS;
+    requestAnimationFrame(() => setTimeout(draw));
+  }
   if (stream) {
     view.clock = page.live || stream.paging ? BY_TIME : BY_ROW;
     view.states = describeStates(stream);

@@ -55,8 +55,8 @@ function map({ stream, states, state: chosen, live }) {
   );
 }
 
-function tree({ stream, states, state: chosen, live }) {
-  const families = [...Map.groupBy(states.values(), ({ family }) => family)];
+function tree({ stream, states, state: chosen, live, rows }) {
+  const families = [...Map.groupBy(states.values(), ({ family }) => family)].slice(0, rows);
   const all = total(stream.states) || 1;
   const share = (samples) => (samples / all < 0.001 ? "<0.1%" : `${number((100 * samples) / all, 2)}%`);
   const leaf = (state) =>
@@ -73,7 +73,7 @@ function tree({ stream, states, state: chosen, live }) {
       "details",
       { open: true },
       html("summary", `Family ${family} `, html("small", count(members.length, "state"))),
-      html("div.leaves", members.map(leaf)),
+      html("div.leaves", members.slice(0, rows).map(leaf)),
     );
   return card(
     "tree",
