@@ -4,7 +4,9 @@ import os
 import platform
 import shutil
 from pathlib import Path
+from zlib import crc32
 
+import Cython
 from Cython.Build import cythonize
 from Cython.Compiler import Options
 from setuptools import Extension, setup
@@ -14,6 +16,8 @@ FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
 HOTTEST = ("vigild.art.distance", "vigild.detection.encoder", "vigild.detection.scales")
 Options.buffer_max_dims = 3  # Each view of an array has room for this many, and a stream holds dozens.
+# Cython reuses the C from an earlier build, which does not fit if it was made with other settings.
+BUILD = f"build/c-{Cython.__version__}-{crc32(Path(__file__).read_bytes()):x}"
 SHARED = "vigild._cython"
 DIRECTIVES = {
     "annotation_typing": False,
@@ -35,17 +39,16 @@ def extension(declarations: Path) -> Extension:
 def for_avx2(module: Extension) -> Extension:
     """The same C once more. It is copied because object files are named after their source."""
     name = module.name.rpartition(".")[2]
-    source = shutil.copy2(module.sources[0], f"build/avx2_{name}.c")
+    source = shutil.copy2(module.sources[0], f"{BUILD}/avx2_{name}.c")
     return Extension(f"vigild.avx2.{name}", [source], extra_compile_args=[*FLAGS, "-mavx2", "-mfma"])
 
 
 modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
 # One copy of Cython's array support, rather than one a module, saves memory and build time.
-modules.append(Extension(SHARED, ["build/_cython.c"], extra_compile_args=["-O2", "-g0"]))
-Path("build").mkdir(exist_ok=True)
+modules.append(Extension(SHARED, ["_cython.c"], extra_compile_args=["-O2", "-g0"]))
 modules = cythonize(
     modules,
-    build_dir="build",
+    build_dir=BUILD,
     include_path=["src"],
     compiler_directives=DIRECTIVES,
     shared_utility_qualified_name=SHARED,
