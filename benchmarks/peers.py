@@ -20,7 +20,8 @@ from vigild import Detector
 
 FEATURES = (1, 8, 38, 200)
 SHORT, LONG = 2_000, 100_000
-PEER_SECONDS = 1.0
+ROUNDS = 5  # All take turns, and each one's best counts, since a shared machine only ever slows a run.
+PEER_SECONDS = 0.5
 CHUNK = 500
 
 Array = NDArray[np.float64]
@@ -92,13 +93,18 @@ def main() -> None:
     for rows in (SHORT, LONG):
         for features in FEATURES:
             values = metrics(rows, features)
-            own, peers = [observe_rate(values), observe_many_rate(values)], peer_rates(values)
+            rounds = [
+                (observe_rate(values), observe_many_rate(values), peer_rates(values)) for _ in range(ROUNDS)
+            ]
+            own = [max(each[way] for each in rounds) for way in (0, 1)]
+            peers = {name: max(each[2][name] for each in rounds) for name in rounds[0][2]}
             case = [f"{rows:,}", features]
             rates.append([*case, *(f"{rate:,.0f}" for rate in (*own, *peers.values()))])
             ratios.append([*case, *(" / ".join(f"{a / b:.1f}" for a in own) for b in peers.values())])
     versions = ", ".join(f"{name} {version(name)}" for name in ("rcf3", "krcf", "river"))
     table(
-        f"Samples per CPU second ({versions}). On long streams, a peer stops after {PEER_SECONDS:.0f} s.",
+        f"Samples per CPU second, the best of {ROUNDS} rounds ({versions}). "
+        f"On long streams, a peer stops after {PEER_SECONDS} s.",
         ["samples", "features", "`observe`", "`observe_many`", *peers],
         rates,
     )

@@ -16,6 +16,7 @@ from benchmarks._shared import STEP, metrics, minutes, table
 from vigild import Detector
 
 ROWS, FEATURES = 1_000_000, 38
+ROUNDS = 5
 # A child's peak memory starts at its parent's, so a small process stands between this one and the replay.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -48,17 +49,24 @@ def batch_rate(frame: pl.DataFrame) -> float:
     return ROWS / (time.perf_counter() - start)
 
 
-def measure(case: str, rows: int, reference: float, *files: Path) -> list[str]:
+def run(*files: Path) -> list[float]:
     vigild = Path(sys.executable).with_name("vigild")
     command = [sys.executable, "-c", MEASURE, vigild, "replay", *files, "-o", files[0].with_name("out.csv")]
-    wall, cpu, peak = map(float, subprocess.check_output(command).split())
-    rate = rows / wall
+    return list(map(float, subprocess.check_output(command).split()))
+
+
+def measure(case: str, rows: int, frame: pl.DataFrame, *files: Path) -> list[str]:
+    """The two take turns, since the machine's speed drifts."""
+    rounds = [(batch_rate(frame), run(*files)) for _ in range(ROUNDS if rows < 5 * ROWS else 2)]
+    reference = max(rate for rate, _ in rounds)
+    wall, cpu, peak = min(figures for _, figures in rounds)
+    rates = (f"{rate:,.0f}" for rate in (rows / wall, reference))
     return [
         case,
         f"{rows:,}",
         f"{wall:.1f}",
-        f"{rate:,.0f}",
-        f"{rate / reference:.2f}",
+        *rates,
+        f"{rows / wall / reference:.2f}",
         f"{cpu / wall:.1f}",
         f"{peak:.0f}",
     ]
@@ -66,20 +74,28 @@ def measure(case: str, rows: int, reference: float, *files: Path) -> list[str]:
 
 def main() -> None:
     frame = samples()
-    reference = batch_rate(frame)
     with TemporaryDirectory() as name:
         folder = Path(name)
         first, second = write_csv(frame, folder / "a.csv"), write_csv(frame, folder / "b.csv")
         frame.write_parquet(folder / "a.parquet")
         rows = [
-            measure("CSV", ROWS, reference, first),
-            measure("Parquet", ROWS, reference, folder / "a.parquet"),
-            measure("two CSV files", 2 * ROWS, reference, first, second),
-            measure("long CSV", 10 * ROWS, reference, write_csv(frame, first, copies=10)),
+            measure("CSV", ROWS, frame, first),
+            measure("Parquet", ROWS, frame, folder / "a.parquet"),
+            measure("two CSV files", 2 * ROWS, frame, first, second),
+            measure("long CSV", 10 * ROWS, frame, write_csv(frame, first, copies=10)),
         ]
     table(
-        f"{FEATURES} features, by the wall clock. `observe_many` alone takes {reference:,.0f} rows a second.",
-        ["input", "rows", "seconds", "rows a second", "of `observe_many`", "cores", "peak MiB of a process"],
+        f"{FEATURES} features, by the wall clock. The best of {ROUNDS} rounds, or of 2 for the long file.",
+        [
+            "input",
+            "rows",
+            "seconds",
+            "rows a second",
+            "`observe_many`",
+            "ratio",
+            "cores",
+            "peak MiB of a process",
+        ],
         rows,
     )
 

@@ -22,7 +22,7 @@ from vigild.detection.results import Alert, Deviation, State, Status, Verdict, V
 from vigild.detection.warmup import Held, progress, warmup_needs
 
 MAX_CATEGORIES = 1024
-PIECE = 16_000  # values
+PIECE = 10_000  # values
 SIDES = {"up": 1, "down": -1, "both": 0}
 Direction = Mapping[str, Literal["up", "down", "both"]]
 

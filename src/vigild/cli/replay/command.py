@@ -1,5 +1,6 @@
 """The options of `vigild replay`, and what they mean together."""
 
+import gc
 import os
 import re
 import sys
@@ -104,6 +105,7 @@ def replay(
     # Read when the libraries load. The Detector needs a core to itself, and more BLAS threads only spin.
     os.environ.setdefault("POLARS_MAX_THREADS", str(max(len(os.sched_getaffinity(0)) - 1, 1)))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
     from vigild.cli.replay.job import DEFAULT_STREAM, Job
     from vigild.cli.replay.output import is_stdout
     from vigild.cli.replay.runner import run

@@ -1,7 +1,7 @@
 """One run through the samples: read ahead, detect, write."""
 
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from vigild.cli.replay.output import write_verdicts
+from vigild.cli.replay.output import verdict_writer
 from vigild.cli.replay.player import Player
 from vigild.cli.replay.summary import Summary
 from vigild.cli.tables.ahead import ahead
@@ -47,28 +47,25 @@ class Job:
     def play(
         self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
     ) -> tuple[Player, Summary]:
-        sys.setswitchinterval(0.0005)  # How long the thread that reads ahead waits for its turn.
+        sys.setswitchinterval(0.0001)  # How long the threads that read and write wait for their turn.
         load = load or (lambda _: Detector(**self.keywords))
         player = Player(self.stream or DEFAULT_STREAM, load, self.fields, self.record)
         with ExitStack() as stack:
-            file = stack.enter_context(self.output.open("wb")) if self.output else None
-            for batch in stack.enter_context(closing(self._batches())):
+            write = stack.enter_context(verdict_writer(self.output, self.header)) if self.output else None
+            for batch in stack.enter_context(closing(ahead(self._batches()))):
                 verdicts = player.play(batch)
-                if file:
-                    if self.named:
-                        streams = pl.lit(self.stream) if batch.streams is None else batch.streams
-                        verdicts = verdicts.with_columns(stream=streams)
-                    write_verdicts(verdicts, file, self.header)
-                    self.header = False
+                if write:
+                    streams = pl.lit(self.stream) if batch.streams is None else batch.streams
+                    write(verdicts.with_columns(stream=streams) if self.named else verdicts)
                 progress(batch.done)
         tracks, notes = player.tracks.values(), self.notes + player.notes()
         if not any(track.met for track in tracks):
             raise UserError(f"no column holds measurements to learn from. {' '.join(notes)}")
         return player, Summary([track.summary() for track in tracks], notes)
 
-    def _batches(self) -> Generator[Batch, None, None]:
+    def _batches(self) -> Iterator[Batch]:
         if self.range:
-            yield from ahead(iter(self.range))
+            yield from self.range
             self.notes += self.range.notes()
         for number, path in enumerate(self.files):
             try:

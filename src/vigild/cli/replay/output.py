@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,7 +48,24 @@ def append(path: Path, file: IO[bytes]) -> None:
         shutil.copyfileobj(part, file)
 
 
-def write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
+@contextmanager
+def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Writes each frame in a thread, while the next is being made."""
+    writing: list[Future[None]] = []
+
+    def write(verdicts: pl.DataFrame) -> None:
+        first = not writing
+        if writing:
+            writing.pop().result()
+        writing.append(thread.submit(_write_verdicts, verdicts, file, header and first))
+
+    with path.open("wb") as file, ThreadPoolExecutor(1) as thread:
+        yield write
+        for last in writing:
+            last.result()
+
+
+def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
     category = pl.col("category")
     texts = [name for name, dtype in verdicts.schema.items() if dtype == pl.String and name != "alert"]
     verdicts.with_columns(pl.when(category > 0).then(category), *map(_inert, texts)).write_csv(

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def ahead(items: Iterator[T]) -> Generator[T, None, None]:
-    """Fetch in a thread. It waits for the GIL after each call into Polars, so it should make few."""
+    """Fetch the next two in a thread. Polars and numpy do most of their work without the GIL."""
     with ThreadPoolExecutor(1) as thread:
         coming = [thread.submit(next, items, None) for _ in range(2)]
         while (item := coming.pop(0).result()) is not None:

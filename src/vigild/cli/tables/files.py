@@ -61,7 +61,7 @@ class TableFile:
                 str(i): pl.Float64 if name in numeric else pl.String for i, name in enumerate(layout.names)
             }
             try:
-                frame = pl.read_csv(header + block, separator=layout.separator, schema=schema)
+                frame = pl.read_csv(b"".join([header, block]), separator=layout.separator, schema=schema)
             except pl.exceptions.PolarsError:
                 return None
             frame.columns = layout.names

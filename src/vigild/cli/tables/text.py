@@ -15,6 +15,7 @@ from xopen import xopen
 from vigild.errors import UserError
 
 BLOCK = 4 << 20  # Characters parsed at a time, and the limit for one line.
+PIECES = 16
 PARQUET = b"PAR1"
 
 
@@ -71,17 +72,22 @@ class Text:
         size = self._path.stat().st_size
         with self._opened() as (text, raw):
             line = 1 + sum(1 for _ in islice(text, skip))
-            while block := text.read(BLOCK) + next(_lines(text), ""):
-                if quoted and '"' in block and block.count('"') % 2:
-                    block += _rest_of_quote(text)
-                data = block.encode()
-                yield line, data, raw.tell() / size
-                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
+            while block := _whole_lines(text):
+                if quoted and b'"' in block and block.count(b'"') % 2:
+                    block += _rest_of_quote(text).encode()
+                yield line, block, raw.tell() / size
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # Without the GIL.
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
         with _reading(), self._path.open("rb") as raw, xopen(raw, "rb", threads=0) as unpacked:
             yield io.TextIOWrapper(unpacked, self._encoding), raw
+
+
+def _whole_lines(text: IO[str]) -> bytes:
+    """A block's worth. Small pieces are recoded within the cache, and joined without the GIL."""
+    pieces = [text.read(BLOCK // PIECES).encode() for _ in range(PIECES)]
+    return b"".join([*pieces, next(_lines(text), "").encode()])
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
