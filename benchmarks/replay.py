@@ -16,7 +16,7 @@ from benchmarks._shared import STEP, metrics, minutes, table
 from vigild import Detector
 
 ROWS, FEATURES = 1_000_000, 38
-ROUNDS = 5
+ROUNDS = 7
 # A child's peak memory starts at its parent's, so a small process stands between this one and the replay.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -57,18 +57,16 @@ def run(*files: Path) -> list[float]:
 
 def measure(case: str, rows: int, frame: pl.DataFrame, *files: Path) -> list[str]:
     """The two take turns, since the machine's speed drifts."""
-    rounds = [(batch_rate(frame), run(*files)) for _ in range(ROUNDS if rows < 5 * ROWS else 2)]
-    reference = max(rate for rate, _ in rounds)
-    wall, cpu, peak = min(figures for _, figures in rounds)
-    rates = (f"{rate:,.0f}" for rate in (rows / wall, reference))
+    rounds = [(batch_rate(frame), *run(*files)) for _ in range(ROUNDS if rows < 5 * ROWS else 3)]
+    references, walls, cpus, peaks = np.transpose(rounds)
+    rates = rows / walls
+    ratios = rates / references
     return [
         case,
-        f"{rows:,}",
-        f"{wall:.1f}",
-        *rates,
-        f"{rows / wall / reference:.2f}",
-        f"{cpu / wall:.1f}",
-        f"{peak:.0f}",
+        *(f"{count:,.0f}" for count in (rows, np.median(rates), np.median(references))),
+        f"{np.median(ratios):.2f} ({ratios.min():.2f} to {ratios.max():.2f})",
+        f"{np.median(cpus / walls):.1f}",
+        f"{peaks.max():.0f}",
     ]
 
 
@@ -85,11 +83,10 @@ def main() -> None:
             measure("long CSV", 10 * ROWS, frame, write_csv(frame, first, copies=10)),
         ]
     table(
-        f"{FEATURES} features, by the wall clock. The best of {ROUNDS} rounds, or of 2 for the long file.",
+        f"{FEATURES} features, by the wall clock. Medians of {ROUNDS} rounds, or of 3 for the long file.",
         [
             "input",
             "rows",
-            "seconds",
             "rows a second",
             "`observe_many`",
             "ratio",

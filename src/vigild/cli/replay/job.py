@@ -47,7 +47,7 @@ class Job:
     def play(
         self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
     ) -> tuple[Player, Summary]:
-        sys.setswitchinterval(0.0001)  # How long the threads that read and write wait for their turn.
+        sys.setswitchinterval(0.001)  # How long the threads that read and write wait for their turn.
         load = load or (lambda _: Detector(**self.keywords))
         player = Player(self.stream or DEFAULT_STREAM, load, self.fields, self.record)
         with ExitStack() as stack:

@@ -13,6 +13,8 @@ import polars as pl
 
 from vigild.errors import UserError
 
+FORMULA = r"^(\s*[-=+@]|[\t\r])"
+
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
@@ -67,14 +69,13 @@ def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame]
 
 def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
     category = pl.col("category")
-    texts = [name for name, dtype in verdicts.schema.items() if dtype == pl.String and name != "alert"]
-    verdicts.with_columns(pl.when(category > 0).then(category), *map(_inert, texts)).write_csv(
-        file, include_header=header
-    )
+    texts = [column for column in verdicts if column.dtype == pl.String and column.name != "alert"]
+    risky = [_inert(column.name) for column in texts if column.str.contains(FORMULA).any()]
+    verdicts.with_columns(pl.when(category > 0).then(category), *risky).write_csv(file, include_header=header)
 
 
 def _inert(name: str) -> pl.Expr:
     """A spreadsheet would run text that starts like a formula, unless it starts with an apostrophe."""
     text = pl.col(name)
-    risky = text.str.contains(r"^(\s*[-=+@]|[\t\r])") & ~text.str.contains(r"^[-+]?\d+(\.\d+)?$")
+    risky = text.str.contains(FORMULA) & ~text.str.contains(r"^[-+]?\d+(\.\d+)?$")
     return pl.when(risky).then("'" + text).otherwise(text).alias(name)

@@ -68,9 +68,9 @@ class TableFile:
             return frame
 
         plain = layout.plain - set(as_text)
-        for line, block, done in self._text.blocks(layout.skip, quoted=True):
+        for block, line, done, balanced in self._text.blocks(layout.skip, quoted=True):
             frame = None
-            if b'"' not in block or block.count(b'"') % 2 == 0:
+            if balanced:
                 frame = parse(block, plain)
                 if frame is None and plain:
                     plain = set()
@@ -78,7 +78,7 @@ class TableFile:
             yield _irregular(block, layout, line) if frame is None else frame, done
 
     def _json_lines(self) -> Iterator[Part]:
-        for line, block, done in self._text.blocks():
+        for block, line, done, _ in self._text.blocks():
             if block.isspace():
                 continue
             try:

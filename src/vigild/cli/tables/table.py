@@ -134,8 +134,7 @@ class Table:
         if len(self._features) > MAX_FEATURES:
             raise UserError(f"more than {MAX_FEATURES:,} columns hold numbers: --ignore some")
         names = [name for name in numbers.columns if name in self._features]
-        values = _pick(numbers, names).to_numpy() if names else np.empty((len(frame), 0))
-        values = np.ascontiguousarray(values)  # Unlike Polars, numpy does this without the GIL.
+        values = _pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
         first, self._rows = self._rows + 1, self._rows + len(frame)
         stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
         taught = None if labels is None else labels.to_numpy()

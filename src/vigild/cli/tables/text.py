@@ -4,17 +4,18 @@ import io
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from xopen import xopen
 
 from vigild.errors import UserError
 
-BLOCK = 4 << 20  # Characters parsed at a time, and the limit for one line.
+LONGEST_LINE = 4 << 20
+BLOCK = 8 << 20  # Characters parsed at a time.
 PIECES = 16
 PARQUET = b"PAR1"
 
@@ -58,6 +59,15 @@ def seekable(path: Path) -> Iterator[Path]:
         yield path
 
 
+class Block(NamedTuple):
+    """Whole rows in UTF-8, from this `line` on. `done` is the share of the file that ends with them."""
+
+    data: bytes
+    line: int
+    done: float
+    balanced: bool  # Its quotes come in pairs.
+
+
 class Text:
     def __init__(self, path: Path, encoding: str) -> None:
         self._path = path
@@ -67,16 +77,22 @@ class Text:
         with self._opened() as (text, _):
             return list(islice(_lines(text), lines))
 
-    def blocks(self, skip: int = 0, quoted: bool = False) -> Iterator[tuple[int, bytes, float]]:
-        """Whole rows in UTF-8, with the number of their first line and the share of the file that is done."""
+    def blocks(self, skip: int = 0, quoted: bool = False) -> Iterator[Block]:
         size = self._path.stat().st_size
         with self._opened() as (text, raw):
             line = 1 + sum(1 for _ in islice(text, skip))
-            while block := _whole_lines(text):
-                if quoted and b'"' in block and block.count(b'"') % 2:
-                    block += _rest_of_quote(text).encode()
-                yield line, block, raw.tell() / size
-                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # Without the GIL.
+            while True:
+                # Small pieces are recoded and searched within the cache, and joined without the GIL.
+                pieces = (text.read(BLOCK // PIECES) for _ in range(PIECES))
+                parts, quotes = [], 0
+                for piece in chain(pieces, islice(_lines(text), 1)):
+                    parts.append(piece.encode())
+                    quotes += piece.count('"') if quoted and '"' in piece else 0
+                rest = _rest_of_quote(text) if quotes % 2 else ""
+                if not (data := b"".join([*parts, rest.encode()])):
+                    return
+                yield Block(data, line, raw.tell() / size, (quotes + rest.count('"')) % 2 == 0)
+                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Without the GIL.
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
@@ -84,16 +100,10 @@ class Text:
             yield io.TextIOWrapper(unpacked, self._encoding), raw
 
 
-def _whole_lines(text: IO[str]) -> bytes:
-    """A block's worth. Small pieces are recoded within the cache, and joined without the GIL."""
-    pieces = [text.read(BLOCK // PIECES).encode() for _ in range(PIECES)]
-    return b"".join([*pieces, next(_lines(text), "").encode()])
-
-
 def _lines(text: IO[str]) -> Iterator[str]:
-    while line := text.readline(BLOCK):
-        if len(line) == BLOCK:
-            raise UserError(f"a line is longer than {BLOCK >> 20} MiB")
+    while line := text.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            raise UserError(f"a line is longer than {LONGEST_LINE >> 20} MiB")
         yield line
 
 
