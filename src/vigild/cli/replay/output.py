@@ -13,6 +13,7 @@ import polars as pl
 
 from vigild.errors import UserError
 
+MOST_WAITING = 8  # Frames.
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
@@ -57,14 +58,14 @@ def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame]
 
     def write(verdicts: pl.DataFrame) -> None:
         first = not writing
-        if writing:
-            writing.pop().result()
+        if len(writing) == MOST_WAITING:
+            writing.pop(0).result()
         writing.append(thread.submit(_write_verdicts, verdicts, file, header and first))
 
     with path.open("wb") as file, ThreadPoolExecutor(1) as thread:
         yield write
-        for last in writing:
-            last.result()
+        for waiting in writing:
+            waiting.result()
 
 
 def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
