@@ -1,6 +1,8 @@
 """State files of every format still open, with all that they hold."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -27,3 +29,6 @@ def test_a_daemon_goes_on_from_a_kept_file(tmp_path, broker, version):
 
         running.json("relearn", "s/gone", "--undo")
         assert running.metric("vigild_warming_up", stream="s/gone") == 0
+    # So that an earlier release refuses the file as newer, and does not take it for damaged.
+    with closing(sqlite3.connect(tmp_path / "state/vigild.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (VERSION,)

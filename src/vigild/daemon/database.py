@@ -9,7 +9,7 @@ from vigild.daemon.folder import sync
 from vigild.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"vgld")
-VERSION = 1
+VERSION = 2  # Format 1 has the same tables. Its detectors are upgraded as they are loaded.
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -84,7 +84,8 @@ def checkpoint(path: Path) -> None:
         db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
-def check(db: sqlite3.Connection, path: Path) -> None:
+def check(db: sqlite3.Connection, path: Path) -> int:
+    """Refuse a file that cannot be used, or return its format."""
     (application,) = db.execute("PRAGMA application_id").fetchone()
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if application != APPLICATION_ID:
@@ -97,6 +98,7 @@ def check(db: sqlite3.Connection, path: Path) -> None:
     (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise damaged(path, " ".join(verdict.split()))
+    return int(version)
 
 
 def copy(path: Path, target: Path) -> None:

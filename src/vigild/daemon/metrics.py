@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 
 import psutil
 
+from vigild import __version__
 from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
 from vigild.daemon.exposition import Family, labelled
@@ -120,7 +120,7 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
 def _daemon_series(daemon: Daemon) -> Iterator[Series]:
     yield "score_threshold", "", 1
     yield "streams", "", len(daemon.active_streams())
-    yield "build_info", labelled(version=_version(), node=daemon.settings.node), 1
+    yield "build_info", labelled(version=__version__, node=daemon.settings.node), 1
     yield "settings_ok", "", int(not daemon.settings_problem)
     yield "state_writable", "", int(not daemon.saver.problem)
     yield "save_failures_total", "", daemon.saver.failures
@@ -148,10 +148,3 @@ def _process_families() -> Iterator[Family]:
         family = Family(name, text)
         family.add("", value)
         yield family
-
-
-@cache
-def _version() -> str:
-    from importlib.metadata import version  # Slow to import.
-
-    return version("vigild")

@@ -51,7 +51,7 @@ class Store:
             except (OSError, sqlite3.Error) as error:
                 raise UserError(f"cannot open the state in {folder}: {_cause(error)}") from None
             with self._reading():
-                database.check(self._db, self.path)
+                self._outdated = database.check(self._db, self.path) < database.VERSION
                 [(unclean, self.node, self.publishing)] = self._db.execute("SELECT * FROM daemon")
             self._skip = RESERVE if unclean else 0
             self._exit = self._exit.pop_all()
@@ -140,8 +140,10 @@ class Store:
                     "UPDATE daemon SET running = ?, node = ?, publishing = ?",
                     (self.running, self.node, self.publishing),
                 )
+                if self._outdated:
+                    self._db.execute(f"PRAGMA user_version = {database.VERSION}")
                 yield (transaction := Transaction(self._db))
-            self._skip = 0
+            self._skip, self._outdated = 0, False
         except sqlite3.Error as error:
             with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
                 self._reopen(writing=False)
