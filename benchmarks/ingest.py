@@ -1,6 +1,6 @@
 """MQTT messages through Mosquitto into a real daemon: a steady rate, many streams, and overload.
 
-`--full` gives the 10,000 streams a warm-up of the default 300 samples, and takes several minutes.
+`--full` takes the 10,000 streams through the default warm-up and a week of history, in about six minutes.
 """
 
 import json
@@ -23,6 +23,7 @@ from vigild.cli.client import Target, call
 
 FEATURES = 10
 RATE = 15_000
+WEEK = 7 * 86400
 BURSTS = 200  # a second
 # MQTT 3.1.1 by hand, since a client library would cost as much as the daemon: clean, unnamed, no keep-alive.
 CONNECT = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"
@@ -54,13 +55,16 @@ class Plant:
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def send(self, count: int, rate: int) -> None:
-        start, burst, streams = time.monotonic(), rate // BURSTS, self.streams
+    def send(self, count: int, rate: int, opening: bytes = b"{") -> None:
+        start, burst = time.monotonic(), rate // BURSTS
         for done in range(0, count, burst):
             time.sleep(max(0, start + done / rate - time.monotonic()))
             picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
             turns = enumerate(picks, self.sent)
-            self.link.sendall(b"".join(packet(self.topics[n % streams], self.payloads[i]) for n, i in turns))
+            packets = (
+                packet(self.topics[n % self.streams], opening + self.payloads[i][1:]) for n, i in turns
+            )
+            self.link.sendall(b"".join(packets))
             self.sent += len(picks)
 
     def settle(self) -> float:
@@ -109,20 +113,23 @@ def plant(streams: int, warmup: int) -> Iterator[Plant]:
         vigild.lines.clear()
 
 
-def rows(warmup: int) -> Iterator[list[str]]:
+def rows(full: bool) -> Iterator[list[str]]:
     with plant(1000, warmup=100) as steady:
         steady.send(15 * RATE, RATE)
         yield steady.row("1,000 streams, 15,000 messages/s for 15 s, through a warm-up of 100")
     with plant(1000, warmup=100) as flooded:
         flooded.send(3 * 100_000, 100_000)
         yield flooded.row("1,000 streams, 100,000 messages/s for 3 s")
+    warmup, rounds = (300, 500) if full else (20, 25)
     with plant(10_000, warmup) as many:
-        many.send(warmup * many.streams, RATE)
-        many.send(5 * many.streams, RATE)
-        yield many.row(f"10,000 streams, through a warm-up of {warmup}")
+        for number, moment in enumerate(time.time() - np.linspace(WEEK, 0, rounds)):
+            many.send(many.streams, RATE, b'{"time":%d,' % moment)
+            if number % 5 == 4:  # Ten thousand warm-ups that end at once would overload it.
+                many.settle()
+        yield many.row(f"10,000 streams, {rounds} samples each over a week, with a warm-up of {warmup}")
 
 
 if __name__ == "__main__":
     counts = ["sent", "learned", "counted as overload", "dropped by the broker", "`unread` warnings"]
     header = ["case", *counts, "seconds behind at the end", "CPU µs a message", "peak MiB"]
-    table(f"MQTT ingest, {FEATURES} features a message", header, rows(300 if "--full" in sys.argv else 20))
+    table(f"MQTT ingest, {FEATURES} features a message", header, rows("--full" in sys.argv))
