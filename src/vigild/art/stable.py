@@ -32,7 +32,7 @@ class StableTree(MeasuredTree):
     def __init__(self, width: int, lone_width: int, capacity: int) -> None:
         # With few inputs, distances are sharp and need a fine grid. With many, there is more noise to cover.
         self.most_fine = 40 if lone_width <= 4 else min(max(28, 12 * lone_width - 116), 128)
-        super().__init__(width, lone_width, self.most_fine + 32)
+        super().__init__(width, lone_width, self.most_fine + 26)
         self.capacity = capacity
         self.anchors = self.fine = self.youngest = self.winner = self.closest = 0
         self.tried, self.enough, self.later = 0, 0.0, 0.0

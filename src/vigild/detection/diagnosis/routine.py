@@ -8,7 +8,7 @@ from vigild.detection.diagnosis.window import Scales, measure_noise, usual_noise
 from vigild.detection.packing import pack, unpack
 
 LARGEST = 1e30  # Values are clipped to this, so that their differences fit in 32 bits.
-PAIRS = 48
+PAIRS = 32  # A saved Routine keeps as many as it was made with.
 STRIDE = 16  # Only one routine sample in this many is looked at.
 LONGEST_STRIDE = 1024
 LEVEL_RATE = 1 / 32
@@ -94,15 +94,15 @@ class Routine:
 
     def _keep(self, category: int) -> None:
         """Samples are kept ever more rarely, so that they span a longer time and are seldom saved."""
-        vectors = np.asarray(self.vectors)
-        self.samples[self.kept % PAIRS] = (
+        vectors, pairs = np.asarray(self.vectors), len(self.samples)
+        self.samples[self.kept % pairs] = (
             vectors[[3 - self.latest, self.latest]].clip(-LARGEST, LARGEST) - self.origin
         )
-        self.categories[self.kept % PAIRS] = category
+        self.categories[self.kept % pairs] = category
         self.kept += 1
         if self.kept % 8 == 0 and (still := np.flatnonzero(vectors[3] == 0)).size:
             # An average would leave a feature that is nearly always constant slightly off its level for good.
-            vectors[0, still] = self.origin[still] + np.sort(self.samples[:, 1, still], axis=0)[PAIRS // 2]
+            vectors[0, still] = self.origin[still] + np.sort(self.samples[:, 1, still], axis=0)[pairs // 2]
         self.next_kept = self.seen + min(STRIDE + self.seen // 16, LONGEST_STRIDE)
 
     def spreads(self) -> NDArray[np.float64]:
@@ -119,7 +119,7 @@ class Routine:
     def pairs(self) -> NDArray[np.float32]:
         """The kept pairs, as deviations from their middle."""
         return np.asarray(
-            (self.samples - np.median(self.samples, axis=(0, 1))).reshape(PAIRS, -1), np.float32
+            (self.samples - np.median(self.samples, axis=(0, 1))).reshape(-1, 2 * self.size), np.float32
         )
 
     def wanders(self) -> bool:
