@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import closing
 
+from vigild.collectors.host.echo import Echo
 from vigild.collectors.host.files import Files
 from vigild.collectors.host.machine import MACHINE_FEATURES, Disks, Load
 from vigild.collectors.host.network import NETWORK_FEATURES, Links, Protocols
@@ -43,10 +44,11 @@ class Sampler:
 
 
 async def collect(settings: HostSettings, context: Context) -> AsyncGenerator[Sample, None]:
-    with closing(Sampler()) as sampler:
+    with closing(Sampler()) as sampler, closing(Files("/proc")) as proc:
+        echo = Echo(proc)
         async for _ in ticks(settings.interval):
             if values := sampler.sample():
-                yield Sample(context.name, time.time(), values)
+                yield Sample(context.name, time.time(), echo.cancel(values, time.monotonic()))
             else:
                 context.alive()
 
