@@ -130,6 +130,15 @@ def test_a_correction_leaves_no_trace_and_a_removed_label_names_nothing(plant):
     assert plant.diagnoser.labels() == []
 
 
+def test_a_stream_opens_after_the_label_that_it_showed_was_removed(plant):
+    plant.teach("loss", LOSS)
+    assert names(plant.play(LOSS)) == {"loss"}
+    plant.diagnoser.unlabel("loss")
+    plant.restart()
+    assert plant.detector.status().label is None
+    assert names(plant.play(LOSS), 0) == {None}
+
+
 def test_labels_and_unlabelled_incidents_survive_a_restart(plant):
     plant.teach("loss", LOSS)
     leak = alerts(plant.incident(LEAK))[0]

@@ -248,6 +248,9 @@ class Detector:
             self._start(np.zeros(len(saved["names"])))
         snapshot.fill(self._holders(), saved)
         self.diagnoser.load(parts)
+        # The label that the stream was showing may have been removed since its last sample.
+        if self._engine and self._engine.judge.label >= len(self.diagnoser.names):
+            self._engine.judge.label = 0
         self.configure(**settings)
         if frozen:
             self._freeze()
