@@ -27,12 +27,14 @@ def test_the_output_is_what_the_detector_says(replay):
     rows = replay(replay.write("a.csv", **columns), "--warmup", 200)
     expected = Detector(warmup=200).observe_many(np.c_[columns["a"], columns["b"]], columns["time"] * 1.0)
 
-    assert list(rows[0]) == ["timestamp", "category", "score", "alert", "label"]
+    assert list(rows[0]) == ["timestamp", "category", "score", "alert", "label", "severity", "incident"]
     assert [int(row["timestamp"]) for row in rows] == list(columns["time"])
     assert [int(row["category"]) if row["category"] else None for row in rows] == list(expected.category)
     assert [row["alert"] or None for row in rows] == list(expected.alert)
     assert [float(row["score"]) for row in rows] == pytest.approx(expected.score, rel=1e-6)
     assert "new_category" in expected.alert[600:630]
+    shown = {i: (row["severity"], row["incident"]) for i, row in enumerate(rows) if row["incident"]}
+    assert shown == {i: (alert.severity, str(alert.incident)) for i, alert in expected.alerts}
 
 
 def test_the_summary_counts_incidents_per_day_after_the_warmup(replay):

@@ -14,6 +14,8 @@ import polars as pl
 from vigild.errors import UserError
 
 MOST_WAITING = 8  # Frames.
+OWN_WORDS = ("alert", "severity")
+LAST_COLUMNS = ("severity", "incident")
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
@@ -70,9 +72,12 @@ def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame]
 
 def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
     category = pl.col("category")
-    texts = [column for column in verdicts if column.dtype == pl.String and column.name != "alert"]
+    texts = [column for column in verdicts if column.dtype == pl.String and column.name not in OWN_WORDS]
     risky = [_inert(column.name) for column in texts if column.str.contains(FORMULA).any()]
-    verdicts.with_columns(pl.when(category > 0).then(category), *risky).write_csv(file, include_header=header)
+    incident = pl.when(pl.col("alert").is_not_null()).then("incident")
+    verdicts = verdicts.with_columns(pl.when(category > 0).then(category), incident, *risky)
+    # These come after `stream`, which programs may know by its position.
+    verdicts.select(pl.exclude(LAST_COLUMNS), *LAST_COLUMNS).write_csv(file, include_header=header)
 
 
 def _inert(name: str) -> pl.Expr:

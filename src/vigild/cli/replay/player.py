@@ -1,8 +1,11 @@
 """Deal each batch's rows to their streams, and gather the verdicts in the same order."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, get_args
 
+import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,6 +14,7 @@ from vigild.cli.replay.track import Track
 from vigild.cli.tables.batch import Batch
 from vigild.collectors.kinds import FieldSettings
 from vigild.detection.detector import Detector
+from vigild.detection.results import Alert, Severity, Verdicts
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,20 +36,24 @@ class Player:
 
     def play(self, batch: Batch) -> pl.DataFrame:
         size = len(batch.values)
-        category, alert, label = np.zeros((3, size), np.int64)
+        category, alert, label, severity, incident = np.zeros((5, size), np.int64)
         score = np.empty(size, np.float32)
         for name, rows in self._turns(batch):
             verdicts = self._track(name, batch).play(batch.take(rows))
             category[rows], score[rows] = verdicts.category_ids, verdicts.score
             label[rows] = np.array(list(map(self._code, verdicts.label_names)))[verdicts.label_ids]
-            for row, _ in verdicts.alerts:
-                alert[row if isinstance(rows, slice) else rows[row]] = self._code(verdicts.alert[row])
+            for row, shown in _shown_alerts(verdicts):
+                place = row if isinstance(rows, slice) else rows[row]
+                alert[place], severity[place] = self._code(shown.kind), self._code(shown.severity)
+                incident[place] = shown.incident
         words = pl.Series(list(self._codes), dtype=pl.String)
         columns = {
             "category": category,
             "score": score,
             "alert": words.gather(alert),
             "label": words.gather(label),
+            "severity": words.gather(severity),
+            "incident": incident,
         }
         return pl.DataFrame({"timestamp": batch.stamps, **columns})
 
@@ -76,3 +84,12 @@ class Player:
 
                 self.tracks[name].recorder = Recorder(name, timed=batch.times is not None)
         return self.tracks[name]
+
+
+def _shown_alerts(verdicts: Verdicts) -> Iterator[tuple[int, Alert]]:
+    """For each row, the alert that its verdict names, as severe as the row's worst of that incident."""
+    for row, pairs in groupby(verdicts.alerts, itemgetter(0)):
+        alerts = [alert for _, alert in pairs]
+        named = next(alert for alert in alerts if alert.kind == verdicts.alert[row])
+        severities = (alert.severity for alert in alerts if alert.incident == named.incident)
+        yield row, msgspec.structs.replace(named, severity=max(severities, key=get_args(Severity).index))

@@ -42,8 +42,8 @@ class Track:
         self._samples = 0
         self._taught = False
         self._alerts: Counter[str] = Counter()
-        self._incident = self._critical = 0
-        self._pages = self._critical_pages = 0
+        self._pages: set[int] = set()
+        self._critical_pages: set[int] = set()
         self._played, self._judged = Span(), Span()
 
     def play(self, batch: Batch) -> Verdicts:
@@ -69,12 +69,10 @@ class Track:
         self._samples += len(verdicts.score)
         for _, alert in verdicts.alerts:
             self._alerts[alert.kind] += 1
-            if alert.kind == "resolved":
-                continue
-            if alert.incident != self._incident:
-                self._incident, self._pages = alert.incident, self._pages + 1
-            if alert.severity == "critical" and alert.incident != self._critical:
-                self._critical, self._critical_pages = alert.incident, self._critical_pages + 1
+            if alert.incident and alert.kind != "resolved":  # A notice belongs to no incident.
+                self._pages.add(alert.incident)
+                if alert.severity == "critical":
+                    self._critical_pages.add(alert.incident)
 
     def summary(self) -> StreamSummary:
         status, days = self.detector.status(), self._judged.days()
@@ -86,9 +84,9 @@ class Track:
             warmup_lacks=status.lacks if status.warming_up else None,
             categories=status.categories,
             alerts=dict(self._alerts),
-            pages=self._pages,
-            critical_pages=self._critical_pages,
-            pages_per_day=self._pages / days if days else None,
+            pages=len(self._pages),
+            critical_pages=len(self._critical_pages),
+            pages_per_day=len(self._pages) / days if days else None,
         )
 
     def notes(self) -> list[str]:
