@@ -33,6 +33,13 @@ def survey(port=None, **broker):
     return Survey("s", "test", port and BrokerSettings(url=f"mqtt://127.0.0.1:{port}", **broker))
 
 
+def lasting(port=None, **broker):
+    """A context that keeps a bookmark, as the daemon's does."""
+    context = survey(port, **broker)
+    context.bookmark = {}
+    return context
+
+
 def opened(settings, context=None):
     return aclosing(find_source(settings.source).collect(settings, context or survey()))
 

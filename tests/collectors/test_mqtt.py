@@ -80,27 +80,30 @@ async def test_messages_of_any_size_arrive_over_tls(tmp_path):
 PING = b"\xd0\x00"
 
 
-@given(st.lists(st.sampled_from([None, 0, 5, 130, 400])), st.integers(1, 300))
-def test_frames_are_found_wherever_the_bytes_are_cut(sizes, cut):
+@given(st.lists(st.sampled_from([None, 0, 5, 130, 400])), st.integers(1, 300), st.sampled_from([0, 258]))
+def test_frames_are_found_wherever_the_bytes_are_cut(sizes, cut, number):
     def packet(size):
-        high, low = divmod(size + 3, 128)
-        return b"\x31" + bytes([low + 128, high] if high else [low]) + b"\x00\x01t" + b"0" * size
+        body = b"\x00\x01t" + (number.to_bytes(2) if number else b"") + b"0" * size
+        high, low = divmod(len(body), 128)
+        return (b"\x3b" if number else b"\x31") + bytes([low + 128, high] if high else [low]) + body
 
     data = b"".join(PING if size is None else packet(size) for size in sizes)
     splitter = frames.Frames(properties=False)
-    with patch.object(frames, "MAX_PACKET", 200):
+    with patch.multiple(frames, MAX_PACKET=200, MAX_HEAD=50):
         fed = [splitter.feed(data[start : start + cut], 7) for start in range(0, len(data), cut)]
-    expected = [(b"t", b"0" * size, 7, True) for size in sizes if size not in (None, 400)]
+    expected = [
+        ((b"t", b"0" * size, 7, True), number, bool(number)) for size in sizes if size not in (None, 400)
+    ]
     assert [message for messages, _ in fed for message in messages] == expected
-    assert sum(too_large for _, too_large in fed) == sizes.count(400)
+    assert [each for _, too_large in fed for each in too_large] == [number] * sizes.count(400)
     assert splitter.others == PING * sizes.count(None)
 
 
-@given(st.lists(st.sampled_from(b"\x00\x01\x02\x30\x31\x80\xff")).map(bytes))
+@given(st.lists(st.sampled_from(b"\x00\x01\x02\x30\x31\x32\x80\xff")).map(bytes))
 def test_damaged_frames_end_the_connection_and_raise_nothing_else(data):
     with suppress(ConnectionError):
         messages, _ = frames.Frames(properties=True).feed(data, 7)
-        assert all(payload in data for _, payload, *_ in messages)
+        assert all(payload in data for (_, payload, *_), *_ in messages)
 
 
 async def test_no_broker_at_all_says_what_to_add():

@@ -1,12 +1,14 @@
 import asyncio
+import gzip
 import os
+import shutil
 
 import pytest
 
-from tests.collectors.support import collecting, survey, table, until
-from vigild.collectors import pipe
+from tests.collectors.support import collecting, lasting, survey, table, until
+from vigild.collectors import follow
+from vigild.collectors.follow import CHUNK
 from vigild.collectors.payloads import MAX_PAYLOAD
-from vigild.collectors.pipe import CHUNK
 
 
 def lines(*numbers):
@@ -37,9 +39,9 @@ async def test_rotation_loses_no_line_that_the_writer_adds_to_the_old_file(path)
     async with following(path) as samples:
         append(path, lines(1))
         old = path.rename(path.with_suffix(".1"))
-        await asyncio.sleep(2 * pipe.PAUSE)
+        await asyncio.sleep(2 * follow.PAUSE)
         path.touch()
-        await asyncio.sleep(2 * pipe.PAUSE)
+        await asyncio.sleep(2 * follow.PAUSE)
         append(old, lines(2).strip())
         append(path, lines(3))
         assert await got(samples, [1, 2, 3])
@@ -73,7 +75,7 @@ async def test_lines_are_not_learned_again_after_a_restart(path):
 
 
 async def test_only_the_end_of_a_long_file_is_read(path, monkeypatch):
-    monkeypatch.setattr(pipe, "BACKLOG", 22)
+    monkeypatch.setattr(follow, "BACKLOG", 22)
     path.write_text(lines(*range(10)))
     async with following(path, context := survey()) as samples:
         assert await got(samples, [8, 9])
@@ -113,3 +115,67 @@ async def test_a_backlog_is_reported_until_its_last_full_chunk_is_read(tmp_path)
             writer.write(b'{"v": 1}'.ljust(CHUNK - 1).ljust(CHUNK, b"\n") * 3)
             await until(lambda: len(samples) == 3 and lags[-1] == 0)
     assert max(lags) > 0
+
+
+def grown(path):
+    append(path, lines(3, 4))
+
+
+def renamed(path):
+    append(path, lines(3))
+    path.rename(path.with_name("earlier"))
+    path.write_text(lines(4))
+
+
+def copied_and_truncated(path):
+    append(path, lines(3))
+    shutil.copy(path, path.with_suffix(".1"))
+    path.write_text(lines(4))
+
+
+def rotated_twice(path):
+    os.utime(path.rename(path.with_suffix(".2")), (1, 1))
+    path.with_suffix(".1").write_text(lines(3))
+    path.with_suffix(".3").write_text(lines(0))
+    os.utime(path.with_suffix(".3"), (0, 0))
+    path.write_text(lines(4))
+
+
+def moved_to_another_disk(path):
+    grown(path)
+    shutil.copy(path, path.with_name("copy")).replace(path)
+
+
+@pytest.mark.parametrize(
+    "meanwhile", [grown, renamed, copied_and_truncated, rotated_twice, moved_to_another_disk]
+)
+async def test_lines_written_during_a_restart_are_read_once(path, meanwhile):
+    path.write_text(lines(1, 2))
+    async with following(path, context := lasting()) as samples:
+        assert await got(samples, [1, 2])
+    meanwhile(path)
+    async with following(path, context) as samples:
+        append(path, lines(5))
+        assert await got(samples, [3, 4, 5])
+    assert not context.drops
+
+
+async def test_a_restart_in_the_middle_of_a_line_or_after_an_endless_one_loses_nothing(path):
+    async with following(path, context := lasting()) as samples:
+        append(path, lines(1) + "xyz" * MAX_PAYLOAD + '\n{"v": 2')
+        await until(lambda: context.drops)
+    append(path, "5}\n")
+    async with following(path, context) as samples:
+        assert await got(samples, [25])
+    assert context.drops == {"too_large": 1}
+
+
+async def test_a_rotation_that_took_unread_lines_away_is_counted(path):
+    path.write_text(lines(1))
+    async with following(path, context := lasting()) as samples:
+        assert await got(samples, [1])
+    path.with_suffix(".1.gz").write_bytes(gzip.compress(lines(1, 2).encode()))
+    path.write_text(lines(3))
+    async with following(path, context) as samples:
+        assert await got(samples, [3])
+    assert context.drops == {"unread": 1}

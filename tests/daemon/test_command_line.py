@@ -1,14 +1,17 @@
 """The ways in which commands start, and what they print."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.daemons import PIPED, daemon, usual
+from tests.daemon.test_store import learn
+from tests.daemons import PIPED, VIGILD, daemon, usual
 from vigild.cli.app import app
 from vigild.cli.main import shortcut
 from vigild.cli.output import print_rows
+from vigild.daemon.store import Store
 from vigild.daemon.wire import PART
 
 
@@ -58,3 +61,28 @@ def test_a_list_that_comes_in_parts_is_whole_running_or_stopped(tmp_path):
 def test_a_table_shows_control_characters_as_text_and_stays_aligned(capsys):
     print_rows([["a\x1b[2J", "100%s"], ["Küche", "b\n"]])
     assert capsys.readouterr().out == "a\\x1b[2J  100%s\nKüche     b\\n\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "status --config vigild.toml",
+        "states --json --config vigild.toml",
+        "silence s 1h --config vigild.toml",
+        "check --wait 0.1 --config vigild.toml",
+        "replay rows.csv",
+        "--help",
+    ],
+)
+def test_a_closed_output_pipe_ends_a_command_quietly(tmp_path, line):
+    (tmp_path / "vigild.toml").write_text('state_dir = "."\n' + PIPED)
+    (tmp_path / "rows.csv").write_text("a,b\n" + "".join(f"{row['a']},{row['b']}\n" for row in usual(2000)))
+    with Store(tmp_path, create=True) as store:
+        learn(store)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as closed:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": closed, "stderr": subprocess.PIPE}
+        result = subprocess.run([VIGILD, *line.split()], cwd=tmp_path, text=True, **streams)
+    assert "Traceback" not in result.stderr
+    assert "Broken" not in result.stderr

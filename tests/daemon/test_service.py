@@ -9,9 +9,9 @@ import pytest
 
 from tests.daemons import PIPED, VIGILD, daemon, publishing, retained, usual, vigild
 from tests.servers import running, wait_for
-from vigild.daemon.exposition import PIECE_LINES
 from vigild.daemon.health import TABLE_REASONS
 from vigild.daemon.message import KINDS
+from vigild.daemon.metrics import PIECE_STREAMS
 
 UNITS = PIPED + 'by = ["unit"]\n'
 
@@ -157,6 +157,16 @@ def test_a_reload_keeps_what_was_learned_and_refuses_bad_settings(tmp_path, brok
 
 def test_a_page_of_metrics_that_was_compressed_in_pieces_is_whole(tmp_path):
     with daemon(tmp_path, PIPED) as d:
-        d.send(*({"device_id": f"pümp{number}", "a": 1} for number in range(PIECE_LINES + 1)))
+        d.send(*({"device_id": f"pümp{number}", "a": 1} for number in range(4 * PIECE_STREAMS + 1)))
+        subprocess.run(["promtool", "check", "metrics"], input=d.get("/metrics").content, check=True)
         counts = Counter(series.labels["stream"] for series in d.series("vigild_alerts_total"))
-    assert counts == {f"s/pümp{number}": len(KINDS) for number in range(PIECE_LINES + 1)}
+    assert counts == {f"s/pümp{number}": len(KINDS) for number in range(4 * PIECE_STREAMS + 1)}
+
+
+def test_metrics_on_loopback_answer_only_to_its_names(tmp_path):
+    with daemon(tmp_path, PIPED) as d:
+        answers = {
+            host: d.get("/metrics", headers={"Host": host}) for host in ("localhost:9753", "example.org")
+        }
+    assert [answer.status_code for answer in answers.values()] == [200, 403]
+    assert "vigild_" not in answers["example.org"].text

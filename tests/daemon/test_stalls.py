@@ -1,6 +1,7 @@
 """Clock steps, a hung collector, a silent stream and slow HTTP clients."""
 
 import asyncio
+import os
 import random
 import socket
 import sys
@@ -8,15 +9,16 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import httpx
 import pytest
 
-from tests.daemons import PIPED, daemon, usual
+from tests.daemons import PIPED, alerts_in, daemon, publishing, subscriber, usual
 from tests.servers import wait_for
 from vigild.collectors.protocol import Sample, Source
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.daemon.core import Daemon
-from vigild.daemon.http import MAX_CONNECTIONS, PATIENCE
+from vigild.daemon.http import MAX_CONNECTIONS, PATIENCE, application
 from vigild.daemon.store import Store
 from vigild.daemon.upkeep import keep_up
 from vigild.daemon.workers import Workers
@@ -135,6 +137,58 @@ async def test_a_stream_whose_input_waits_or_was_shed_is_not_silent(tmp_path, mo
         await until(lambda: core.streams["s"].counts["no_data"])
         upkeep.cancel()
         await workers.stop()
+
+
+async def test_a_source_that_is_up_and_yields_nothing_is_not_ok(tmp_path, monkeypatch):
+    monkeypatch.setattr("vigild.daemon.supervisor.EMPTY_SECONDS", 0.1)
+    yielding = asyncio.Event()
+
+    async def collect(_, context):
+        while True:
+            context.alive()
+            if yielding.is_set():
+                yield Sample(context.name, time.time(), {"a": 1.0})
+            await asyncio.sleep(0.01)
+
+    async def states():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(application(core))) as client:
+            health = (await client.get("http://localhost/healthz")).json()["status"]
+        return [health, *(name for name, collector in core.collectors.items() if collector.empty)]
+
+    tables = {"polls": Polling(source="test"), "listens": StreamSettings(source="test")}
+    with Store(tmp_path, create=True, running=True) as store:
+        core = Daemon(Settings(state_dir=tmp_path, streams=tables), store)
+        workers = Workers(core, {"test": Source(Polling, collect)})
+        await workers.adjust()
+        await until(lambda: all(collector.empty for collector in core.collectors.values()))
+        assert await states() == ["degraded", "polls", "listens"]
+        yielding.set()
+        await until(lambda: len(core.streams) == 2)
+        assert not any(collector.empty for collector in core.collectors.values())
+        yielding.clear()
+        await until(lambda: core.collectors["polls"].empty)
+        assert await states() == ["degraded", "polls"]
+        await workers.stop()
+
+
+def test_silent_name_lookups_hold_up_neither_the_watchdog_nor_alerts_nor_the_stop(tmp_path, broker):
+    wrapper = [sys.executable, Path(__file__).with_name("silent_dns.py")]
+    devices = "".join(f'[streams.d{n}]\nsource = "snmp"\nhost = "d{n}.invalid"\n' for n in range(40))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, subscriber(broker) as messages:
+        systemd.bind(f"\0{tmp_path}"[:100])
+        systemd.settimeout(20)
+        env = os.environ | {"NOTIFY_SOCKET": f"@{tmp_path}"[:100], "WATCHDOG_USEC": "1500000"}
+        with daemon(tmp_path, devices + PIPED + publishing(broker), wrapper=wrapper, env=env) as d:
+            d.warm_up()
+            d.upset()
+            wait_for(lambda: alerts_in(messages))
+            with suppress(BlockingIOError):
+                systemd.setblocking(False)
+                while systemd.recv(999):
+                    pass
+            systemd.settimeout(20)
+            assert [systemd.recv(999), systemd.recv(999)] == [b"WATCHDOG=1"] * 2
+            assert d.stop() == 0
 
 
 @pytest.mark.parametrize("patient", [False, pytest.param(True, marks=LONG)])

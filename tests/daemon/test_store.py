@@ -1,12 +1,14 @@
 import random
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 
 from tests.daemons import usual
 from vigild.config.settings import Settings
+from vigild.daemon import database
 from vigild.daemon.core import Daemon
 from vigild.daemon.database import UnusableStateError
 from vigild.daemon.folder import InUseError
@@ -119,7 +121,7 @@ def test_a_damaged_or_newer_file_is_left_alone_with_advice(tmp_path, spoil, advi
     assert contents(tmp_path) == before
 
 
-def test_damage_anywhere_is_refused_or_harmless(tmp_path):
+def test_damage_anywhere_is_refused_set_aside_or_harmless(tmp_path):
     settings, rng = Settings(state_dir=tmp_path), random.Random(3)
     with Store(tmp_path, create=True) as store:
         saved = learn(store)
@@ -132,7 +134,9 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
         )
         try:
             with Store(tmp_path) as store:
-                assert Daemon(settings, store).streams["s"].detector.states() == saved.states()
+                core = Daemon(settings, store)
+                refused += len(core.set_aside)
+                assert core.set_aside or core.streams["s"].detector.states() == saved.states()
         except UnusableStateError:
             refused += 1
     assert refused > 100
@@ -148,3 +152,20 @@ def test_the_write_log_is_emptied_into_the_file_in_the_background(tmp_path):
             assert (tmp_path / "vigild.db-wal").stat().st_size < 3 * CHECKPOINT_BYTES
     with Store(tmp_path) as store:
         assert store.load("s999").states() == detector.states()
+
+
+def test_nothing_is_committed_during_a_checkpoint(tmp_path, monkeypatch):
+    events, checkpoint = [], database.checkpoint
+
+    def slowly(path):
+        events.append("(")
+        time.sleep(0.02)
+        checkpoint(path)
+        events.append(")")
+
+    monkeypatch.setattr(database, "checkpoint", slowly)
+    with Store(tmp_path, create=True) as store:
+        for _ in range(300):
+            with store.transaction():
+                events.append("commit")
+    assert "".join(events).count("()") == events.count("(") > 1

@@ -32,3 +32,4 @@ def test_a_daemon_goes_on_from_a_kept_file(tmp_path, broker, version):
     # So that an earlier release refuses the file as newer, and does not take it for damaged.
     with closing(sqlite3.connect(tmp_path / "state/vigild.db")) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (VERSION,)
+        assert db.execute("SELECT * FROM bookmarks").fetchall() == []

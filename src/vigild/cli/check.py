@@ -62,15 +62,9 @@ async def _check(settings: Settings, wait: float) -> Report:
 async def _try_broker(settings: Settings, wait: float) -> BrokerReport | None:
     if settings.mqtt is None:
         return None
-    from aiomqtt import MqttError
+    from vigild.daemon.broker import try_broker
 
-    from vigild.config.mqtt import make_client
-
-    try:
-        async with make_client(settings.mqtt, timeout=wait):
-            return BrokerReport(settings.mqtt.address, None)
-    except (OSError, MqttError) as error:
-        return BrokerReport(settings.mqtt.address, str(error))
+    return BrokerReport(settings.mqtt.address, await try_broker(settings.mqtt, settings.node, wait))
 
 
 async def _try_source(settings: Settings, name: str, wait: float) -> SourceReport:

@@ -1,6 +1,8 @@
 """The entry point."""
 
 import gc
+import os
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +22,13 @@ SHORTCUTS = {
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        (shortcut(sys.argv[1:]) or import_module("vigild.cli.app").app)()
+        try:
+            (shortcut(sys.argv[1:]) or import_module("vigild.cli.app").app)()
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
+        sys.exit(128 + signal.SIGPIPE)
     except UserError as error:
         print(f"vigild: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

@@ -29,6 +29,7 @@ def _health_rows(facts: Facts) -> list[list[str]]:
     rows = [["state", facts["state_problem"] or facts["state_file"]]]
     if facts["settings_problem"]:
         rows.append(["settings", facts["settings_problem"]])
+    rows += [["set aside", problem] for problem in facts.get("set_aside", {}).values()]
     if (broker := facts["broker"]) and facts["running"]:
         healthy = f"{'connected' if broker['connected'] else 'connecting'} to {broker['address']}"
         rows.append(["broker", f"{broker['cause']}: {broker['problem']}" if broker["cause"] else healthy])
@@ -36,6 +37,8 @@ def _health_rows(facts: Facts) -> list[list[str]]:
         rows.append(["outbox", f"{outbox['alerts']} waiting, the oldest for {outbox['oldest_age']:.0f} s"])
     for collector in facts["collectors"]:
         health = "finished" if collector["finished"] else "up" if collector["up"] else "starting"
+        if collector.get("empty"):
+            health += ", but gives no samples: see vigild check"
         rows.append([f"collector {collector['name']}", collector["problem"] or health])
     return rows
 
@@ -46,6 +49,8 @@ def _stream_row(stream: Facts, running: bool) -> list[str]:
         state += f" {stream['progress']:.0%} ({stream['lacks']})"
     if stream["silenced_until"]:
         state += f", silenced until {clock(stream['silenced_until'])}"
+    if offset := stream.get("clock_offset"):
+        state += f", its clock is {abs(offset) / 3600:g} h {'ahead' if offset > 0 else 'behind'}"
     if running and not stream["active"]:
         state = "not in the settings"
     incident = f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"

@@ -1,15 +1,18 @@
-"""Pick the QoS 0 messages out of the bytes that an MQTT broker sends.
+"""Pick the messages out of the bytes that an MQTT broker sends.
 
 The client library takes so long over each message that a flood would be lost in the broker, uncounted.
 """
 
 from vigild.collectors.payloads import MAX_PAYLOAD
 
-MAX_PACKET = MAX_PAYLOAD + (1 << 17)  # Room for the longest topic, and for properties.
-PUBLISH, RETAIN = 0x30, 0x01
+MAX_HEAD = 1 << 17  # Room for the longest topic, and for properties.
+MAX_PACKET = MAX_PAYLOAD + MAX_HEAD
+KIND, PUBLISH, AGAIN, QOS, RETAIN = 0xF0, 0x30, 0x08, 0x06, 0x01
 
 # A topic, a payload, the time of arrival, and whether the broker had retained it.
 Message = tuple[bytes, bytes, float, bool]
+# A message, the number to acknowledge it by or 0 for QoS 0, and whether the broker has sent it before.
+Delivery = tuple[Message, int, bool]
 
 
 class Frames:
@@ -21,35 +24,42 @@ class Frames:
         self._rest = b""
         self._skip = 0
 
-    def feed(self, chunk: bytes, now: float) -> tuple[list[Message], int]:
-        """The messages that are now complete, and how many were too large."""
-        data, start, messages, too_large = self._rest + chunk, self._skip, list[Message](), 0
+    def feed(self, chunk: bytes, now: float) -> tuple[list[Delivery], list[int]]:
+        """The messages that are now complete, and the numbers of those that were too large."""
+        data, start = self._rest + chunk, self._skip
+        deliveries, too_large = list[Delivery](), list[int]()
         while start < len(data):
             try:
                 size, body = _integer(data, start + 1)
             except IndexError:
                 break
-            end = body + size
+            flags, end = data[start], body + size
             if size > MAX_PACKET:
-                too_large += 1
+                if body + MAX_HEAD > len(data):
+                    break
+                too_large.append(self._split(flags, data[body : body + MAX_HEAD])[2])
             elif end > len(data):
                 break
-            elif data[start] | RETAIN == PUBLISH | RETAIN:
-                messages.append((*self._split(data[body:end]), now, data[start] != PUBLISH))
+            elif flags & KIND == PUBLISH:
+                topic, payload, number = self._split(flags, data[body:end])
+                deliveries.append(((topic, payload, now, flags & RETAIN > 0), number, flags & AGAIN > 0))
             else:
                 self.others += data[start:end]
             start = end
         self._rest, self._skip = data[start:], max(0, start - len(data))
-        return messages, too_large
+        return deliveries, too_large
 
-    def _split(self, body: bytes) -> tuple[bytes, bytes]:
+    def _split(self, flags: int, body: bytes) -> tuple[bytes, bytes, int]:
         try:
             topic_end = start = 2 + (body[0] << 8 | body[1])
+            number = 0
+            if flags & QOS:
+                number, start = body[start] << 8 | body[start + 1], start + 2
             if self._properties:
                 start = sum(_integer(body, start))
         except IndexError:
             raise ConnectionError("the broker sent a damaged packet") from None
-        return body[2:topic_end], body[start:]
+        return body[2:topic_end], body[start:], number
 
 
 def _integer(data: bytes, start: int) -> tuple[int, int]:

@@ -1,120 +1,182 @@
-"""An MQTT subscription that reads ahead of its consumer, so that overload is counted here.
+"""A table's MQTT messages: each once, and none lost while the daemon is away.
 
-A broker discards messages for a slow reader without telling it.
+It reads ahead of its consumer, so that overload is counted here: a broker discards messages for a slow
+reader without telling it. A message is acknowledged only once it has been judged.
 """
 
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import lru_cache, partial
+from secrets import token_hex
+from zlib import crc32
 
-import aiomqtt
+from paho.mqtt.client import topic_matches_sub
 
-from vigild.collectors.frames import Frames, Message
-from vigild.collectors.payloads import TOO_LARGE
+from vigild.collectors.filters import apart
+from vigild.collectors.frames import Delivery, Message
 from vigild.collectors.protocol import Context
+from vigild.collectors.subscriber import Subscriber, session_options
 from vigild.config.broker import BrokerSettings
-from vigild.config.mqtt import Client, make_client
+from vigild.config.mqtt import make_client
 
 MAX_BYTES = 32 << 20
-OVERHEAD = 150  # What a waiting message takes besides its text.
-CHUNK = 1 << 16
-TURN_BYTES = 1 << 20
+OVERHEAD = 250  # What a waiting message takes besides its text.
 BATCH = 100
 BATCH_BYTES = 1 << 16
-BEHIND = 1.0
+RECEIPTS = 1000  # The latest messages, whose acknowledgement may not have reached the broker.
+STALL = 2.0
+CATCH_UP = 5.0  # Seconds after which a backlog is over, even if messages never pause.
 
 
-class Inbox(Client):
-    def __init__(self, *args: Any, context: Context, **options: Any) -> None:
-        super().__init__(*args, **options)
+class Inbox:
+    """Each group of filters has a connection. A topic belongs to the first group that matches it."""
+
+    def __init__(self, groups: list[list[str]], receipts: list[int], context: Context) -> None:
         self._context = context
-        self._frames = Frames(properties=options["protocol"] == aiomqtt.ProtocolVersion.V5)
-        self._messages: deque[Message] = deque()
+        self._receipts = receipts
+        self._group_of = lru_cache(1 << 15)(partial(_group_of, groups))
+        self._subscribers: dict[Subscriber, int] = {}
+        self._waiting: deque[tuple[Subscriber, Delivery]] = deque()
+        self._taken: list[tuple[Subscriber, int]] = []
         self._arrived = asyncio.Event()
         self._bytes = 0
-        self._caught_up = time.monotonic()
-        self._receive = self._client._sock_recv
-        self._client._sock_recv = self._sift  # type: ignore[method-assign]
+        self._batched = time.monotonic()
+        self._backlog_since: float | None = None
+        self._queued_topics: set[bytes] = set()
 
-    async def listen(self, filters: Sequence[str]) -> None:
-        # The session is clean, so QoS 1 would keep nothing more. Every message now comes at QoS 0.
-        for text in filters:
-            (code,) = await self.subscribe(text, qos=0)
-            if getattr(code, "is_failure", False):
-                raise aiomqtt.MqttError(f"the subscription to {text} was refused: {code}")
+    @property
+    def late(self) -> bool:
+        """Whether the present messages may have waited at the broker, for a time that it does not tell."""
+        return self._backlog_since is not None
 
-    async def batch(self, wait: float) -> list[Message]:
-        """The next few messages, or none after `wait` seconds. Raises once the connection has ended."""
+    def subscriber(self, broker: BrokerSettings, identifier: str, *, lasting: bool) -> Subscriber:
+        """For the next group."""
+        options = session_options(broker, lasting=lasting)
+        subscriber = make_client(
+            broker, Subscriber, identifier=identifier, context=self._context, keep=self._keep, **options
+        )
+        self._subscribers[subscriber] = len(self._subscribers)
+        return subscriber
+
+    def expect_backlog(self) -> None:
+        self._backlog_since = time.monotonic()
+
+    async def batch(self, wait: float) -> Iterator[Message]:
+        """The next few messages, or none after `wait` seconds. Raises once a connection has ended."""
+        self.acknowledge()
         await asyncio.sleep(0)
-        if not self._messages:
-            if self._disconnected.done():
-                raise aiomqtt.MqttError(f"the connection was lost: {self._disconnected.exception()}")
-            self._arrived.clear()
-            self._caught_up = time.monotonic()
-            timer = self._loop.call_later(wait, self._arrived.set)
-            await self._arrived.wait()
-            timer.cancel()
-        batch: list[Message] = []
+        if not self._waiting:
+            await self._wait(wait)
+        now = time.monotonic()
+        if now - self._batched > wait + STALL:
+            self.expect_backlog()
+        self._batched = now
+        self._context.behind(time.time() - self._waiting[0][1][0][2] if self._waiting else 0)
+        return self._take()
+
+    def acknowledge(self) -> None:
+        for subscriber, number in self._taken:
+            subscriber.acknowledge(number)
+        self._taken.clear()
+        del self._receipts[:-RECEIPTS]
+
+    async def _wait(self, seconds: float) -> None:
+        for subscriber in self._subscribers:
+            if subscriber.ending.done():
+                raise subscriber.ending.result()
+        self._arrived.clear()
+        timer = asyncio.get_running_loop().call_later(seconds, self._arrived.set)
+        await self._arrived.wait()
+        timer.cancel()
+        since = self._backlog_since
+        if since is not None and (not self._waiting or time.monotonic() - since > CATCH_UP):
+            self._backlog_since = None
+            self._queued_topics.clear()
+
+    def _take(self) -> Iterator[Message]:
         least = self._bytes - BATCH_BYTES
-        while self._messages and len(batch) < BATCH and self._bytes > least:
-            batch.append(self._pop())
-        return batch
+        for _ in range(BATCH):
+            if not self._waiting or self._bytes <= least:
+                return
+            subscriber, (message, number, again) = self._pop()
+            if number and self._is_repeat(message, number, again):
+                continue
+            if self._group_of(message[0]) == self._subscribers[subscriber] and not self._is_stale(message):
+                yield message
 
-    def _sift(self, bufsize: int) -> bytes:
-        """Stands between the library and its socket, and passes on all but the messages."""
-        others = self._frames.others
-        if not others:
-            still_open = self._read()
-            if still_open and not others:
-                raise BlockingIOError
-        data = bytes(others[:bufsize])
-        del others[:bufsize]
-        if others:  # The socket no longer shows that there is more.
-            self._loop.call_soon(self._client.loop_read)
-        return data
+    def _is_repeat(self, message: Message, number: int, again: bool) -> bool:
+        receipt = crc32(message[1], crc32(message[0], number))
+        repeat = again and receipt in self._receipts
+        self._receipts.append(receipt)
+        return repeat
 
-    def _read(self) -> bool:
-        """Empty the socket, and say whether it is still open."""
-        taken = 0
-        while taken < TURN_BYTES:
-            try:
-                chunk = self._receive(CHUNK)
-            except BlockingIOError:
-                self._caught_up = time.monotonic()
-                return True
-            if not chunk:
-                return False
-            taken += len(chunk)
-            self._keep(*self._frames.feed(chunk, time.time()))
-        if time.monotonic() - self._caught_up > BEHIND:
-            self._caught_up = time.monotonic()
-            self._context.dropped(
-                "unread", "messages have waited unread, so the broker may have dropped some"
-            )
-        return True
+    def _is_stale(self, message: Message) -> bool:
+        """Subscribing brings each topic's retained message, which the backlog may have just brought too."""
+        topic, _, _, retained = message
+        if self._backlog_since is not None and not retained:
+            self._queued_topics.add(topic)
+        return retained and topic in self._queued_topics
 
-    def _keep(self, messages: list[Message], too_large: int) -> None:
-        if too_large:
-            self._context.dropped("too_large", f"a message is {TOO_LARGE}", count=too_large)
-        self._messages += messages
-        self._bytes += sum(len(message[0]) + len(message[1]) + OVERHEAD for message in messages)
-        waiting = len(self._messages)
+    def _keep(self, subscriber: Subscriber, deliveries: list[Delivery]) -> None:
+        for delivery in deliveries:
+            self._waiting.append((subscriber, delivery))
+            self._bytes += _size(delivery[0])
+        waiting = len(self._waiting)
         while self._bytes > MAX_BYTES:
             self._pop()
-        if shed := waiting - len(self._messages):
+        if shed := waiting - len(self._waiting):
             self._context.dropped("overload", "messages arrive faster than they are processed", count=shed)
-        if messages:
+        if deliveries:
             self._arrived.set()
 
-    def _pop(self) -> Message:
-        message = self._messages.popleft()
-        self._bytes -= len(message[0]) + len(message[1]) + OVERHEAD
-        return message
+    def _pop(self) -> tuple[Subscriber, Delivery]:
+        subscriber, (message, number, _) = entry = self._waiting.popleft()
+        self._bytes -= _size(message)
+        if number:
+            self._taken.append((subscriber, number))
+        return entry
 
 
-def make_inbox(broker: BrokerSettings, context: Context) -> Inbox:
-    inbox = make_client(broker, Inbox, context=context)
-    assert isinstance(inbox, Inbox)
-    return inbox
+def _size(message: Message) -> int:
+    return len(message[0]) + len(message[1]) + OVERHEAD
+
+
+def _group_of(groups: list[list[str]], topic: bytes) -> int | None:
+    """None for what a session still holds of a former filter."""
+    name = topic.decode(errors="replace")
+    for index, group in enumerate(groups):
+        if any(topic_matches_sub(text, name) for text in group):
+            return index
+    return None
+
+
+@asynccontextmanager
+async def open_inbox(
+    broker: BrokerSettings, identifier: str, filters: Sequence[str], context: Context
+) -> AsyncIterator[Inbox]:
+    lasting = context.bookmark is not None
+    bookmark = {} if context.bookmark is None else context.bookmark
+    if not lasting:
+        identifier += f"-check-{token_hex(2)}"
+    groups, sessions = apart(filters), {}
+    inbox = Inbox(groups, bookmark.setdefault("receipts", []), context)
+    async with AsyncExitStack() as stack:
+        for index, group in enumerate(groups):
+            name = f"{identifier}-{index + 1}" if index else identifier
+            subscriber = await stack.enter_async_context(inbox.subscriber(broker, name, lasting=lasting))
+            session = f"{name}@{broker.address}"
+            former = bookmark.get("sessions", {}).get(session, [])
+            if subscriber.resumed:
+                inbox.expect_backlog()
+            elif former:
+                context.dropped(
+                    "unread", "the broker has not kept the session, or any message sent meanwhile"
+                )
+            await subscriber.listen(group, former)
+            sessions[session] = group
+        bookmark["sessions"] = sessions
+        stack.callback(inbox.acknowledge)
+        yield inbox

@@ -7,7 +7,7 @@ from functools import lru_cache
 import aiomqtt
 
 from vigild.collectors.frames import Message
-from vigild.collectors.inbox import make_inbox
+from vigild.collectors.inbox import open_inbox
 from vigild.collectors.messages import MessageSettings, Sampler
 from vigild.collectors.payloads import BARE, parse
 from vigild.collectors.protocol import Context, Sample, Source
@@ -103,22 +103,22 @@ async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sa
     if broker is None:
         raise ValueError(f"no broker: add an [mqtt] table, or [streams.{context.name}.broker]")
     sensors = Sensors(settings, context)
+    own_identifier = settings.broker and settings.broker.client_id
+    identifier = own_identifier or f"{broker.identifier(context.node)}-{context.name}"
     try:
-        async with make_inbox(broker, context) as inbox:
-            await inbox.listen(settings.filters)
+        async with open_inbox(broker, identifier, settings.filters, context) as inbox:
             while True:
                 context.alive()
-                messages = await inbox.batch(WAIT)
-                context.behind(time.time() - messages[0][2] if messages else 0)
+                messages, quiet = await inbox.batch(WAIT), True
                 for message in messages:
+                    quiet = False
                     for sample in sensors.samples(message):
                         yield sample
-                if not messages:
+                if quiet:
                     for sample in sensors.due(time.time()):
                         yield sample
     except aiomqtt.MqttError as error:
-        hint = ': set version = "3.1.1"' if "protocol version" in str(error) else ""
-        raise ConnectionError(f"{broker.address}: {error}{hint}") from None
+        raise ConnectionError(f"{broker.address}: {error}") from None
 
 
 source = Source(MqttSettings, collect)

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import msgspec
 
@@ -48,6 +48,14 @@ class Context(Protocol):
     @property
     def broker(self) -> BrokerSettings | None:
         """The `[mqtt]` table."""
+
+    @property
+    def bookmark(self) -> dict[str, Any] | None:
+        """Where the table's input has got to. The collector keeps it up to date before each sample.
+
+        It is saved whenever a stream is, and outlives restarts. It is None in a trial such as `vigild check`,
+        which must take no input away from the daemon.
+        """
 
     def dropped(self, reason: str, detail: str, stream: str | None = None, count: int = 1) -> None:
         """Count refused input under one of `REASONS`, and log it at a bounded rate."""

@@ -1,6 +1,7 @@
 """A Context for running a collector outside the daemon."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
 from vigild.config.broker import BrokerSettings
 
@@ -12,6 +13,7 @@ class Survey:
         self.name = name
         self.node = node
         self.broker = broker
+        self.bookmark: dict[str, Any] | None = None
         self.reached = False
         self.drops: Counter[str] = Counter()
         self.examples: dict[str, str] = {}

@@ -8,12 +8,13 @@ import msgspec
 
 from vigild.config.stream import Duration
 
-PORTS = {"mqtt": 1883, "mqtts": 8883}
+PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 
 
 class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     url: str
     version: Literal["5", "3.1.1"] = "5"
+    client_id: Annotated[str, msgspec.Meta(min_length=1, max_length=255)] | None = None
     timeout: Duration = Duration(10)
     username: str | None = None
     password_file: Path | None = None
@@ -32,9 +33,12 @@ class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
         except ValueError:
             valid = False
         if not valid:
-            raise ValueError('write url like "mqtt://broker:1883", or "mqtts://broker:8883" for TLS')
+            raise ValueError(
+                'write url like "mqtt://broker:1883", or "ws://broker:8080/mqtt" for WebSockets; '
+                '"mqtts://" and "wss://" use TLS'
+            )
         if not self.tls and (self.ca_file or self.cert_file):
-            raise ValueError('certificates need TLS: start url with "mqtts://"')
+            raise ValueError('certificates need TLS: start url with "mqtts://" or "wss://"')
         if self.key_file and not self.cert_file:
             raise ValueError("key_file needs cert_file")
         if self.password_file and not self.username:
@@ -42,7 +46,17 @@ class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
 
     @property
     def tls(self) -> bool:
-        return urlsplit(self.url).scheme == "mqtts"
+        return urlsplit(self.url).scheme in ("mqtts", "wss")
+
+    @property
+    def websocket_path(self) -> str | None:
+        parts = urlsplit(self.url)
+        if parts.scheme not in ("ws", "wss"):
+            return None
+        return (parts.path or "/mqtt") + (parts.query and f"?{parts.query}")
+
+    def identifier(self, node: str) -> str:
+        return self.client_id or f"vigild-{node}"
 
     @property
     def host(self) -> str:

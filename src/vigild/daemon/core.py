@@ -4,24 +4,33 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from typing import Literal
 
 import msgspec
 
 from vigild.config.settings import Settings
 from vigild.daemon import database
 from vigild.daemon.alerts import AlertQueue
+from vigild.daemon.bookmarks import Bookmarks
 from vigild.daemon.health import BrokerHealth, CollectorHealth
 from vigild.daemon.log import Throttle, log
 from vigild.daemon.message import Message, encode
 from vigild.daemon.saver import Saver
 from vigild.daemon.settings import detector_options
-from vigild.daemon.store import Store, Transaction
+from vigild.daemon.store import Store, Transaction, UnrestorableError, restoring
 from vigild.daemon.stream import Extras, Stream, table_of
 from vigild.detection.detector import Detector
 from vigild.detection.results import Alert
 from vigild.errors import UserError
 
 LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "critical": logging.ERROR}
+
+Fate = Literal["retired", "dormant", "forgotten"]
+FATES: dict[Fate, str] = {
+    "retired": "The stream was retired.",
+    "dormant": "The stream is still silent, and is archived until it sends again.",
+    "forgotten": "The stream fell silent during its warm-up.",
+}
 
 
 class Daemon:
@@ -36,13 +45,21 @@ class Daemon:
         self.throttle = Throttle()
         self.leftovers = store.leftovers()
         limits = settings.limits
+        self.streams: dict[str, Stream] = {}
+        self.set_aside: dict[str, str] = {}  # Streams that cannot be restored, and why.
+        self._dormant = dict.fromkeys(store.dormant(limits.streams))  # Archived until they send again.
+        for name in store.names():
+            try:
+                self.streams[name] = self._load(name)
+            except UnrestorableError as error:
+                self.set_aside[name] = f"{error}. It is set aside, unchanged, until you relearn or retire it"
         try:
-            self.streams = {name: self._load(name) for name in store.names()}
+            self.bookmarks = Bookmarks(store.bookmarks())
             self.outbox = AlertQueue(store.alerts("outbox"), limits.outbox)
             self.history = AlertQueue(store.alerts("history"), limits.history, spared=0.1)
         except (ValueError, TypeError) as error:
             raise database.damaged(store.path, error) from None
-        self.saver = Saver(store, {"outbox": self.outbox, "history": self.history})
+        self.saver = Saver(store, {"outbox": self.outbox, "history": self.history}, self.bookmarks)
 
     def _adopt(self, settings: Settings) -> None:
         self.options = detector_options(settings)
@@ -51,11 +68,16 @@ class Daemon:
         if self.store.running or self.store.node is None:
             self.store.node, self.store.publishing = settings.node, settings.mqtt is not None
 
+    def _extras(self, name: str) -> Extras:
+        data = self.store.extras(name)
+        return msgspec.msgpack.decode(data, type=Extras) if data else Extras()
+
     def _load(self, name: str, detector: Detector | None = None) -> Stream:
         options = self.options.get(table_of(name))
-        saved = msgspec.msgpack.decode(data, type=Extras) if (data := self.store.extras(name)) else Extras()
-        detector = detector or self.store.load(name, **options or {"warmup": saved.warmup})
-        stream = Stream(name, detector, saved, active=options is not None)
+        with restoring(name):
+            saved = self._extras(name)
+            detector = detector or self.store.load(name, **options or {"warmup": saved.warmup})
+            stream = Stream(name, detector, saved, active=options is not None)
         if options:
             stream.note_warmup(options["warmup"])
         return stream
@@ -67,6 +89,8 @@ class Daemon:
         """The stream that a user means. With no name, that is the only one."""
         if name in self.streams:
             return self.streams[name]
+        if name in self.set_aside:
+            raise UserError(self.set_aside[name])
         names = [stream.name for stream in self.active_streams()] or list(self.streams)
         if name is None and len(names) == 1:
             return self.streams[names[0]]
@@ -77,9 +101,23 @@ class Daemon:
         raise UserError(f"{problem}; try {' or '.join(map(repr, examples))}, or see vigild status")
 
     def add_stream(self, name: str, detector: Detector | None = None) -> Stream:
+        """A dormant stream comes back with what it knew."""
+        if name in self._dormant and detector is None:
+            try:
+                detector = self.store.load_archived(name, **self.options.get(table_of(name), {}))
+            except UserError as error:
+                log.error("an archived stream starts anew", stream=name, error=str(error))
+        self._dormant.pop(name, None)
         self.streams[name] = stream = self._load(name, detector)
+        stream.close_incident()
         self.saver.save(stream)
         return stream
+
+    def notes(self, name: str) -> dict[str, str] | None:
+        """Those of a collector, or None if there is no such stream."""
+        if stream := self.streams.get(name):
+            return stream.notes
+        return self._extras(name).notes if name in self._dormant else None
 
     def save(self, stream: Stream) -> None:
         """Commit a change that a user has made, or raise SaveError."""
@@ -92,20 +130,34 @@ class Daemon:
             if options := self.options.get(stream.table):
                 stream.detector.configure(**options)
                 stream.note_warmup(options["warmup"])
-            if not stream.active:
+            was_active, stream.active = stream.active, options is not None
+            if stream.active != was_active:
                 stream.seen = time.monotonic()
-            stream.active = options is not None
+                if was_active:
+                    self.let_go(stream)
+
+    def let_go(self, stream: Stream) -> None:
+        """Nothing would ever end the incident or the retained state of a stream whose table is gone."""
+        self._close_incident(stream, "The stream is no longer in the settings.")
+        if self.store.publishing:
+            self.leftovers.add(stream.name)
 
     def raise_alerts(self, stream: Stream, alerts: Iterable[Alert]) -> None:
+        """Take alerts from the stream's detector."""
+        self._send(stream.as_told(alerts), stream.name)
+
+    def _send(self, alerts: Iterable[Alert], name: str) -> None:
         """Commit the alerts with the state that caused them. Only then can the publisher get its turn."""
-        messages = [Message.of(alert, self.store.node, stream.name) for alert in alerts]
+        stream = self.streams.get(name)
+        messages = [Message.of(alert, self.store.node, name) for alert in alerts]
         for message in messages:
             payload = encode(message)
-            stream.count(message)
+            if stream:
+                stream.count(message)
             self.history.add(message, payload)
             if self.store.publishing:
                 self.outbox.add(message, payload)
-        self.saver.save(stream)
+        self.saver.save(*filter(None, [stream]))
         for message in messages:
             if self.store.running:
                 _log(message)
@@ -114,10 +166,12 @@ class Daemon:
 
     def replace(self, stream: Stream, detector: Detector) -> None:
         """Archive what a stream has learned, and go on with another detector."""
+        self.saver.commit()  # Fail before anything is announced.
         self._close_incident(stream, "The stream is being relearned.")
         detector.advance_ids(*stream.detector.next_ids)
         successor = Stream(stream.name, detector, stream.extras(), active=stream.active)
         successor.samples, successor.counts = stream.samples, stream.counts
+        successor.close_incident()
 
         def swap(transaction: Transaction) -> None:
             transaction.archive(stream.name, stream.detector)
@@ -127,25 +181,53 @@ class Daemon:
         successor.reserved_ids = detector.next_ids
         self.streams[stream.name] = successor
 
-    def remove(self, stream: Stream, *, archive: bool) -> None:
-        self._close_incident(stream, "The stream was retired.")
+    def remove(self, stream: Stream, fate: Fate) -> None:
+        self.saver.commit()  # Fail before anything is announced.
+        self._close_incident(stream, FATES[fate])
 
         def delete(transaction: Transaction) -> None:
-            if archive:
+            if fate != "forgotten":
                 transaction.archive(stream.name, stream.detector)
-            transaction.remove(stream.name, keep_ids=archive)
-            transaction.mark_leftover(stream.name, present=self.store.publishing)
+            transaction.remove(stream.name, keep_ids=fate != "forgotten", keep_extras=fate == "dormant")
 
-        self.saver.commit(stream, also=delete)
+        self._commit_removal(stream.name, delete, stream)
         del self.streams[stream.name]
+        if fate == "dormant":
+            self._dormant[stream.name] = None
+            if len(self._dormant) > self.settings.limits.streams:  # The oldest now counts as retired.
+                del self._dormant[next(iter(self._dormant))]
+
+    def give_up(self, name: str) -> None:
+        """Archive a stream that was set aside, which frees its name."""
+
+        def delete(transaction: Transaction) -> None:
+            transaction.archive_stored(name)
+            transaction.remove(name, keep_ids=True)
+
+        self._commit_removal(name, delete)
+        del self.set_aside[name]
+        for last in self.history.of(name, last=1):  # Only the history knows whether an incident is open.
+            if last.kind != "resolved" and last.incident:
+                self._send([_resolved(last.incident, FATES["retired"])], name)
+
+    def _commit_removal(self, name: str, delete: Callable[[Transaction], None], *streams: Stream) -> None:
+        def also(transaction: Transaction) -> None:
+            delete(transaction)
+            transaction.mark_leftover(name, present=self.store.publishing)
+
+        self.saver.commit(*streams, also=also)
         if self.store.publishing:
-            self.leftovers.add(stream.name)
+            self.leftovers.add(name)
 
     def _close_incident(self, stream: Stream, summary: str) -> None:
         """Nobody should stay paged for a detector that is gone."""
-        self.saver.commit()  # Fail before anything is announced.
-        if incident := stream.detector.status().incident:
-            self.raise_alerts(stream, [Alert("resolved", incident, time.time(), None, "info", None, summary)])
+        if incident := stream.incident:
+            stream.close_incident()
+            self._send([_resolved(incident, summary)], stream.name)
+
+
+def _resolved(incident: int, summary: str) -> Alert:
+    return Alert("resolved", incident, time.time(), None, "info", None, summary)
 
 
 def _log(message: Message) -> None:

@@ -9,7 +9,9 @@ from vigild.daemon.folder import sync
 from vigild.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"vgld")
-VERSION = 2  # Format 1 has the same tables. Its detectors are upgraded as they are loaded.
+VERSION = 3  # Formats 1 and 2 lack only the bookmarks. Their detectors are upgraded as they are loaded.
+BOOKMARKS_SINCE = 3
+BOOKMARKS = "CREATE TABLE bookmarks (collector TEXT PRIMARY KEY, data BLOB NOT NULL)"
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -17,6 +19,7 @@ PRAGMA user_version = {VERSION};
 CREATE TABLE daemon (running INTEGER NOT NULL, node TEXT, publishing INTEGER NOT NULL);
 INSERT INTO daemon VALUES (0, NULL, 0);
 -- A retired stream has no parts, but keeps its row so that its ids are not used again.
+-- One that was archived for its silence keeps its `extras` too.
 CREATE TABLE streams (
     name TEXT PRIMARY KEY, next_category INTEGER NOT NULL, next_incident INTEGER NOT NULL, extras BLOB
 );
@@ -27,6 +30,8 @@ CREATE TABLE outbox (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message B
 CREATE TABLE history (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message BLOB NOT NULL);
 -- Streams that are gone, but whose retained topics are still at the broker.
 CREATE TABLE leftovers (stream TEXT PRIMARY KEY);
+-- Where each collector's input has got to, in MessagePack.
+{BOOKMARKS};
 PRAGMA journal_mode = WAL;
 """
 
@@ -70,7 +75,7 @@ def write(path: Path) -> sqlite3.Connection:
     try:
         # A commit survives a crash at once, and a power cut after the next sync of the write log.
         db.execute("PRAGMA synchronous = NORMAL")
-        # Only when writes never pause for `checkpoint` does a commit have to finish its work.
+        # Only a commit far larger than usual has to do the work of `checkpoint` itself.
         db.executescript("PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 4000000")
     except sqlite3.Error:
         db.close()
@@ -79,9 +84,19 @@ def write(path: Path) -> sqlite3.Connection:
 
 
 def checkpoint(path: Path) -> None:
-    """Move the write log into the file, without holding up a writer."""
+    """Move the write log into the file.
+
+    Nothing may commit meanwhile: before SQLite 3.51.3, that can lose a transaction (the WAL-reset bug).
+    """
     with suppress(sqlite3.Error), closing(write(path)) as db:  # A failing disk shows in the next commit.
         db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def upgrade(db: sqlite3.Connection, version: int) -> None:
+    """Bring an older format up to date, within the open transaction."""
+    if version < BOOKMARKS_SINCE:
+        db.execute(BOOKMARKS)
+    db.execute(f"PRAGMA user_version = {VERSION}")
 
 
 def check(db: sqlite3.Connection, path: Path) -> int:

@@ -1,41 +1,41 @@
-"""Prometheus's text format.
-
-prometheus-client would take several times as long for a thousand streams, with every alert waiting
-meanwhile, and add 3 MiB to each monitored host.
-"""
+"""Prometheus's text format, written by prometheus-client a piece at a time."""
 
 import zlib
 from collections.abc import Iterator
 
-PIECE_LINES = 500
+from prometheus_client import PROCESS_COLLECTOR, Metric, generate_latest
+
+HEADER_LINES = 2
 
 
 class Family:
-    """All but the latest lines are compressed: for 10,000 streams, the page takes 30 MiB."""
+    """Pieces are held compressed: for 10,000 streams, the page takes 30 MiB, and its objects far more."""
 
     def __init__(self, name: str, meaning: str) -> None:
         kind = "counter" if name.endswith("_total") else "gauge"
         self._name = name
-        self._older: list[bytes] = []
-        self._latest = [f"# HELP {name} {meaning}\n# TYPE {name} {kind}\n"]
+        self._metric = Metric(name.removesuffix("_total"), meaning, kind)
+        self._pieces: list[bytes] = []
 
-    def add(self, labels: str, value: float) -> None:
-        self._latest.append(f"{self._name}{{{labels}}} {value}\n" if labels else f"{self._name} {value}\n")
-        if len(self._latest) == PIECE_LINES:
-            self._older.append(zlib.compress(self._joined(), 1))
-            self._latest.clear()
+    def add(self, labels: dict[str, str], value: float) -> None:
+        self._metric.add_sample(self._name, labels, value)
+
+    def collect(self) -> list[Metric]:
+        return [self._metric]
+
+    def write_piece(self) -> None:
+        """Turn the series that were added since the last piece into text."""
+        if self._pieces and not self._metric.samples:
+            return
+        text = generate_latest(self)
+        if self._pieces:
+            text = text.split(b"\n", HEADER_LINES)[-1]
+        self._pieces.append(zlib.compress(text, 1))
+        self._metric.samples.clear()
 
     def pieces(self) -> Iterator[bytes]:
-        yield from map(zlib.decompress, self._older)
-        yield self._joined()
-
-    def _joined(self) -> bytes:
-        return "".join(self._latest).encode(errors="replace")
+        return map(zlib.decompress, self._pieces)
 
 
-def labelled(**labels: str) -> str:
-    return ",".join([f'{name}="{_escaped(value)}"' for name, value in labels.items()])
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")
+def process_text() -> bytes:
+    return generate_latest(PROCESS_COLLECTOR)

@@ -7,22 +7,31 @@ from dataclasses import dataclass, field
 
 from vigild.collectors.protocol import REASONS
 
-TABLE_REASONS = (*REASONS, "too_many_streams")
-BROKER_CAUSES = ("unreachable", "timeout", "refused", "denied", "tls", "credentials")
+TABLE_REASONS = (*REASONS, "too_many_streams", "set_aside")
+BROKER_CAUSES = ("unreachable", "timeout", "refused", "denied", "tls", "credentials", "duplicate")
 
 
 @dataclass
 class CollectorHealth:
     source: str
     barren: bool  # It has not had a stream yet.
+    patience: float  # For how many seconds it may give no sample.
     up: bool = False
     finished: bool = False
     problem: str | None = None
     failures: int = 0
     heard: float = field(default_factory=time.monotonic)
+    yielded: float = field(default_factory=time.monotonic)  # Its latest sample, or its start.
     drops: Counter[str] = field(default_factory=Counter)  # Of input that belongs to no stream.
     read_until: float = math.inf  # Input that came later may still be waiting.
     overloaded: float = -math.inf  # When input of any stream may last have been lost.
+
+    @property
+    def empty(self) -> bool:
+        """Whether it is up, and yet yields nothing."""
+        if not self.up or self.finished:
+            return self.finished and self.barren
+        return time.monotonic() - self.yielded > self.patience
 
     def silence(self, seen: float, now: float) -> float:
         """For how long a stream that was last `seen` then is known to have sent nothing."""

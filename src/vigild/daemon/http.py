@@ -4,19 +4,21 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from typing import Any, cast
 
 import uvicorn
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 from uvicorn.lifespan.off import LifespanOff
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from vigild.daemon import metrics
 from vigild.daemon.core import Daemon
 from vigild.daemon.tasks import give_way
+from vigild.daemon.web.guard import check_host
 from vigild.daemon.web.routes import routes
 from vigild.errors import UserError
 
@@ -68,13 +70,22 @@ class MetricsResponse(Response):
 def application(daemon: Daemon) -> Router:
     rendering = asyncio.Lock()  # Many scrapes at once must not multiply the wait of an alert.
 
-    async def scrape(_: Request) -> Response:
+    async def scrape(request: Request) -> Response:
+        try:
+            check_host(request, daemon.settings.http.host)
+        except HTTPException as error:
+            return PlainTextResponse(error.detail, error.status_code)
         async with rendering:
+            # A daemon that nobody scrapes is spared prometheus-client, and no alert waits while it loads.
+            metrics = await asyncio.to_thread(import_module, "vigild.daemon.metrics")
             return MetricsResponse(await metrics.render(daemon))
 
     async def health(_: Request) -> Response:
         working = [collector.up or not collector.failures for collector in daemon.collectors.values()]
-        parts: dict[str, Any] = {"collectors": all(working), "state": not daemon.saver.problem}
+        parts: dict[str, Any] = {
+            "collectors": all(working) and not any(each.empty for each in daemon.collectors.values()),
+            "state": not daemon.saver.problem and not daemon.set_aside,
+        }
         if daemon.settings.mqtt:
             parts["broker"] = not daemon.broker.problem
         status = "failing" if not any(working) else "ok" if all(parts.values()) else "degraded"

@@ -66,4 +66,24 @@ def encode(message: Message) -> bytes:
     return bytes(memoryview(msgspec.json.encode(message)))
 
 
+def shortened(payload: bytes, room: float) -> bytes:
+    """An alert for a broker that limits its packets: without its lesser features, its diagnosis, or words."""
+    if len(payload) <= room:
+        return payload
+    message = decode(payload)
+    while len(payload) > room:
+        if message.features:
+            message = msgspec.structs.replace(message, features=message.features[:-1])
+        elif message.diagnosis:
+            message = msgspec.structs.replace(message, diagnosis=None)
+        elif len(message.summary) > 2:
+            message = msgspec.structs.replace(
+                message, summary=message.summary[: len(message.summary) // 2] + "…"
+            )
+        else:
+            break
+        payload = encode(message)
+    return payload
+
+
 decode = msgspec.json.Decoder(Message).decode

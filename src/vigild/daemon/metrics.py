@@ -4,19 +4,17 @@ import time
 from collections.abc import Iterator
 from itertools import chain
 
-import psutil
-
 from vigild import __version__
 from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
-from vigild.daemon.exposition import Family, labelled
+from vigild.daemon.exposition import Family, process_text
 from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
 from vigild.daemon.message import KINDS, SEVERITIES
 from vigild.daemon.stream import Extras, Stream, state_name
 from vigild.daemon.tasks import paced
 from vigild.detection.detector import Detector
 
-STARTED = time.time()
+PIECE_STREAMS = 25
 TOP_FEATURES = 3
 FAMILIES = {
     "samples_total": "Samples that the detector has seen.",
@@ -31,6 +29,7 @@ FAMILIES = {
     "warming_up": "1 during warm-up.",
     "warmup_progress": "From 0 to 1.",
     "silenced": "1 while silenced.",
+    "clock_offset_seconds": "How far ahead the device's clock is, if it is in another time zone.",
     "incident_open": "1 while an incident is open.",
     "incident_severity": "The open incident's: 1 info, 2 warning, 3 critical; or 0.",
     "state_info": "The label of the current state.",
@@ -38,9 +37,11 @@ FAMILIES = {
     "feature_value": "The latest sample, of streams that have labels.",
     "last_alert_timestamp_seconds": "When the latest alert other than resolved was raised.",
     "collector_up": "1 while the collector works.",
+    "collector_empty": "1 while the collector works, but gives no samples.",
     "collector_failures_total": "Times that the collector failed or hung.",
     "collector_silence_seconds": "Time since the collector's last sign of life.",
     "streams": "Streams being watched.",
+    "streams_set_aside": "Streams that cannot be restored.",
     "build_info": "The version and the node's name.",
     "settings_ok": "0 after a reload was refused.",
     "state_writable": "0 while the state cannot be saved.",
@@ -53,7 +54,7 @@ FAMILIES = {
     "mqtt_failures_total": "Failed connections and refused messages.",
 }
 
-Series = tuple[str, str, float]  # Family, labels, value.
+Series = tuple[str, dict[str, str], float]  # Family, labels, value.
 
 
 async def render(daemon: Daemon) -> Iterator[bytes]:
@@ -65,86 +66,81 @@ async def render(daemon: Daemon) -> Iterator[bytes]:
 
     write(_daemon_series(daemon))
     write(_collector_series(daemon))
-    async for stream in paced(daemon.active_streams()):
-        write(_stream_series(daemon, stream))
-    return chain.from_iterable(map(Family.pieces, [*families.values(), *_process_families()]))
+    streams = daemon.active_streams()
+    for start in range(0, len(streams) or 1, PIECE_STREAMS):
+        async for stream in paced(streams[start : start + PIECE_STREAMS]):
+            write(_stream_series(daemon, stream))
+        async for family in paced(families.values()):
+            family.write_piece()
+    return chain(*map(Family.pieces, families.values()), [process_text()])
 
 
 def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     status, severity, count = stream.detector.status(), stream.severity, stream.counts.get
-    own = labelled(stream=stream.name)
+    own = {"stream": stream.name}
     yield "samples_total", own, stream.samples
     yield "new_categories_total", own, count("new_category", 0)
     for kind in KINDS:
-        yield "alerts_total", f'{own},kind="{kind}"', count(kind, 0)
+        yield "alerts_total", dict(own, kind=kind), count(kind, 0)
     for level in SEVERITIES:
-        yield "incidents_total", f'{own},severity="{level}"', count(level, 0)
+        yield "incidents_total", dict(own, severity=level), count(level, 0)
     collector = daemon.collectors.get(stream.name)
     for reason in TABLE_REASONS if collector else REASONS:
         drops = count(reason, 0) + (collector.drops[reason] if collector else 0)
-        yield "dropped_samples_total", f'{own},reason="{reason}"', drops
+        yield "dropped_samples_total", dict(own, reason=reason), drops
     yield "categories", own, status.categories
     yield "category", own, status.category or 0
     yield "score", own, status.score
     yield "warming_up", own, int(status.warming_up)
     yield "warmup_progress", own, status.progress
-    yield "silenced", own, int(status.silenced_until is not None)
+    yield "silenced", own, int(stream.silenced_until is not None)
+    if stream.clock_offset:
+        yield "clock_offset_seconds", own, stream.clock_offset
     yield "incident_open", own, int(severity is not None)
     yield "incident_severity", own, SEVERITIES.index(severity) + 1 if severity else 0
-    yield "state_info", f"{own},{labelled(label=state_name(status))}", 1
+    yield "state_info", dict(own, label=state_name(status)), 1
     if severity or status.score > 1:
         for feature in stream.detector.deviations()[:TOP_FEATURES]:
-            yield "feature_deviation", f"{own},{labelled(feature=feature.name)}", feature.score
+            yield "feature_deviation", dict(own, feature=feature.name), feature.score
     if stream.detector.diagnoser.labelled:  # For the rules of vigild explain.
         for name, value in stream.detector.diagnoser.latest().items():
-            yield "feature_value", f"{own},{labelled(feature=name)}", value
+            yield "feature_value", dict(own, feature=name), value
     if last := stream.last_alert:
-        names = labelled(label=last.label or "unknown", feature=last.feature or "none")
-        labels = f'{own},kind="{last.kind}",severity="{last.severity}",{names}'
+        names = {"label": last.label or "unknown", "feature": last.feature or "none"}
+        labels = dict(own, kind=last.kind, severity=last.severity, **names)
         yield "last_alert_timestamp_seconds", labels, last.raised
 
 
 def _collector_series(daemon: Daemon) -> Iterator[Series]:
     for name, health in daemon.collectors.items():
-        labels = labelled(collector=name, source=health.source)
+        labels = {"collector": name, "source": health.source}
         yield "collector_up", labels, int(health.up)
+        yield "collector_empty", labels, int(health.empty)
         yield "collector_failures_total", labels, health.failures
         yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
         if health.barren and name not in daemon.streams:  # Counters exist at 0 before the first sample.
             yield from _stream_series(daemon, Stream(name, Detector(), Extras(), active=True))
         elif name not in daemon.streams:
             for reason in TABLE_REASONS:
-                yield "dropped_samples_total", labelled(stream=name, reason=reason), health.drops[reason]
+                yield "dropped_samples_total", {"stream": name, "reason": reason}, health.drops[reason]
 
 
 def _daemon_series(daemon: Daemon) -> Iterator[Series]:
-    yield "score_threshold", "", 1
-    yield "streams", "", len(daemon.active_streams())
-    yield "build_info", labelled(version=__version__, node=daemon.settings.node), 1
-    yield "settings_ok", "", int(not daemon.settings_problem)
-    yield "state_writable", "", int(not daemon.saver.problem)
-    yield "save_failures_total", "", daemon.saver.failures
+    yield "score_threshold", {}, 1
+    yield "streams", {}, len(daemon.active_streams())
+    yield "streams_set_aside", {}, len(daemon.set_aside)
+    yield "build_info", {"version": __version__, "node": daemon.settings.node}, 1
+    yield "settings_ok", {}, int(not daemon.settings_problem)
+    yield "state_writable", {}, int(not daemon.saver.problem)
+    yield "save_failures_total", {}, daemon.saver.failures
     publishing = daemon.settings.mqtt is not None
-    yield "outbox_alerts", "", len(daemon.outbox) if publishing else 0
-    yield "outbox_oldest_age_seconds", "", daemon.outbox.oldest_age() if publishing else 0
+    yield "outbox_alerts", {}, len(daemon.outbox) if publishing else 0
+    yield "outbox_oldest_age_seconds", {}, daemon.outbox.oldest_age() if publishing else 0
     for name, queue in ("outbox", daemon.outbox), ("history", daemon.history):
         for action, alerts in queue.overflow.items():
-            yield "overflow_total", labelled(queue=name, action=action), alerts
+            yield "overflow_total", {"queue": name, "action": action}, alerts
     if publishing:
-        yield "mqtt_connected", "", int(daemon.broker.connected)
+        yield "mqtt_connected", {}, int(daemon.broker.connected)
         for cause in BROKER_CAUSES:
-            yield "mqtt_problem", labelled(cause=cause), int(daemon.broker.cause == cause)
-            yield "mqtt_failures_total", labelled(cause=cause), daemon.broker.failures[cause]
-
-
-def _process_families() -> Iterator[Family]:
-    process = psutil.Process()
-    for name, text, value in [
-        ("process_cpu_seconds_total", "User and system CPU time.", time.process_time()),
-        ("process_resident_memory_bytes", "Resident memory.", process.memory_info().rss),
-        ("process_open_fds", "Open file descriptors.", process.num_fds()),
-        ("process_start_time_seconds", "When the daemon started.", STARTED),
-    ]:
-        family = Family(name, text)
-        family.add("", value)
-        yield family
+            yield "mqtt_problem", {"cause": cause}, int(daemon.broker.cause == cause)
+            yield "mqtt_failures_total", {"cause": cause}, daemon.broker.failures[cause]

@@ -4,18 +4,18 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
-from typing import cast
 
 import aiomqtt
 import msgspec
 
 from vigild.config.broker import BrokerSettings
-from vigild.config.mqtt import make_client
+from vigild.config.mqtt import LostError, shared_identifier
 from vigild.daemon import topics
 from vigild.daemon.alerts import Entry
-from vigild.daemon.broker import StrictClient, cause_of
+from vigild.daemon.broker import StrictClient, cause_of, connected
 from vigild.daemon.core import Daemon
 from vigild.daemon.log import log
+from vigild.daemon.message import shortened
 from vigild.daemon.store import SaveError
 from vigild.daemon.stream import Stream
 from vigild.daemon.tasks import Backoff, first_to_end, paced
@@ -25,24 +25,39 @@ RETRY_SECONDS = 2  # After a topic was denied.
 SCORE_SECONDS = 10  # Between state messages that differ only in score and category.
 STATES_PER_SECOND = 100  # Past 1,000 streams, this stretches the two times above.
 STABLE_SECONDS = 10
+RIVAL_SECONDS = 2 * Backoff.LONGEST  # A daemon with the same id would have been back by then.
+RIVAL_CUTS = 3
+REPEAT_SECONDS = 60  # For late subscribers, where the broker retains nothing.
 
 
 async def publish(daemon: Daemon, settings: BrokerSettings) -> None:
     """Stay connected until cancelled."""
     node, health, backoff = daemon.settings.node, daemon.broker, Backoff()
-    will = aiomqtt.Will(topics.status_topic(node), b"offline", qos=1, retain=True)
+    # With a fixed id, the broker ends a half-dead connection before its will can say "offline".
+    identifier = settings.identifier(node)
+    cut_short = 0  # Connections in a row that the broker accepted, and soon ended.
     while True:
         started = time.monotonic()
         try:
-            # With a fixed id, the broker ends a half-dead connection before its will can say "offline".
-            async with make_client(settings, StrictClient, identifier=f"vigild-{node}", will=will) as client:
-                health.connected, health.cause, health.problem = True, None, None
-                daemon.throttle.log(logging.INFO, "connected to the broker", broker=settings.address)
-                await Session(daemon, settings, cast(StrictClient, client)).run()
+            async with connected(settings, identifier, node) as client:
+                health.connected = True
+                if health.cause != "duplicate":
+                    health.cause = health.problem = None
+                limits = {"qos": client.qos, "retain": client.retains}
+                daemon.throttle.log(
+                    logging.INFO, "connected to the broker", broker=settings.address, **limits
+                )
+                await Session(daemon, settings, client).run()
         except (aiomqtt.MqttError, OSError) as error:
-            if health.connected and time.monotonic() - started > STABLE_SECONDS:
+            lasted = time.monotonic() - started
+            if health.connected and lasted > STABLE_SECONDS:
                 backoff.reset()
-            _report(daemon, cause_of(error), f"{settings.address}: {error}")
+            cut_short = cut_short + 1 if isinstance(error, LostError) and lasted < RIVAL_SECONDS else 0
+            cause, problem = cause_of(error), str(error)
+            if cut_short >= RIVAL_CUTS and cause != "duplicate":  # Many brokers do not say why.
+                cause = "duplicate"
+                problem = f"the broker keeps ending the connection. Probably {shared_identifier(identifier)}"
+            _report(daemon, cause, f"{settings.address}: {problem}")
         finally:
             health.connected = False
         await asyncio.sleep(backoff.pause())
@@ -75,6 +90,7 @@ class Session:
         self._in_flight: set[str] = set()
         self._denied: dict[str, float] = {}  # Topics, and when to try them again.
         self._shown: dict[str, Shown] = {}
+        self._started = time.monotonic()
 
     async def run(self) -> None:
         self._daemon.on_alert.append(self._wake)
@@ -125,16 +141,19 @@ class Session:
         return entry.stream not in self._in_flight and not self._held(self._alert_topic(entry))
 
     async def _send_alert(self, entry: Entry) -> None:
-        payload = entry.payload
+        topic, payload = self._alert_topic(entry), entry.payload
+        fitting = shortened(payload, self._client.room(topic))
         self._in_flight.add(entry.stream)
         # If a full outbox has merged another alert into this one meanwhile, it goes out again.
-        if await self._send(self._alert_topic(entry), payload, retain=False) and entry.payload is payload:
+        if await self._send(topic, fitting, retain=False) and entry.payload is payload:
             self._daemon.outbox.remove(entry)
         self._in_flight.remove(entry.stream)
 
     async def _send_states(self) -> None:
-        online = False
+        online, repeated = False, time.monotonic()
         while True:
+            if not self._client.retains and time.monotonic() - repeated > self._stretched(REPEAT_SECONDS):
+                online, repeated, self._shown = False, time.monotonic(), {}
             online = online or await self._send(topics.status_topic(self._node), b"online")
             async for name in paced(self._daemon.leftovers):
                 await self._clear(name)
@@ -149,6 +168,8 @@ class Session:
             self._wake()
             long_ago = time.monotonic() - self._stretched(SCORE_SECONDS)  # Nothing waits for these any more.
             self._denied = {topic: retry for topic, retry in self._denied.items() if retry > long_ago}
+        elif self._daemon.broker.cause == "duplicate" and time.monotonic() - self._started < RIVAL_SECONDS:
+            return
         elif self._daemon.broker.cause:
             self._daemon.broker.cause = self._daemon.broker.problem = None
             log.info("the broker accepts all topics again")
@@ -161,7 +182,7 @@ class Session:
     async def _show(self, stream: Stream) -> None:
         status, now = stream.detector.status(), time.monotonic()
         gist = hash(
-            (status.warming_up, status.label, status.incident, stream.severity, status.silenced_until)
+            (status.warming_up, status.label, stream.incident, stream.severity, stream.silenced_until)
         )
         messages = {}
         if shown := self._shown.get(stream.name):
@@ -179,7 +200,7 @@ class Session:
 
     async def _clear(self, name: str) -> None:
         self._shown.pop(name, None)
-        retained = [topics.stream_topic(self._node, name, "state"), *self._discovery(name)]
+        retained = [*self._discovery(name), topics.stream_topic(self._node, name, "state")]
         if all([await self._send(topic, b"") for topic in retained]):
             self._daemon.leftovers.discard(name)
             with suppress(SaveError):  # Clearing them again after a restart does no harm.

@@ -7,23 +7,26 @@ from collections.abc import Callable, Collection
 import msgspec
 
 from vigild.daemon.alerts import AlertQueue
+from vigild.daemon.bookmarks import Bookmarks
 from vigild.daemon.log import log
 from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
 from vigild.daemon.stream import Stream
 
 
 class Saver:
-    def __init__(self, store: Store, queues: dict[Queue, AlertQueue]) -> None:
+    def __init__(self, store: Store, queues: dict[Queue, AlertQueue], bookmarks: Bookmarks) -> None:
         self.problem: str | None = None
         self.failures = 0
         self.unsynced = False
         self._store = store
         self._queues = queues
+        self._bookmarks = bookmarks
         self._due: dict[str, Stream] = {}
 
     @property
     def behind(self) -> bool:
-        return bool(self.problem) or any(queue.changes for queue in self._queues.values())
+        alerts = any(queue.changes for queue in self._queues.values())
+        return bool(self.problem) or alerts or self._bookmarks.any_new()
 
     def begin(self, streams: Collection[Stream]) -> None:
         """Mark the file as a running daemon's, which reserves ids for every stream."""
@@ -45,7 +48,7 @@ class Saver:
                 _keep_ids_unique(stream)
 
     async def rest(self) -> None:
-        """Saves that can wait let a checkpoint finish, since only then does the write log start over."""
+        """Saves that can wait let a checkpoint finish first, since a commit would block until it has."""
         if (checkpoint := self._store.checkpoint) and not checkpoint.done():
             await asyncio.shield(asyncio.wrap_future(checkpoint))
 
@@ -59,12 +62,14 @@ class Saver:
     def commit(self, *streams: Stream, also: Callable[[Transaction], None] | None = None) -> None:
         """Write `streams` and all that is due, or raise SaveError."""
         due, self._due = self._due | {stream.name: stream for stream in streams}, {}
+        bookmarks = self._bookmarks.changes()
         try:
             with self._store.transaction() as transaction:
                 for stream in due.values():
                     transaction.save(stream.name, stream.detector, msgspec.msgpack.encode(stream.extras()))
                 for name, queue in self._queues.items():
                     transaction.update_alerts(name, queue.changes)
+                transaction.save_bookmarks(bookmarks)
                 if also:
                     also(transaction)
         except SaveError as error:
@@ -76,6 +81,7 @@ class Saver:
         if self.problem:
             log.info("saving works again")
         self.problem, self.unsynced = None, True
+        self._bookmarks.saved(bookmarks)
         for queue in self._queues.values():
             queue.saved()
         for stream in due.values():

@@ -16,7 +16,7 @@ from vigild.daemon.core import Daemon
 from vigild.daemon.http import serving_http
 from vigild.daemon.log import log, start_logging
 from vigild.daemon.store import Store
-from vigild.daemon.tasks import first_to_end
+from vigild.daemon.tasks import ThreadPerCall, first_to_end
 from vigild.daemon.upkeep import keep_up
 from vigild.daemon.workers import Workers
 from vigild.errors import UserError
@@ -35,6 +35,7 @@ def run(settings: Settings, sources: Sources | None = None, reread: Reader | Non
 
 async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader | None = None) -> None:
     """Run until SIGTERM or SIGINT. `sources` replace those of the same name, and SIGHUP calls `reread`."""
+    asyncio.get_running_loop().set_default_executor(ThreadPerCall())
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
@@ -47,6 +48,11 @@ async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader |
 
     async with serving_http(daemon), serving_commands(daemon):
         daemon.saver.begin(daemon.streams.values())
+        for name, problem in daemon.set_aside.items():
+            log.error("stream set aside", stream=name, error=problem)
+        for stream in daemon.streams.values():
+            if not stream.active:
+                daemon.let_go(stream)
         try:
             await workers.adjust()
             gc.freeze()  # A garbage collection that walks through all modules would delay alerts.

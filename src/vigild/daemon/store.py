@@ -33,6 +33,22 @@ class SaveError(UserError):
     pass
 
 
+class UnrestorableError(database.UnusableStateError):
+    """One stream cannot be restored, though the file is sound."""
+
+
+@contextmanager
+def restoring(name: str) -> Iterator[None]:
+    try:
+        yield
+    except database.UnusableStateError:
+        raise
+    except Exception as error:  # Stored values can fail in any way, and must cost only their own stream.
+        raise UnrestorableError(
+            f"{name!r} cannot be restored: {str(error) or type(error).__name__}"
+        ) from None
+
+
 class Store:
     """Holds the folder's lock until it is closed, and writes nothing before the first transaction.
 
@@ -51,7 +67,7 @@ class Store:
             except (OSError, sqlite3.Error) as error:
                 raise UserError(f"cannot open the state in {folder}: {_cause(error)}") from None
             with self._reading():
-                self._outdated = database.check(self._db, self.path) < database.VERSION
+                self._version = database.check(self._db, self.path)
                 [(unclean, self.node, self.publishing)] = self._db.execute("SELECT * FROM daemon")
             self._skip = RESERVE if unclean else 0
             self._exit = self._exit.pop_all()
@@ -94,7 +110,7 @@ class Store:
         """The stream's detector, or a new one if there is none."""
         rows = self._rows("SELECT name, digest, data FROM parts WHERE stream = ?", name)
         if rows:
-            with self._reading():
+            with restoring(name):
                 parts = {part: _inflated(digest, data) for part, digest, data in rows}
                 detector = Detector.restore(parts, frozen=frozen, **options)
         else:
@@ -105,7 +121,7 @@ class Store:
         rows = self._rows("SELECT digest, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)
         if not rows:
             raise UserError(f"there is no archive of {name!r}")
-        with self._reading():
+        with restoring(name):
             detector = Detector.restore(msgspec.msgpack.decode(_inflated(*rows[0])), **options)
         return self._advance(name, detector)
 
@@ -117,6 +133,21 @@ class Store:
     def extras(self, name: str) -> bytes | None:
         return next((data for (data,) in self._rows("SELECT extras FROM streams WHERE name = ?", name)), None)
 
+    def dormant(self, most: int) -> list[str]:
+        """The streams that were last archived for their silence, oldest first."""
+        rows = self._rows(
+            "SELECT name FROM archive JOIN streams ON name = stream "
+            "WHERE extras IS NOT NULL AND name NOT IN (SELECT stream FROM parts) "
+            "GROUP BY name ORDER BY max(id) DESC LIMIT ?",
+            most,
+        )
+        return [name for (name,) in reversed(rows)]
+
+    def bookmarks(self) -> dict[str, bytes]:
+        return (
+            dict(self._rows("SELECT * FROM bookmarks")) if self._version >= database.BOOKMARKS_SINCE else {}
+        )
+
     def alerts(self, queue: Queue) -> list[tuple[int, float, bytes]]:
         return self._rows(f"SELECT number, raised, message FROM {queue} ORDER BY number")
 
@@ -126,6 +157,8 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator["Transaction"]:
         """All or nothing. After a SaveError the store can still be read, and the next one tries afresh."""
+        if self.checkpoint:
+            self.checkpoint.result()
         try:
             if not self._writing:
                 self._reopen(writing=True)
@@ -140,22 +173,20 @@ class Store:
                     "UPDATE daemon SET running = ?, node = ?, publishing = ?",
                     (self.running, self.node, self.publishing),
                 )
-                if self._outdated:
-                    self._db.execute(f"PRAGMA user_version = {database.VERSION}")
+                if self._version < database.VERSION:
+                    database.upgrade(self._db, self._version)
                 yield (transaction := Transaction(self._db))
-            self._skip, self._outdated = 0, False
+            self._skip, self._version = 0, database.VERSION
         except sqlite3.Error as error:
             with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
                 self._reopen(writing=False)
             raise SaveError(f"cannot save to {self.path}: {error}") from None
         self._logged += COMMIT_BYTES + transaction.size
-        if self._logged > CHECKPOINT_BYTES and (not self.checkpoint or self.checkpoint.done()):
-            # It waits for the disk twice, which an alert must not.
+        if self._logged > CHECKPOINT_BYTES:
+            # It waits for the disk twice. Samples need not, nor the alert that was just committed.
             self._logged, self.checkpoint = 0, self._background.submit(database.checkpoint, self.path)
 
     def _reopen(self, *, writing: bool) -> None:
-        if self.checkpoint:
-            self.checkpoint.result()
         self._db.close()  # First, since closing a file drops every lock that this process has on it.
         self._writing = False
         self._db = (database.write if writing else database.read)(self.path)
@@ -165,8 +196,11 @@ class Store:
         with self.transaction() as transaction:
             transaction.save(name, detector)
 
-    def sync(self) -> None:
-        """Make all commits survive a power cut. This may run in any thread."""
+    def sync(self) -> Future[None]:
+        """Make all commits survive a power cut, in a thread that nothing but the disk can hold up."""
+        return self._background.submit(self._sync)
+
+    def _sync(self) -> None:
         with suppress(OSError):  # A failing disk shows in the next commit.
             sync(database.write_log(self.path))
 
@@ -199,8 +233,20 @@ class Transaction:
         self._db.executemany("DELETE FROM parts WHERE stream = ? AND name = ?", gone)
 
     def archive(self, name: str, detector: Detector) -> None:
-        parts = msgspec.msgpack.encode(detector.snapshot())
-        row = (name, sha256(parts).digest(), _deflated(parts))
+        self._archive(name, detector.snapshot())
+
+    def archive_stored(self, name: str) -> None:
+        """Archive a stream that cannot be restored, as it is. A later release may be able to."""
+        parts = {}
+        for part, data in self._db.execute("SELECT name, data FROM parts WHERE stream = ?", (name,)):
+            parts[part] = data
+            with suppress(zlib.error, TypeError):
+                parts[part] = zlib.decompress(data)
+        self._archive(name, parts)
+
+    def _archive(self, name: str, parts: Mapping[str, bytes]) -> None:
+        packed = msgspec.msgpack.encode(parts)
+        row = (name, sha256(packed).digest(), _deflated(packed))
         self._db.execute("INSERT INTO archive VALUES (NULL, ?, ?, ?)", row)
         self._db.execute(
             "DELETE FROM archive WHERE id IN "
@@ -208,9 +254,10 @@ class Transaction:
             (name, ARCHIVES),
         )
 
-    def remove(self, name: str, *, keep_ids: bool) -> None:
+    def remove(self, name: str, *, keep_ids: bool, keep_extras: bool = False) -> None:
         self._db.execute("DELETE FROM parts WHERE stream = ?", (name,))
-        self._db.execute("UPDATE streams SET extras = NULL WHERE name = ?", (name,))
+        if not keep_extras:
+            self._db.execute("UPDATE streams SET extras = NULL WHERE name = ?", (name,))
         if not keep_ids:
             self._db.execute(
                 "DELETE FROM streams WHERE name = ?1 AND name NOT IN (SELECT stream FROM archive)",
@@ -220,6 +267,9 @@ class Transaction:
     def mark_leftover(self, name: str, *, present: bool) -> None:
         add, delete = "INSERT OR IGNORE INTO leftovers VALUES (?)", "DELETE FROM leftovers WHERE stream = ?"
         self._db.execute(add if present else delete, (name,))
+
+    def save_bookmarks(self, bookmarks: Mapping[str, bytes]) -> None:
+        self._db.executemany("REPLACE INTO bookmarks VALUES (?, ?)", bookmarks.items())
 
     def update_alerts(self, queue: Queue, changes: Mapping[int, tuple[float, bytes] | None]) -> None:
         for number, row in changes.items():

@@ -2,14 +2,22 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
+from typing import TypeVar
 
 import msgspec
 
+from vigild.collectors.protocol import Sample
 from vigild.daemon.message import Message, worse
 from vigild.daemon.web.timeline import Timeline
+from vigild.daemon.zones import DeviceClock
 from vigild.detection.detector import Detector
-from vigild.detection.results import Severity, Status
+from vigild.detection.results import Alert, Severity, State, Status, Verdict
+
+StateT = TypeVar("StateT", bound=State)
+
+FADING = 0.97  # A score under this share of the one before is on its way down.
 
 
 class LastAlert(msgspec.Struct, gc=False):
@@ -30,26 +38,44 @@ class Extras(msgspec.Struct):
     notes: dict[str, str] = {}
     timeline: bytes | None = None
     warmup: int | timedelta | None = None  # For a command that has the state, but not the settings.
+    silenced_until: float | None = None
+    clock_offset: int | None = None
+    missing_since: float | msgspec.UnsetType | None = msgspec.UNSET  # Formats 1 and 2 lack it.
+    closed: int | None = None
+    reopened: int | None = None
 
 
 class Stream:
+    """The detector goes by the device's clock and by its own incident ids. Users are told ours.
+
+    The ids differ once the daemon has resolved an incident that the detector still holds open, as for
+    `relearn`. That one is `closed`. If it turns out to go on, it is `reopened` under a new id.
+    """
+
     __slots__ = (
         "active",
+        "clock",
+        "closed",
         "counts",
         "detector",
         "last_alert",
+        "missing_since",
         "name",
         "notes",
+        "reopened",
         "reserved_ids",
         "samples",
         "save_at",
         "seen",
+        "silenced_until",
         "timeline",
+        "unfading",
         "warmup",
         "warmup_step",
     )
 
     def __init__(self, name: str, detector: Detector, saved: Extras, *, active: bool) -> None:
+        status = detector.status()
         self.name = name
         self.detector = detector
         self.active = active  # Some table of the settings feeds it.
@@ -62,22 +88,119 @@ class Stream:
         self.save_at: float | None = None  # None while there is nothing to save.
         self.reserved_ids: tuple[int, int] | None = None
         self.warmup = saved.warmup
-        self.warmup_step = 0 if detector.status().warming_up else None  # Tenths that have been logged.
+        self.warmup_step = 0 if status.warming_up else None  # Tenths that have been logged.
+        self.clock = DeviceClock(saved.clock_offset)
+        self.closed, self.reopened = saved.closed, saved.reopened
+        self.unfading = 0  # Samples in a row that show that a closed incident goes on.
+        self.silenced_until = saved.silenced_until
+        self.missing_since: float | None = None  # From `no_data` until the next sample.
+        if saved.missing_since is not msgspec.UNSET:
+            self.missing_since = saved.missing_since
+        else:  # Older formats left both to the detector.
+            self.silenced_until = status.silenced_until
+            if status.incident and self.last_alert and self.last_alert.kind == "no_data":
+                self.missing_since = self.last_alert.raised
+        self.silence(self.silenced_until)
 
     @property
     def table(self) -> str:
         return table_of(self.name)
 
     @property
+    def incident(self) -> int | None:
+        """The open one."""
+        incident = self.detector.status().incident
+        return self.reopened if incident == self.closed else incident
+
+    @property
+    def withholding(self) -> bool:
+        """Whether the detector holds an incident open that users know as resolved."""
+        return self.closed is not None and self.reopened is None
+
+    @property
+    def clock_offset(self) -> int:
+        return self.clock.offset or 0
+
+    @property
     def severity(self) -> Severity | None:
         """That of the open incident."""
-        incident, last = self.detector.status().incident, self.last_alert
+        incident, last = self.incident, self.last_alert
         if incident is None:
             return None
         return last.severity if last and last.incident == incident else "warning"  # Opened in a replay.
 
     def extras(self) -> Extras:
-        return Extras(self.last_alert, self.notes, self.timeline.dump(), self.warmup)
+        return Extras(
+            self.last_alert,
+            self.notes,
+            self.timeline.dump(),
+            self.warmup,
+            self.silenced_until,
+            self.clock.offset,
+            self.missing_since,
+            self.closed,
+            self.reopened,
+        )
+
+    def observe(self, sample: Sample) -> Verdict:
+        now = time.time()
+        if self.silenced_until is not None:  # However wrong the device's clock is.
+            self.detector.silence(sample.time + self.silenced_until - now)
+        before = None if self.closed is None else self.detector.status().score
+        verdict = self.detector.observe(sample.values, sample.time)
+        if before is not None:  # The score of a fault that is over takes a while to fall.
+            self.unfading = self.unfading + 1 if verdict.score > max(1, FADING * before) else 0
+        self.samples += 1
+        self.missing_since = None
+        self.clock.follow(sample.time, now)
+        self.timeline.add(sample.time - (self.clock.offset or 0), verdict.category, verdict.score)
+        return verdict
+
+    def idle(self, seconds: float) -> tuple[Alert, ...]:
+        """Say that no sample has come for this long."""
+        if self.silenced_until is not None:
+            return ()
+        return self.detector.idle(seconds, time.time() + self.clock_offset)
+
+    def silence(self, until: float | None) -> None:
+        """Until a time by our clock. None ends the silence."""
+        self.silenced_until = until if until and until > time.time() else None
+        self.detector.silence(self.silenced_until and self.silenced_until + self.clock_offset)
+
+    def with_true_times(self, states: Iterable[StateT]) -> list[StateT]:
+        offset = self.clock_offset
+        return [
+            msgspec.structs.replace(
+                each, first_seen=each.first_seen - offset, last_seen=each.last_seen - offset
+            )
+            for each in states
+        ]
+
+    def close_incident(self) -> None:
+        """Whatever the detector holds open now counts as resolved."""
+        self.closed, self.reopened, self.unfading = self.detector.status().incident, None, 0
+
+    def detector_incident(self, incident: int | None) -> int | None:
+        """The detector's id for an incident that a user names."""
+        return self.closed if incident is not None and incident == self.reopened else incident
+
+    def as_told(self, alerts: Iterable[Alert]) -> list[Alert]:
+        """The detector's alerts, with our times and ids."""
+        told = []
+        for alert in alerts:
+            incident = alert.incident
+            if self.withholding and incident == self.closed:
+                if alert.kind == "resolved":
+                    self.closed = None
+                    continue
+                next_category, self.reopened = self.detector.next_ids
+                self.detector.advance_ids(next_category, self.reopened + 1)
+            if self.reopened and incident == self.closed:
+                incident = self.reopened
+            told.append(
+                msgspec.structs.replace(alert, incident=incident, time=alert.time - self.clock_offset)
+            )
+        return told
 
     def note_warmup(self, warmup: int | timedelta | None) -> None:
         if warmup != self.warmup and self.warmup_step is not None:
@@ -88,6 +211,8 @@ class Stream:
         self.counts[message.kind] += 1
         if message.kind == "resolved":
             return
+        if message.kind == "no_data" and self.missing_since is None:
+            self.missing_since = time.time() - (time.monotonic() - self.seen)
         severity = message.severity
         label = message.label or (message.diagnosis.name if message.diagnosis else None)
         feature = message.features[0].name if message.features else None

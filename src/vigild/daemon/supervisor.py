@@ -7,17 +7,20 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from vigild.collectors.protocol import MAX_NAME, Sample, Source
+from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import TABLE_REASONS, CollectorHealth
 from vigild.daemon.log import log
+from vigild.daemon.reopening import reopen_if_unfamiliar
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
 
 LATEST_TIME = 2.0**33
 HUNG_INTERVALS = 5
 HUNG_SECONDS = 15
+EMPTY_INTERVALS = 3
+EMPTY_SECONDS = 10
 STABLE_SECONDS = 10
 SAVE_SECONDS = 900
 
@@ -30,8 +33,11 @@ class Supervisor:
         self.settings = daemon.settings.streams[name]
         self.node = daemon.settings.node
         barren = all(stream.table != name for stream in daemon.streams.values())
-        self.health = CollectorHealth(self.settings.source, barren)
+        self.bookmark = daemon.bookmarks.of(name)
         self._daemon = daemon
+        interval = getattr(self.settings, "interval", None)
+        self._interval = interval if isinstance(interval, float) else None  # Of a source that polls.
+        self.health = CollectorHealth(self.settings.source, barren, self._patience(barren))
         self._source = source
         self._brokers_used: set[BrokerSettings | None] = set()
 
@@ -45,6 +51,12 @@ class Supervisor:
         table = self._daemon.settings.streams.get(self.name)
         same = table is not None and table.without_detection() == self.settings.without_detection()
         return not same or bool(self._brokers_used - {self._daemon.settings.mqtt})
+
+    def _patience(self, barren: bool) -> float:
+        """Senders may be slow, so once a source that listens has streams, their `no_data` speaks first."""
+        if self._interval or barren:
+            return max(EMPTY_SECONDS, EMPTY_INTERVALS * (self._interval or 0))
+        return self._daemon.settings.limits.expire_after
 
     def alive(self) -> None:
         self.health.heard = monotonic()
@@ -70,8 +82,7 @@ class Supervisor:
         pass
 
     def recall(self, stream: str) -> dict[str, str] | None:
-        known = self._daemon.streams.get(stream)
-        return known.notes if known else None
+        return self._daemon.notes(stream)
 
     def remember(self, stream: str, notes: dict[str, str]) -> None:
         if known := self._daemon.streams.get(stream):
@@ -96,8 +107,7 @@ class Supervisor:
     async def _attempt(self) -> str | None:
         """Collect until something goes wrong, and say what."""
         # Only a source that polls owes a sign of life.
-        interval = getattr(self.settings, "interval", None)
-        patience = max(HUNG_SECONDS, HUNG_INTERVALS * interval) if isinstance(interval, float) else None
+        patience = self._interval and max(HUNG_SECONDS, HUNG_INTERVALS * self._interval)
         task = asyncio.create_task(self._collect())
         try:
             while True:
@@ -133,14 +143,18 @@ class Supervisor:
         stream = self._daemon.streams.get(sample.stream) or self._discover(sample.stream)
         if stream is None:
             return None
+        offset = stream.clock.offset
         try:
-            verdict = stream.detector.observe(sample.values, sample.time)
+            verdict = stream.observe(sample)
         except (ValueError, TypeError) as error:
-            reason = "too_many_features" if "features" in str(error) else "malformed"
+            reason = "too_many_features" if len(sample.values) > MAX_FEATURES else "malformed"
             return self.dropped(reason, str(error), stream.name)
-        stream.samples += 1
-        stream.seen = self.health.heard
-        stream.timeline.add(sample.time, verdict.category, verdict.score)
+        stream.seen = self.health.yielded = self.health.heard
+        if stream.clock.offset != offset and stream.clock.offset:
+            hours = stream.clock.offset / 3600
+            self._log(
+                logging.WARNING, "a clock is off; alerts get the true time", stream=stream.name, hours=hours
+            )
         if stream.save_at is None:
             # A share that differs by name keeps thousands of streams from falling due together.
             stream.save_at = stream.seen + SAVE_SECONDS * (1 + hash(stream.name) % 333 / 1000)
@@ -148,6 +162,8 @@ class Supervisor:
             self._follow_warmup(stream)
         if verdict.alerts:
             self._daemon.raise_alerts(stream, verdict.alerts)
+        if stream.withholding:
+            reopen_if_unfamiliar(self._daemon, stream, verdict, sample.time)
         return None
 
     def _discover(self, name: str) -> Stream | None:
@@ -156,11 +172,13 @@ class Supervisor:
             self.dropped("too_large", f"a stream's name may have {MAX_NAME} characters", name)
         elif table_of(name) != self.name:
             self.dropped("malformed", f"a stream must be called {self.name} or {self.name}/...", name)
+        elif name in self._daemon.set_aside:
+            self.dropped("set_aside", self._daemon.set_aside[name], name)
         elif len(self._daemon.streams) >= limit and name != self.name:
             self.dropped("too_many_streams", f"limits.streams is {limit}", name)
         else:
             self._log(logging.INFO, "new stream", stream=name)
-            self.health.barren = False
+            self.health.barren, self.health.patience = False, self._patience(barren=False)
             return self._daemon.add_stream(name)
         return None
 

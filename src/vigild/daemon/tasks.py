@@ -2,8 +2,10 @@
 
 import asyncio
 import random
+import threading
 import time
-from collections.abc import AsyncIterator, Coroutine, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -47,6 +49,26 @@ async def first_to_end(*jobs: Coroutine[Any, Any, Any]) -> None:
     finally:
         await stop(*tasks)
     done.pop().result()
+
+
+class ThreadPerCall(ThreadPoolExecutor):
+    """Runs the loop's blocking calls. A name lookup can hang for a minute and cannot be cancelled.
+
+    In a pool, a few of them would hold up every other call, and the end of the process too.
+    """
+
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
+        future: Future[T] = Future()
+
+        def call() -> None:
+            try:
+                future.set_result(function(*arguments, **options))
+            except BaseException as error:
+                future.set_exception(error)
+
+        future.set_running_or_notify_cancel()
+        threading.Thread(target=call, daemon=True).start()
+        return future
 
 
 class Backoff:

@@ -7,20 +7,24 @@ import msgspec
 
 from vigild.daemon.stream import Stream, state_name
 
-# Home Assistant's component and settings for each entity of a stream.
+# Home Assistant's component and settings for each entity of a stream. The templates must bear the empty
+# message that clears the state: it can arrive before Home Assistant has removed the entity.
 ENTITIES: dict[str, tuple[str, dict[str, object]]] = {
-    "state": ("sensor", {"value_template": "{{ value_json.state }}"}),
+    "state": ("sensor", {"value_template": "{{ value_json.state if value else None }}"}),
     "score": (
         "sensor",
         {
-            "value_template": "{{ value_json.score }}",
+            "value_template": "{{ value_json.score if value else None }}",
             "state_class": "measurement",
             "suggested_display_precision": 2,
         },
     ),
     "problem": (
         "binary_sensor",
-        {"value_template": "{{ 'ON' if value_json.problem else 'OFF' }}", "device_class": "problem"},
+        {
+            "value_template": "{{ 'ON' if value and value_json.problem else 'OFF' }}",
+            "device_class": "problem",
+        },
     ),
 }
 
@@ -43,11 +47,11 @@ def state_message(node: str, stream: Stream) -> bytes:
             "category": status.category,
             "label": status.label,
             "score": round(status.score, 3),
-            "problem": status.incident is not None,
-            "incident": status.incident,
+            "problem": stream.incident is not None,
+            "incident": stream.incident,
             "severity": stream.severity,
             "warming_up": status.warming_up,
-            "silenced": status.silenced_until is not None,
+            "silenced": stream.silenced_until is not None,
         }
     )
 

@@ -1,11 +1,13 @@
 """The round that visits every stream each second: silence, expiry, saving, and then the watchdog."""
 
 import asyncio
+import logging
 import time
 from contextlib import suppress
 
 from vigild.daemon import systemd
-from vigild.daemon.core import Daemon
+from vigild.daemon.core import Daemon, Fate
+from vigild.daemon.reopening import reopen_if_silent
 from vigild.daemon.store import SaveError
 from vigild.daemon.stream import Stream
 from vigild.daemon.tasks import paced
@@ -32,25 +34,42 @@ async def keep_up(daemon: Daemon) -> None:
                 _visit(daemon, stream)
         if daemon.saver.unsynced:
             daemon.saver.unsynced = False
-            await asyncio.to_thread(daemon.store.sync)
+            await asyncio.wrap_future(daemon.store.sync())
         systemd.notify("WATCHDOG=1")
 
 
 def _visit(daemon: Daemon, stream: Stream) -> None:
-    now, wall = time.monotonic(), time.time()
-    until = stream.detector.status().silenced_until
-    if until is not None and until < wall:  # The stream's own clock may lag.
-        stream.detector.silence(None)
+    now = time.monotonic()
+    if stream.silenced_until is not None and stream.silenced_until < time.time():
+        stream.silence(None)
         stream.save_at = now
     if stream.save_at is not None and stream.save_at <= now and not daemon.saver.problem:
         daemon.saver.save(stream)
     idle = now - stream.seen
-    if idle < ROUND or not stream.active:
+    if idle < ROUND:
         return
-    collector = daemon.collectors.get(stream.table)
-    if alerts := stream.detector.idle(collector.silence(stream.seen, now) if collector else idle, wall):
-        daemon.raise_alerts(stream, alerts)
-    stillborn = stream.warmup_step is not None and stream.name != stream.table
-    if stillborn and idle > daemon.settings.limits.expire_after and not daemon.saver.problem:
+    if stream.active:
+        collector = daemon.collectors.get(stream.table)
+        silence = collector.silence(stream.seen, now) if collector else idle
+        if alerts := stream.idle(silence):
+            daemon.raise_alerts(stream, alerts)
+        if stream.withholding:
+            reopen_if_silent(daemon, stream, silence)
+    if stream.name != stream.table and not daemon.saver.problem and (fate := _fate(daemon, stream, idle)):
         with suppress(SaveError):
-            daemon.remove(stream, archive=False)
+            daemon.remove(stream, fate)
+            daemon.throttle.log(logging.INFO, "silent stream expired", stream=stream.name, fate=fate)
+
+
+def _fate(daemon: Daemon, stream: Stream, idle: float) -> Fate | None:
+    """What becomes of a discovered stream that is long silent, so that it keeps no new device out."""
+    limit = daemon.settings.limits.expire_after
+    if not stream.active:
+        return "dormant" if idle > limit else None
+    if stream.warmup_step is not None:
+        return "forgotten" if idle > limit else None
+    # Its `no_data` comes first. And while the collector is down, nobody knows whether the device is.
+    collector = daemon.collectors.get(stream.table)
+    if stream.missing_since is None or not (collector and collector.up):
+        return None
+    return "dormant" if time.time() - stream.missing_since > limit else None

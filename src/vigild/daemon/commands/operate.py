@@ -33,11 +33,12 @@ def _health(daemon: Daemon) -> dict[str, Any]:
         "state_file": str(daemon.store.path),
         "state_problem": daemon.saver.problem,
         "settings_problem": daemon.settings_problem,
+        "set_aside": daemon.set_aside,
         "broker": broker
         and {"address": broker.address, **_fields(daemon.broker, "connected", "cause", "problem")},
         "outbox": {"alerts": len(daemon.outbox), "oldest_age": round(daemon.outbox.oldest_age(), 1)},
         "collectors": [
-            {"name": name, **_fields(health, "source", "up", "finished", "problem", "failures")}
+            {"name": name, **_fields(health, "source", "up", "finished", "empty", "problem", "failures")}
             for name, health in daemon.collectors.items()
         ],
     }
@@ -50,13 +51,14 @@ def _fields(source: object, *names: str) -> dict[str, Any]:
 def _describe(stream: Stream) -> dict[str, Any]:
     status = stream.detector.status()
     own = {"name": stream.name, "active": stream.active, "state": state_name(status)}
-    return own | msgspec.structs.asdict(status) | {"severity": stream.severity}
+    told = _fields(stream, "incident", "severity", "silenced_until", "clock_offset")
+    return own | msgspec.structs.asdict(status) | told
 
 
 def silence(daemon: Daemon, stream: str, seconds: float | None) -> dict[str, Any]:
     found = daemon.stream(stream)
     until = None if seconds is None else time.time() + seconds
-    found.detector.silence(until)
+    found.silence(until)
     daemon.save(found)
     return {"stream": found.name, "silenced_until": until}
 
@@ -75,7 +77,11 @@ async def save(daemon: Daemon) -> int:
 def relearn(daemon: Daemon, stream: str, undo: bool) -> dict[str, Any]:
     options = daemon.options.get(table_of(stream), {})
     detector = daemon.store.load_archived(stream, **options) if undo else Detector(**options)
-    if undo and stream not in daemon.streams:
+    if stream in daemon.set_aside:
+        archived = 0
+        daemon.give_up(stream)
+        daemon.save(daemon.add_stream(stream, detector if undo else None))
+    elif undo and stream not in daemon.streams:
         archived = 0
         daemon.save(daemon.add_stream(stream, detector))
     else:
@@ -86,6 +92,9 @@ def relearn(daemon: Daemon, stream: str, undo: bool) -> dict[str, Any]:
 
 
 def retire(daemon: Daemon, stream: str) -> dict[str, Any]:
+    if stream in daemon.set_aside:
+        daemon.give_up(stream)
+        return {"stream": stream, "archived_categories": 0}
     found = daemon.stream(stream)
-    daemon.remove(found, archive=True)
+    daemon.remove(found, "retired")
     return {"stream": stream, "archived_categories": found.detector.status().categories}

@@ -29,6 +29,12 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
+def check_host(request: Request, listen_host: str) -> None:
+    """A name that is not loopback's, on a loopback listener, has been rebound."""
+    if is_loopback(listen_host) and not is_loopback(_hostname(request.headers.get("host", ""))):
+        raise HTTPException(403, "This page answers only to localhost and loopback addresses.")
+
+
 class Guard:
     """The token is new at each start, so one lured from a browser while the port was free opens nothing."""
 
@@ -59,11 +65,6 @@ class Guard:
     def may_read(self, request: Request) -> bool:
         proxied = any(name in request.headers for name in PROXY_HEADERS)
         return (self._local and not proxied) or self.has_token(request)
-
-    def check_host(self, request: Request) -> None:
-        """A name that is not loopback's, on a loopback listener, has been rebound."""
-        if self._local and not is_loopback(_hostname(request.headers.get("host", ""))):
-            raise HTTPException(403, "This page answers only to localhost and loopback addresses.")
 
     def check_access(self, request: Request) -> None:
         changes = request.method not in ("GET", "HEAD")

@@ -16,7 +16,7 @@ from vigild.daemon.core import Daemon
 from vigild.daemon.message import SEVERITIES, Message
 from vigild.daemon.tasks import paced
 from vigild.daemon.web.assets import page
-from vigild.daemon.web.guard import CHALLENGE, Guard
+from vigild.daemon.web.guard import CHALLENGE, Guard, check_host
 from vigild.daemon.web.incidents import Incidents
 from vigild.daemon.web.statemap import StateMap, lay_out
 from vigild.daemon.web.views import StreamView
@@ -82,7 +82,7 @@ class Explorer:
         async def endpoint(request: Request) -> Response:
             self._guard.save_token()
             try:
-                self._guard.check_host(request)
+                check_host(request, self._daemon.settings.http.host)
                 if path.startswith("/api/"):
                     self._guard.check_access(request)
                 response = await answer(request)
@@ -127,6 +127,10 @@ class Explorer:
         async for message in paced(self._daemon.history.of(stream.name, last=MAX_ALERTS)):
             incidents.add(_alert(message), 1 + message.merged)
         view = StreamView.of(stream.name, stream.detector, stream.timeline.tracks(), incidents.newest_first())
+        view.status = msgspec.structs.replace(
+            view.status, incident=stream.incident, silenced_until=stream.silenced_until
+        )
+        view.states = stream.with_true_times(view.states)
         # Laid out anew only when the states change, or the map would move under the pointer.
         key = (stream.name, hash(tuple((state.category, state.label) for state in view.states)))
         if key not in self._maps:
