@@ -8,7 +8,7 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models import common as style
 from grafana_foundation_sdk.models import dashboard as model
 
-from grafana.panels import SOURCE, graph, listing, number, thresholds, timeline, variable, words
+from grafana.panels import LEAST_STEP, SOURCE, graph, listing, number, thresholds, timeline, variable, words
 
 FOLDER = Path(__file__).with_name("dashboards")
 
@@ -96,7 +96,7 @@ def fleet() -> dashboard.Dashboard:
 def stream() -> dashboard.Dashboard:
     def annotation(name: str, expression: str, colour: str) -> dashboard.AnnotationQuery:
         marks = dashboard.AnnotationQuery().name(name).datasource(SOURCE).icon_color(colour)
-        return marks.expr(expression).step("$__interval")
+        return marks.expr(expression).step(LEAST_STEP)  # Before 2025, Grafana takes no variable here.
 
     def now(metric: str) -> str:
         return f"max({metric}{{{STREAM}}})"

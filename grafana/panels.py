@@ -18,10 +18,14 @@ from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 Panel = TypeVar("Panel", stat.Panel, statetimeline.Panel, table.Panel, timeseries.Panel)
 
 SOURCE = style.DataSourceRef(type_val="prometheus", uid="${datasource}")
+# The longest scrape interval that the manual allows. A shorter step would leave gaps between scrapes.
+LEAST_STEP = "1m"
 
 
 def query(expression: str, legend: str = "") -> prometheus.Dataquery:
-    return prometheus.Dataquery().datasource(SOURCE).expr(expression).legend_format(legend)
+    return (
+        prometheus.Dataquery().datasource(SOURCE).expr(expression).legend_format(legend).interval(LEAST_STEP)
+    )
 
 
 def place(panel: Panel, title: str, target: prometheus.Dataquery, width: int, height: int) -> Panel:

@@ -65,6 +65,20 @@ tests:
       - {<<: *pages, eval_time: 40m}
       - {eval_time: 50m, alertname: VigildIncident}
 
+  - name: a silence stops the page, across a restart too, and its end brings it back
+    interval: 1m
+    input_series:
+      - {series: *severity, values: 0x9 3x9 stale _ 3x20}
+      - {series: *critical, values: 0x9 1x9 stale _ 0x20}
+      - {series: *fault, values: _x10 590x9 stale _ 590x20}
+      - {series: 'vigild_silenced{instance="web1", stream="host"}', values: 0x10 1x8 stale _ 1x7 0x10}
+    alert_rule_test:
+      - *pages
+      - {eval_time: 11m, alertname: VigildIncident}
+      - {eval_time: 21m, alertname: VigildIncident}
+      - {eval_time: 28m, alertname: VigildIncident}
+      - {<<: *pages, eval_time: 31m}
+
   - name: a restart fires nothing
     interval: 1m
     input_series:
@@ -104,6 +118,8 @@ tests:
     interval: 1m
     input_series:
       - {series: vigild_collector_up, values: 0x10}
+      - {series: vigild_collector_empty, values: 1x70}
+      - {series: vigild_streams_set_aside, values: 1x10}
       - {series: vigild_state_writable, values: 0x10}
       - {series: vigild_settings_ok, values: 0x10}
       - {series: 'vigild_overflow_total{queue="outbox", action="dropped"}', values: 0+1x10}
@@ -116,3 +132,7 @@ tests:
           - {labels: '{alertname="VigildCannotSave"}', value: 1}
           - {labels: '{alertname="VigildCollectorDown"}', value: 1}
           - {labels: '{alertname="VigildNotScraped"}', value: 1}
+          - {labels: '{alertname="VigildStreamSetAside"}', value: 1}
+      - eval_time: 65m
+        expr: count(ALERTS{alertstate="firing", alertname="VigildCollectorEmpty"})
+        exp_samples: [{labels: "{}", value: 1}]

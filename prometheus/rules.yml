@@ -14,8 +14,9 @@ groups:
       # because a change of Prometheus labels would ring the pager again for the same incident.
       - alert: VigildIncident
         expr: |
-          max_over_time(vigild_incident_severity[5m]) == 3
-          or ignoring (severity) vigild:recent_incident{severity="critical"}
+          (max_over_time(vigild_incident_severity[5m]) == 3
+          or ignoring (severity) vigild:recent_incident{severity="critical"})
+          unless ignoring (severity) last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: critical}
         annotations: &latest_alert
           summary: >-
@@ -27,17 +28,19 @@ groups:
 
       - alert: VigildIncident
         expr: |
-          max_over_time(vigild_incident_severity[5m]) == 2
-          or ignoring (severity) vigild:recent_incident{severity="warning"}
+          (max_over_time(vigild_incident_severity[5m]) == 2
+          or ignoring (severity) vigild:recent_incident{severity="warning"})
+          unless ignoring (severity) last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: warning}
         annotations: *latest_alert
 
       - alert: VigildNewCategory
         expr: |
-          increase(vigild_new_categories_total[5m]) > 0
+          (increase(vigild_new_categories_total[5m]) > 0
           or group without (kind, severity, label, feature) (
             time() - last_over_time(vigild_last_alert_timestamp_seconds{kind="new_category"}[5m]) < 300
-          )
+          ))
+          unless last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: info}
         annotations: *latest_alert
 
@@ -75,6 +78,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Collector {{ $labels.collector }} on {{ $labels.instance }} is failing. See vigild status."
+
+      - alert: VigildCollectorEmpty
+        expr: vigild_collector_empty == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Collector {{ $labels.collector }} on {{ $labels.instance }} gives no samples. See vigild check."
+
+      - alert: VigildStreamSetAside
+        expr: vigild_streams_set_aside > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "vigild on {{ $labels.instance }} cannot restore a stream, and does not watch it. See vigild status."
 
       - alert: VigildCannotSave
         expr: vigild_state_writable == 0

@@ -22,6 +22,12 @@ def agent(tmp_path_factory):
         rouser old priv
         createUser strong SHA-512 correct-horse AES-256
         rouser strong priv
+        createUser aes256 SHA correct-horse AES-256 correct-horse
+        rouser aes256 priv
+        createUser aes192c SHA correct-horse AES192C correct-horse
+        rouser aes192c priv
+        createUser aes256c SHA correct-horse AES256C correct-horse
+        rouser aes256c priv
     """
     with snmpd(tmp_path_factory.mktemp("snmpd"), settings) as port:
         yield port

@@ -1,12 +1,19 @@
 """Scraping node_exporter, and asking Prometheus."""
 
 import asyncio
+import json
 import threading
+import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.collectors.support import NOW, collecting, opened, survey, table, until
+from tests.servers import free_port, running, wait_for
 from vigild.collectors import promql, web
 from vigild.collectors.prometheus import parse_page
 from vigild.collectors.readings import BadInputError
@@ -37,12 +44,28 @@ async def first(settings):
         return await anext(samples)
 
 
+@contextmanager
+def answering(body, required=None):
+    """The URL of a server that gives one answer, if the request has the `required` headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            admitted = all(self.headers[name] == value for name, value in (required or {}).items())
+            self.send_response(200 if admitted else 401)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+
+
 def test_a_page_gives_gauges_and_rates_and_a_bad_line_costs_only_itself():
     polls = Polls(table("prometheus", url="http://a"), context := survey())
-    for time, total in [(NOW, 10), (NOW + 5, 20)]:
+    for moment, total in [(NOW, 10), (NOW + 5, 20)]:
         parsed = list(parse_page(PAGE.format(total=total), "s", ()))
         points = [point for point in parsed if not isinstance(point, BadInputError)]
-        (sample,) = polls.samples(points, time)
+        (sample,) = polls.samples(points, moment)
     assert sample.values == {
         r'jobs_total_rate{host="x",queue="a \"b\", c}"}': 2,
         "wait_seconds_count_rate": 2,
@@ -52,6 +75,52 @@ def test_a_page_gives_gauges_and_rates_and_a_bad_line_costs_only_itself():
     }
     assert len(parsed) - len(points) == 1
     assert context.drops == {"not_finite": 2}
+
+
+def test_names_are_kept_and_quoted_names_and_exemplars_parse():
+    page = """
+        # TYPE "http.requests" counter
+        {"http.requests", "größe"="x"} 1
+        # TYPE bytes gauge
+        # TYPE bytes_total counter
+        bytes 2
+        bytes_total 3 # {trace_id="a b"} 0.5 1790000000.5
+        # TYPE jobs counter
+        jobs_total{tag="# {}"} 4 1790000000 # {trace_id="c"} 1
+    """
+    assert [point[1:] for point in parse_page(page, "s", ())] == [
+        ('http.requests{größe="x"}', 1, "counter"),
+        ("bytes", 2, "gauge"),
+        ("bytes_total", 3, "counter"),
+        ('jobs_total{tag="# {}"}', 4, "counter"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("declared", "value", "kind"),
+    [
+        ("gauge", 1.7e9, "a clock"),
+        ("untyped", 1.7e12, "a clock"),
+        ("gauge", 12, "gauge"),
+        ("untyped", 4000, None),
+        ("counter", 1.7e9, "counter"),
+    ],
+)
+def test_only_a_time_of_creation_is_a_clock(declared, value, kind):
+    [point] = parse_page(f"# TYPE threads_created {declared}\nthreads_created {value}", "s", ())
+    assert point[3] == kind
+
+
+@given(st.lists(st.sampled_from(["a", " ", "{", "}", '"', "=", ",", "\\", "#", "# TYPE ", "1", "9" * 400])))
+def test_no_line_costs_another(pieces):
+    assert list(parse_page("".join(pieces) + "\nlast 1", "s", ()))[-1][:3] == ("s", "last", 1)
+
+
+async def test_a_page_or_a_query_without_series_is_a_failure(exporter, server):
+    with pytest.raises(ConnectionError, match="no series"):
+        await first(table("prometheus", url=exporter, include=["absent"]))
+    with pytest.raises(ConnectionError, match="no series"):
+        await first(asking(server, queries={"q": "absent_series"}))
 
 
 def test_an_overlong_line_is_refused():
@@ -95,17 +164,10 @@ async def test_an_answer_past_the_limit_is_refused(exporter, monkeypatch):
     [(["token_file"], "Bearer sesame"), (["username", "password_file"], "Basic bWU6c2VzYW1l")],
 )
 async def test_credentials_come_from_files(tmp_path, keys, header):
-    class Guarded(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if self.headers["Authorization"] == header else 401)
-            self.end_headers()
-            self.wfile.write(b"open 1\n")
-
     (tmp_path / "secret").write_text("sesame\n")
     keys = {key: "me" if key == "username" else str(tmp_path / "secret") for key in keys}
-    with HTTPServer(("127.0.0.1", 0), Guarded) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        sample = await first(table("prometheus", url=f"http://127.0.0.1:{server.server_port}", **keys))
+    with answering("open 1\n", {"Authorization": header}) as url:
+        sample = await first(table("prometheus", url=url, **keys))
     assert sample.values == {"open": 1}
 
 
@@ -152,3 +214,51 @@ def test_series_that_would_share_a_name_are_counted(server, past):
     query = 'vector(1) or label_replace(vector(2), "job", "other", "", "")'
     list(promql.history(asking(server, queries={"q": query}), context := survey(), past, past))
     assert context.drops == {"repeated": 1}
+
+
+async def test_a_scalar_is_a_feature(server):
+    assert (await first(asking(server, queries={"q": "1 + 2"}))).values == {"q": 3}
+
+
+def answer(**further):
+    data = {"resultType": "vector", "result": [{"metric": {}, "value": [NOW, "5"]}]}
+    return json.dumps({"status": "success", "data": data, **further})
+
+
+@pytest.mark.parametrize("mark", [{"isPartial": True}, {"warnings": ["store 2 is down"]}])
+def test_a_partial_answer_is_not_learned(mark):
+    with answering(answer(**mark)) as url, pytest.raises(ConnectionError, match="partial"):
+        asyncio.run(first(asking(url)))
+    with answering(answer(**mark)) as url, pytest.raises(UserError, match="partial"):
+        list(promql.history(asking(url), survey(), NOW, NOW))
+
+
+async def test_a_tenants_header_is_sent_and_a_remark_on_the_query_is_no_gap():
+    tenant, remark = {"X-Scope-OrgID": "plant"}, "PromQL info: metric might not be a counter"
+    with answering(answer(isPartial=False, warnings=[remark]), tenant) as url:
+        assert (await first(asking(url, headers=tenant))).values == {"depth": 5}
+
+
+@pytest.mark.parametrize(
+    "headers", [{"authorization": "sesame"}, {"X-Key": "sesame\r\nA: b"}, {"a b": "sesame"}]
+)
+def test_a_bad_header_is_refused_without_being_repeated(headers):
+    with pytest.raises(ValueError, match="header") as raised:
+        asking("http://127.0.0.1", headers=headers)
+    assert "sesame" not in str(raised.value)
+
+
+def test_victoria_metrics_gives_polls_and_history_at_the_default_interval(tmp_path):
+    port, now = free_port(), int(time.time())
+    url, start = f"http://127.0.0.1:{port}", now - 7207
+    command = "victoria-metrics", f"-httpListenAddr=127.0.0.1:{port}", f"-storageDataPath={tmp_path}"
+    with running(*command, "-loggerLevel=ERROR", port=port), httpx.Client(trust_env=False) as client:
+        lines = "".join(f'depth{{instance="a"}} 4 {moment}000\n' for moment in range(start, now, 15))
+        client.post(f"{url}/api/v1/import/prometheus", content=lines).raise_for_status()
+        client.get(f"{url}/internal/force_flush")
+        wait_for(lambda: client.get(f"{url}/api/v1/query?query=depth&nocache=1").json()["data"]["result"])
+        settings = asking(url, queries={"depth": "depth"})
+        live = asyncio.run(asyncio.wait_for(first(settings), 10))
+        history = list(promql.history(settings, survey(), start, start + 6000))
+    assert (live.stream, live.values) == ("s/a", {"depth": 4})
+    assert [sample.time - start for sample in history] == list(range(0, 6001, 15))

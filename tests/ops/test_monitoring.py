@@ -127,3 +127,10 @@ def test_every_dashboard_query_returns_data(site):
                 assert series["result"], expression
                 for label in re.findall(r"{{(\w+)}}", json.dumps(target)):
                     assert label in series["result"][0]["metric"], expression
+
+
+def test_no_step_is_a_variable_or_shorter_than_the_longest_scrape_interval():
+    for text in render().values():
+        dashboard = json.loads(text)
+        steps = [target["interval"] for panel in dashboard["panels"] for target in panel["targets"]]
+        assert {*steps, *(each["step"] for each in dashboard["annotations"].get("list", []))} == {"1m"}

@@ -6,4 +6,4 @@ datasources:
     access: proxy
     url: http://127.0.0.1:9090
     jsonData:
-      timeInterval: 15s # The scrape interval.
+      timeInterval: 60s # The longest scrape interval that vigild's rules allow.

@@ -21,6 +21,9 @@ COUNTERS = {
     "rx_drops": (f"{IF}.13",),
     "tx_drops": (f"{IF}.19",),
 }
+TRAFFIC = [
+    oid for feature, oids in COUNTERS.items() if feature.endswith(("bytes", "packets")) for oid in oids
+]
 WRAP = 2**32
 
 
@@ -47,14 +50,16 @@ def port_names(table: Table) -> dict[str, str]:
 
 class Ports:
     def __init__(self) -> None:
-        self._rates: dict[tuple[str, str, Any], Rates] = {}
+        self._rates: dict[tuple[object, ...], Rates] = {}
 
     def features(self, table: Table, names: dict[str, str]) -> dict[str, dict[str, float]]:
         """The features of the named rows, by name."""
         ports, kept = {}, {}
         for row, name in names.items():
-            # A port that moved, or whose counters were cleared, starts again.
-            key = (name, row, table[CLEARED].rows.get(row))
+            # A port that moved, or whose counters were cleared, starts again. So does one whose traffic
+            # leaves or returns to zero: agents give zeros for counters that they have not fetched yet.
+            zeros = [oid for oid in TRAFFIC if oid in table and table[oid].rows.get(row) == 0]
+            key = (name, row, table[CLEARED].rows.get(row), *zeros)
             rates = kept[key] = self._rates.get(key) or Rates()
             ports[name] = _port(table, row, rates)
         self._rates = kept

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Iterator
-from typing import Annotated, Literal
+from typing import Annotated
 
 import httpx
 import msgspec
@@ -33,26 +33,50 @@ class PromQLSettings(WebSettings, kw_only=True, frozen=True):
 class _Series(msgspec.Struct):
     metric: dict[str, str]
     values: list[tuple[float, str]] = []
+    value: tuple[float, str] | None = None
 
 
-class _Data(msgspec.Struct, rename="camel"):
-    result_type: Literal["matrix"]
+class _Matrix(msgspec.Struct, tag_field="resultType", tag="matrix"):
     result: list[_Series]
 
 
-class _Answer(msgspec.Struct):
-    data: _Data
+class _Vector(_Matrix, tag="vector"):
+    pass
+
+
+class _Scalar(msgspec.Struct, tag_field="resultType", tag="scalar"):
+    result: tuple[float, str]
+
+
+class _Answer(msgspec.Struct, rename="camel"):
+    data: _Matrix | _Vector | _Scalar
+    warnings: list[str] | None = None
+    is_partial: bool = False
+
+    def series(self) -> list[_Series]:
+        return [_Series({}, value=self.data.result)] if isinstance(self.data, _Scalar) else self.data.result
+
+    def gap(self) -> str | None:
+        """Why data may be missing. Remarks on the query itself come as warnings too, and are marked."""
+        warnings = [warning for warning in self.warnings or () if not warning.startswith("PromQL ")]
+        return "; ".join(warnings)[:300] or ("some of its stores did not answer" if self.is_partial else None)
 
 
 async def collect(settings: PromQLSettings, context: Context) -> AsyncGenerator[Sample, None]:
     polls = Polls(settings, context)
     async with web_client(settings, context.name) as client:
         async for _ in ticks(settings.interval):
-            page = await _page(client, settings, context.name, time.time(), 1, TIMEOUT)
+            now = time.time()
+            # Not a range of one step: VictoriaMetrics leaves the last 30 seconds out of a range.
+            found = await _ask(client, settings, context.name, "query", {"time": f"{now:.3f}"}, TIMEOUT)
+            points: list[Point] = [
+                (stream, name, values[-1][1], GAUGE) for stream, name, values in found if values
+            ]
+            if not points:
+                raise WebError(settings, "the queries match no series")
             context.alive()
-            for moment, points in page.items():
-                for sample in polls.samples(points, moment):
-                    yield sample
+            for sample in polls.samples(points, now):
+                yield sample
 
 
 def history(settings: PromQLSettings, context: Context, start: float, end: float) -> Iterator[Sample]:
@@ -69,7 +93,7 @@ def history(settings: PromQLSettings, context: Context, start: float, end: float
             while done < total:
                 steps, first = min(steps, total - done), start + done * settings.interval
                 try:
-                    page = runner.run(_page(client, settings, context.name, first, steps, HISTORY_TIMEOUT))
+                    page = runner.run(_page(client, settings, context.name, first, steps))
                 except WebError as error:
                     if steps == 1 or error.status not in TOO_MUCH:
                         raise UserError(str(error)) from error
@@ -85,28 +109,46 @@ def history(settings: PromQLSettings, context: Context, start: float, end: float
 
 
 async def _page(
-    client: httpx.AsyncClient, settings: PromQLSettings, table: str, start: float, steps: int, limit: float
+    client: httpx.AsyncClient, settings: PromQLSettings, table: str, start: float, steps: int
 ) -> dict[float, list[Point]]:
-    """Every query's points by time. A poll is a range of one step, so that it cannot differ from history."""
+    """Every query's points by time."""
     step = float(settings.interval)
     span = {"start": f"{start:.3f}", "end": f"{start + (steps - 0.5) * step:.3f}", "step": f"{step:.3f}"}
-    url = httpx.URL(settings.url)
-    url = url.copy_with(path=url.path.rstrip("/") + "/api/v1/query_range")
+    span["nocache"] = "1"  # Or VictoriaMetrics moves the steps to suit its cache, and pages would overlap.
     page: dict[float, list[Point]] = defaultdict(list)
+    for stream, name, values in await _ask(client, settings, table, "query_range", span, HISTORY_TIMEOUT):
+        for moment, value in values:
+            page[moment].append((stream, name, value, GAUGE))
+    return page
+
+
+async def _ask(
+    client: httpx.AsyncClient,
+    settings: PromQLSettings,
+    table: str,
+    endpoint: str,
+    when: dict[str, str],
+    limit: float,
+) -> list[tuple[str, str, list[tuple[float, str]]]]:
+    """Each series of every query: its stream, its name, and its values with their times."""
+    url = httpx.URL(settings.url)
+    url = url.copy_with(path=f"{url.path.rstrip('/')}/api/v1/{endpoint}")
+    found = []
     for key, query in settings.queries.items():
-        request = client.build_request("GET", url.copy_merge_params(span | {"query": query}))
+        request = client.build_request("GET", url.copy_merge_params(when | {"query": query}))
         try:
             answer = msgspec.json.decode(await fetch(client, request, settings, limit), type=_Answer)
         except msgspec.DecodeError as error:
             raise WebError(settings, f"this is not the answer of a Prometheus server: {error}") from None
+        if gap := answer.gap():  # A sum over half the data would be learned as a fall.
+            raise WebError(settings, f"the answer to {key} is partial, and was left out: {gap}")
         # These labels seldom tell series apart, and would be in every name.
         needless = {"job", "__name__"} - {*settings.by} - ({"__name__"} if "__name__" in query else set())
-        for series in answer.data.result:
+        for series in answer.series():
             labels = {label: value for label, value in series.metric.items() if label not in needless}
-            stream, name = series_names(table, key, labels, settings.by)
-            for moment, value in series.values:
-                page[moment].append((stream, name, value, GAUGE))
-    return page
+            values = [series.value] if series.value else series.values
+            found.append((*series_names(table, key, labels, settings.by), values))
+    return found
 
 
 source = Source(PromQLSettings, collect)

@@ -4,16 +4,17 @@ import asyncio
 import re
 import socket
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from gufo import snmp
 from gufo.snmp.aio import SnmpSession
+from gufo.snmp.user import KeyExpansion
 
 from vigild.collectors import ports
+from vigild.collectors.agent import UPTIME, Agent, StatusError, field_value
 from vigild.collectors.fields import rate_name
 from vigild.collectors.kinds import GAUGE, FieldSettings, matcher
 from vigild.collectors.protocol import Context, Sample, Source
@@ -23,9 +24,6 @@ from vigild.collectors.ticker import ticks
 from vigild.config.secrets import read_secret
 from vigild.config.stream import Duration
 
-UPTIME = "1.3.6.1.2.1.1.3.0"
-MAX_ROWS = 10_000
-TRIES = 3
 TIMEOUT = 1.5
 AUTH = {
     "md5": snmp.Md5Key,
@@ -36,8 +34,6 @@ AUTH = {
     "sha512": snmp.Sha512Key,
 }
 PRIVACY = {"des": snmp.DesKey, "aes": snmp.Aes128Key, "aes192": snmp.Aes192Key, "aes256": snmp.Aes256Key}
-
-T = TypeVar("T")
 
 
 class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
@@ -51,7 +47,7 @@ class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
     username: str | None = None
     auth: Literal["md5", "sha", "sha224", "sha256", "sha384", "sha512"] = "sha"
     password_file: Path | None = None
-    privacy: Literal["none", "des", "aes", "aes192", "aes256"] = "aes"
+    privacy: Literal["none", "des", "aes", "aes192", "aes256", "aes192c", "aes256c"] = "aes"
     privacy_password_file: Path | None = None
 
     def __post_init__(self) -> None:
@@ -68,40 +64,56 @@ class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
 
 
 class Device:
-    def __init__(self, session: SnmpSession, settings: SnmpSettings, context: Context) -> None:
-        self._session = session
+    def __init__(self, agent: Agent, settings: SnmpSettings, context: Context) -> None:
+        self._agent = agent
         self._settings = settings
         self._context = context
         self._wanted, self._counter = matcher(settings.interfaces), matcher(settings.counters)
         self._uptime = 0
+        self._rows: list[str] = []  # Of the ports, at the last poll.
+        self._problems: list[str] = []  # Of the present poll, as is the next.
+        self._counted = False
         self._restart()
 
     def _restart(self) -> None:
         self._ports = ports.Ports()
-        self._rates = {key: Rates() for key in self._settings.oids}
+        self._rates: dict[str, Rates] = {}
 
     async def poll(self) -> list[Point]:
-        await _retried(self._session.refresh)
-        uptime = (await self._get(UPTIME)).rows.get("")
+        """What can be read is given, and the rest counted. It fails if that is nothing."""
+        self._problems, self._counted = [], False
+        await self._agent.refresh()
+        uptime = await self._get(UPTIME)
         if isinstance(uptime, int):
             if uptime < self._uptime:
                 self._restart()
             self._uptime = uptime
         points = await self._interfaces() if self._settings.interfaces else []
-        return points + await self._further()
+        for key, oid in self._settings.oids.items():
+            points += await self._further(key, oid.lstrip("."))
+        if not points and not self._counted:  # A counter's first reading gives no point.
+            raise ConnectionError("; ".join(self._problems[:2]) or "nothing matches interfaces or oids")
+        for problem in self._problems:
+            self._context.dropped("malformed", problem)
+        return points
 
     async def _interfaces(self) -> list[Point]:
-        columns = (ports.NAME, ports.DESCRIPTION, ports.STATUS, ports.SPEED, ports.CLEARED)
-        table = {oid: await self._walk(oid) for oid in columns}
+        try:
+            table = await self._port_list()
+        except StatusError as error:  # With half a list, ports would go missing or change their names.
+            self._problems.append(str(error))
+            return []
         device, names = self._context.name, {}
         for row, name in ports.port_names(table).items():
             if self._wanted(name):
                 names[row] = name
             else:
                 self._context.ignored(device, name, "not in interfaces")
+        for oid in ports.SPEED, ports.CLEARED:
+            table[oid] = await self._walk(oid, names)
         for oids in ports.COUNTERS.values():
             for oid in oids:
-                table[oid] = await self._walk(oid)
+                table[oid] = await self._walk(oid, names)
                 if names.keys() <= table[oid].rows.keys():
                     break
         apart = self._settings.per == "port"
@@ -111,48 +123,49 @@ class Device:
             for name, value in features.items()
         ]
 
-    async def _further(self) -> list[Point]:
+    async def _port_list(self) -> ports.Table:
+        table = {ports.STATUS: await self._agent.walk(ports.STATUS, self._rows or ["1"])}
+        for oid in ports.DESCRIPTION, ports.NAME:
+            table[oid] = await self._agent.walk(oid, table[ports.STATUS].rows or ["1"])
+        self._rows = list(table[ports.DESCRIPTION].rows | table[ports.NAME].rows)
+        if not self._rows:
+            self._problems.append(
+                "the agent shows no interfaces: add IF-MIB to its view, or set interfaces = []"
+            )
+        return table
+
+    async def _further(self, key: str, oid: str) -> list[Point]:
         """An OID is one value, or else the column or subtree below it."""
-        device, points = self._context.name, list[Point]()
-        for key, text in self._settings.oids.items():
-            column = await self._get(oid := text.lstrip("."))
-            if not column.rows:
-                column = await self._walk(oid)
-            if not column.rows:
-                self._context.ignored(device, key, "the device has no such OID")
-            values = {f"{key}.{row}" if row else key: value for row, value in column.rows.items()}
-            if counter := self._counter(key):
-                totals = {name: value for name, value in values.items() if isinstance(value, int)}
-                rates = self._rates[key].update(totals, column.time, ports.WRAP)
-                values = {rate_name(name): rate for name, rate in rates.items()}
-            for name, value in values.items():
-                sent = value.decode("latin-1") if isinstance(value, bytes) else value
-                points.append((device, name, sent, GAUGE if counter else None))
-        return points
+        device, single = self._context.name, await self._get(oid)
+        column = await self._walk(oid) if single is None else ports.Column({"": single}, time.monotonic())
+        if not column.rows:
+            self._context.ignored(device, key, "the device has no such OID")
+            return []
+        values = {f"{key}.{row}" if row else key: field_value(value) for row, value in column.rows.items()}
+        if not self._counter(key):
+            return [(device, name, value, None) for name, value in values.items()]
+        # An agent's first zero may only mean that it has not fetched the counter yet.
+        first, self._counted = key not in self._rates, True
+        totals = {name: n for name, n in values.items() if isinstance(n, int | float) and (n or not first)}
+        rates = self._rates.setdefault(key, Rates()).update(totals, column.time, ports.WRAP)
+        return [(device, rate_name(name), rate, GAUGE) for name, rate in rates.items()]
 
-    async def _get(self, oid: str) -> ports.Column:
-        found = await _retried(lambda: self._session.get_many([oid]))
-        return ports.Column({"": found[oid]} if oid in found else {}, time.monotonic())
+    async def _get(self, oid: str) -> Any:
+        try:
+            return await self._agent.get(oid)
+        except StatusError as error:
+            self._problems.append(str(error))
+            return None
 
-    async def _walk(self, oid: str) -> ports.Column:
-        async def rows() -> dict[str, Any]:
-            found, count = {}, 0
-            async for name, value in self._session.getbulk(oid):
-                found[name[len(oid) + 1 :]] = value
-                if (count := count + 1) > MAX_ROWS:
-                    raise ValueError(f"{oid} has more than {MAX_ROWS:,} rows")
-            return found
-
-        column = ports.Column(await _retried(rows), time.monotonic())
-        self._context.alive()
+    async def _walk(self, oid: str, expected: Iterable[str] = ()) -> ports.Column:
+        try:
+            column = await self._agent.walk(oid, expected)
+        except StatusError as error:
+            self._problems.append(str(error))
+            return ports.Column({}, time.monotonic())
+        if column.rows:  # A large device takes long, but is not hung.
+            self._context.alive()
         return column
-
-
-async def _retried(request: Callable[[], Awaitable[T]]) -> T:
-    for _ in range(TRIES - 1):
-        with suppress(TimeoutError):
-            return await request()
-    return await request()
 
 
 def _credentials(settings: SnmpSettings, table: str) -> dict[str, Any]:
@@ -162,12 +175,15 @@ def _credentials(settings: SnmpSettings, table: str) -> dict[str, Any]:
     if not password:
         raise ValueError("SNMP v3 needs a password: set password_file")
     privacy = read_secret(settings.privacy_password_file, f"{table}-privacy-password") or password
-    cipher = PRIVACY.get(settings.privacy)
+    cipher = PRIVACY.get(settings.privacy.removesuffix("c"))
     auth_key, privacy_key = (
         AUTH[settings.auth](password.encode()),
         cipher(privacy.encode()) if cipher else None,
     )
-    return {"user": snmp.User(settings.username, auth_key=auth_key, priv_key=privacy_key)}
+    # There are two ways to stretch a short key for AES-192 and 256, and Cisco has the other.
+    expansion = KeyExpansion.Cisco if settings.privacy.endswith("c") else KeyExpansion.Blumenthal
+    user = snmp.User(settings.username, auth_key=auth_key, priv_key=privacy_key, key_expansion=expansion)
+    return {"user": user}
 
 
 async def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
@@ -180,7 +196,7 @@ async def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sa
         # Agents listen on IPv4 far more often, and UDP gives no quick way to try both.
         address = str(min(found)[4][0])
         device = Device(
-            SnmpSession(address, settings.port, timeout=TIMEOUT, **credentials), settings, context
+            Agent(SnmpSession(address, settings.port, timeout=TIMEOUT, **credentials)), settings, context
         )
         async for _ in ticks(settings.interval):
             points = await device.poll()

@@ -1,11 +1,13 @@
 """HTTP for the two Prometheus sources."""
 
 import asyncio
+import re
 import ssl
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
+import msgspec
 
 from vigild.collectors.kinds import FieldSettings
 from vigild.config.secrets import read_secret
@@ -21,6 +23,7 @@ class WebSettings(FieldSettings, kw_only=True, frozen=True):
     password_file: Path | None = None
     token_file: Path | None = None
     ca_file: Path | None = None
+    headers: dict[str, str] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -31,6 +34,19 @@ class WebSettings(FieldSettings, kw_only=True, frozen=True):
             raise ValueError('write url like "http://host:9100/metrics"')
         if self.password_file and not self.username:
             raise ValueError("password_file needs username")
+        for name, value in self.headers.items():
+            if name.lower() == "authorization":
+                raise ValueError(
+                    "a secret does not belong in headers: set token_file, or username and password_file"
+                )
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or not _is_plain(value):
+                raise ValueError(
+                    f"the header {name!r} must be one line of plain ASCII, without spaces around it"
+                )
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable() and text == text.strip()
 
 
 class WebError(ConnectionError):
@@ -44,12 +60,12 @@ class WebError(ConnectionError):
 def web_client(settings: WebSettings, table: str) -> httpx.AsyncClient:
     password = read_secret(settings.password_file, f"{table}-password")
     token = read_secret(settings.token_file, f"{table}-token")
-    if token and not (token.isascii() and token.isprintable() and token == token.strip()):
+    if token and not _is_plain(token):
         # The HTTP library's own complaint would quote it.
         raise ValueError("the token must be one line of plain ASCII, without spaces around it")
     return httpx.AsyncClient(
         auth=(settings.username, password or "") if settings.username else None,
-        headers={"Authorization": f"Bearer {token}"} if token else None,
+        headers=settings.headers | ({"Authorization": f"Bearer {token}"} if token else {}),
         verify=ssl.create_default_context(cafile=settings.ca_file),
         follow_redirects=True,
         trust_env=False,
