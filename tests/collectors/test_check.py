@@ -22,14 +22,16 @@ def check(folder, settings, *arguments, **options):
 
 
 def test_it_prints_what_is_learned_and_why_the_rest_is_not(tmp_path):
-    lines = '{"rpm": 900, "hum": 3, "mode": "eco", "seq": 1, "\\u001b[2J": 1}\nnonsense\n{"rpm": 950}'
+    lines = '{"rpm": 900, "hum": 3, "mode": "eco", "note": "hi", "seq": 1, "\\u001b[2J": 1}\n'
+    lines += 'nonsense\n{"rpm": 950}'
     result = check(tmp_path, '[streams.fan]\nsource = "pipe"\nignore = ["h*"]', "--wait=60", input=lines)
     assert result.returncode == 0, result.stderr
-    assert result.stdout.splitlines()[:6] == [
+    assert result.stdout.splitlines()[:7] == [
         "fan (pipe): ok",
         "  stream fan, samples: 2",
-        "    learns: rpm=950",
-        "    ignores (text): mode",
+        "    learns: rpm=950, mode=eco=1",
+        "    states: mode",
+        "    ignores (text): note",
         "    ignores (a sequence number): seq",
         "    ignores (in ignore): hum",
     ]

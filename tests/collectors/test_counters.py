@@ -122,3 +122,50 @@ async def test_ticks_keep_their_phase_and_skip_what_was_missed(monkeypatch):
         clock[0] += work
     await ticks.aclose()
     assert seen == [100, 110, 120, 150]
+
+
+def rates(home, totals, name="energy"):
+    return [home.values({name: total, "steady": 1}).get(f"{name}_rate") for total in totals]
+
+
+def test_a_total_that_stands_still_is_a_gauge_and_shows_its_fall(home):
+    values = [home.values({"peers_total": peers, "steady": 1}) for peers in [8] * 50 + [0, 0, 8]]
+    assert [v["peers_total"] for v in values[-5:]] == [8, 8, 0, 0, 8]
+    assert not any("peers_total_rate" in v for v in values)
+
+
+def test_a_total_that_stood_still_becomes_a_rate_once_it_counts_even_after_a_restart(home):
+    assert learned(home, [8] * 50, "jobs_total") == {"jobs_total"}
+    assert learned(Home(home.context), range(8, 16), "jobs_total") == {"jobs_total_rate"}
+
+
+@pytest.mark.parametrize(("name", "total"), [("errors_total", 0), ("ENERGY.Total", 5), ("Today", 5)])
+def test_an_idle_meter_or_a_total_of_zero_is_a_rate_of_zero(home, name, total):
+    assert rates(home, [total] * 200, name)[1:] == [0] * 199
+
+
+@pytest.mark.parametrize("wrong", [[0], [0, 0], [1200], [65535]])
+def test_a_misread_total_gives_no_spike(home, wrong):
+    totals = list(range(5000, 5400, 20))
+    totals[10 : 10 + len(wrong)] = wrong
+    found = rates(home, totals)
+    assert max(filter(None, found)) == found[-1] == 2
+
+
+def test_a_true_leap_shows_one_reading_later(home):
+    assert rates(home, [0, 10, 20, 1020, 2020, 3020]) == [None, 1, 1, None, 100, 100]
+
+
+def test_an_unnamed_counter_is_found_although_it_resets_every_day(home):
+    day = [0] * 40 + growing(100, 0)
+    assert learned(home, day * 7) == {"x_rate"}
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_swapped_messages_leave_a_counter_a_counter(home, timed):
+    messages = [{"energy": 10 * i, "steady": 1} | ({"ts": NOW + 10 * i} if timed else {}) for i in range(400)]
+    for i in range(5, 399, 3):
+        messages[i], messages[i + 1] = messages[i + 1], messages[i]
+    values = [home.values(message) for message in messages]
+    assert not any("energy" in v for v in values)
+    assert not timed or {v["energy_rate"] for v in values[1:]} == {1}

@@ -99,7 +99,7 @@ def test_esphome_topics_join_by_device():
     ]:
         assert home.send(topic, payload, after=0.01) == []
     assert summary(home.wait(1)) == [
-        ("s/greenhouse", {"soil": 31.5, "switch/mister": 1}),
+        ("s/greenhouse", {"soil": 31.5, "switch/mister": 1, "mode=Vent open": 1}),
         ("s/shed", {"lux": 880}),
     ]
     assert not home.context.drops

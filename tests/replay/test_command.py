@@ -1,10 +1,13 @@
+import json
 import os
 import pty
 import subprocess
 import tracemalloc
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 
@@ -197,10 +200,10 @@ def test_options_say_which_columns_are_counters_and_gauges(replay):
     columns = replay.upset()
     name = replay.write("a.csv", time=columns["time"], rev=columns["b"], litres=columns["a"].cumsum())
     replay(name)
-    assert replay.summary["streams"][0]["features"] == ["litres"]
+    assert replay.summary["streams"][0]["features"] == ["litres_rate"]
     assert "'rev' is an id, so it is left out" in replay.summary["notes"][0]
-    replay(name, "--counter", "lit*", "--gauge", "rev")
-    assert replay.summary["streams"][0]["features"] == ["rev", "litres_rate"]
+    replay(name, "--gauge", "lit*", "--counter", "rev")
+    assert replay.summary["streams"][0]["features"] == ["litres", "rev_rate"]
 
 
 def test_settings_come_from_the_config_and_options_win(replay):
@@ -259,3 +262,21 @@ def test_a_wrong_call_names_its_cause_and_writes_nothing(replay, arguments, caus
     with pytest.raises(UserError, match=cause):
         replay(*arguments)
     assert [path.name for path in replay.folder.iterdir()] == ["a.csv"]
+
+
+def test_alerts_are_written_whole_and_in_the_order_of_the_rows(replay):
+    names = [replay.write(f"{seed}.csv", **replay.upset(seed=seed)) for seed in range(2)]
+    rows = replay(*names, "--alerts", "alerts.jsonl")
+    alerts = [json.loads(line) for line in Path("alerts.jsonl").read_text().splitlines()]
+    shown = [(row["stream"], row["alert"], int(row["incident"])) for row in rows if row["alert"]]
+    assert [(alert["stream"], alert["kind"], alert["incident"]) for alert in alerts] == shown
+    assert alerts[0]["features"][0]["name"] == "a"
+    jsonschema.validate(alerts[0], json.loads((files("vigild.daemon") / "alert.schema.json").read_text()))
+
+
+def test_taught_rows_are_marked_and_counted_apart(replay):
+    name = replay.write("a.csv", **replay.upset(), state=[""] * 600 + ["leak"] * 30 + [""] * 270)
+    rows = replay(name, "--label-column", "state")
+    [stream] = replay.summary["streams"]
+    assert [i for i, row in enumerate(rows) if row["taught"] == "true"] == list(range(600, 630))
+    assert (stream["taught_samples"], stream["taught_pages"]) == (30, 1)

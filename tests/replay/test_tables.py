@@ -317,7 +317,7 @@ REFUSED = {
     "line 302: .*quotes": "a,b\n" + "1,2\n" * 300 + '3,"',
     "no column holds numbers to": "time\n2024-01-02\n",
     "in another order": CLEAN + text(header=["timestamp", "users", "load"]),
-    "mixes the units kB and MB": column("900 kB", "1.2 MB"),
+    "mixes the units kB and W": column("900 kB", "1.2 W"),
     "--encoding cp1252": "°C\n1\n".encode("cp1252"),
     "name its --encoding": CLEAN.encode("utf-16-le"),
     "ended before": gzip.compress(CLEAN.encode(), mtime=0)[:-20],
@@ -371,3 +371,67 @@ def test_any_text_is_read_or_refused(tmp_path_factory, content):
     for batch in batches:
         assert batch.values.shape == (len(batch.stamps), len(batch.names))
         assert batch.times is None or np.isfinite(batch.times).all()
+
+
+@pytest.mark.parametrize("names", [range(1, 7), "abcdef"])
+def test_row_names_without_a_heading_shift_no_column(read, names):
+    table = read(text([[f'"{name}"', *row] for name, row in zip(names, ROWS, strict=True)]))
+    assert (table.times, table.values) == (TIMES, VALUES)
+
+
+def test_times_as_row_names_shift_no_column(read):
+    table = read(text(header=HEADER[1:]))
+    assert (table.times, table.values) == (TIMES, VALUES)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [(("900 W", "1.5 kW"), [900, 1500]), (("2 KiB", "1 MiB"), [2, 1024]), (("30 s", "2 min"), [30, 120])],
+)
+def test_a_column_is_converted_to_its_first_unit(read, cells, values):
+    assert read(column(*cells)).values == {"x": values}
+
+
+@pytest.mark.parametrize(
+    ("spelling", "form"),
+    [
+        ("%b %e %T", None),
+        ("%d-%m %T", None),
+        ("%m/%d %H:%M", None),
+        ("%d.%m. %T", None),
+        ("%T %d~%m", "%T %d~%m"),
+    ],
+)
+def test_times_without_a_year_are_in_the_past_and_run_on_over_new_year(read, small_blocks, spelling, form):
+    moments = [datetime(2022, 12, 28) + timedelta(hours=i) for i in range(300)]
+    table = read(
+        text([[moment.strftime(spelling), "1"] for moment in moments], ["time", "x"]), time_format=form
+    )
+    assert set(np.diff(table.times)) == {3600}
+    assert 0 < time.time() - table.times[0] < 372 * 86400
+
+
+def test_a_leap_day_without_a_year_is_in_a_leap_year(read):
+    table = read("time,x\nFeb 28 10:00:00,1\nFeb 29 10:00:00,1\nMar  1 10:00:00,1\n")
+    assert list(np.diff(table.times)) == [86400] * 2
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_unix_times_are_found_under_any_name(read, unit):
+    rows = [[*row[1:], f"{t * unit:.0f}"] for t, row in zip(TIMES, ROWS, strict=True)]
+    table = read(text(rows, [*HEADER[1:], "Messpunkt"]))
+    assert (table.times, table.values) == (TIMES, VALUES)
+
+
+def test_a_large_counter_is_not_the_time(read):
+    assert read("bytes\n1500000000\n1500400000\n1500950000\n1501200000\n").times is None
+
+
+def test_a_very_long_cell_is_read(read):
+    rows = [[*row, "x" * 200_000 * (i == 2)] for i, row in enumerate(ROWS)]
+    assert read(text(rows, [*HEADER, "note"])).values == VALUES
+
+
+def test_a_bare_nan_in_json_is_missing(read):
+    table = read('{"a": 1, "b": nan}\n{"a": -inf, "b": 2}\n')
+    np.testing.assert_equal(table.values, {"a": [1, NAN], "b": [NAN, 2]})

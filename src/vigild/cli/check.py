@@ -11,9 +11,11 @@ from cyclopts import Parameter, validators
 
 from vigild.cli.findings import BrokerReport, Dropped, Report, SourceReport, StreamReport, lines
 from vigild.cli.output import print_json
-from vigild.collectors.kinds import matcher
+from vigild.collectors.fields import rate_name
+from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, matcher
 from vigild.collectors.registry import find_source
 from vigild.collectors.survey import Survey
+from vigild.collectors.words import words_key
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.daemon.settings import detector_options, load_settings
@@ -84,11 +86,17 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
 
     for stream, unused in survey.unused.items():
         report = streams[stream]
-        report.ignored = {field: why for field, why in unused.items() if field not in report.features}
+        unlearned = {field: why for field, why in unused.items() if field not in report.features}
+        report.fields = {field: why for field, why in unused.items() if why in (AS_RATE, AS_STATE)}
+        report.ignored = {field: why for field, why in unlearned.items() if why != AS_STATE}
     ignored = matcher(table.ignore)
     for report in streams.values():
         report.ignored |= {feature: "in ignore" for feature in report.features if ignored(feature)}
         report.features = {key: value for key, value in report.features.items() if key not in report.ignored}
+        rates = {rate_name(field) for field, why in report.fields.items() if why == AS_RATE}
+        states = tuple(words_key(field) for field, why in report.fields.items() if why == AS_STATE)
+        gauges = [name for name in report.features if name not in rates and not name.startswith(states)]
+        report.fields = dict.fromkeys(gauges, GAUGE) | report.fields | report.ignored
     dropped = {reason: Dropped(count, survey.examples[reason]) for reason, count in survey.drops.items()}
     return SourceReport(table.source, problem, dict(sorted(streams.items())), dropped)
 

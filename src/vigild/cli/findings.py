@@ -7,15 +7,20 @@ from textwrap import fill, indent
 import msgspec
 
 from vigild.cli.output import printable
+from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, UNDECIDED
 
 SHOWN_STREAMS = 20
 SHOWN_NAMES = 12
+TITLES = {AS_RATE: "counters", AS_STATE: "states", UNDECIDED: "totals that have not moved yet"}
 
 
 class StreamReport(msgspec.Struct):
+    """`fields` says of every field what it was taken for."""
+
     samples: int = 0
     features: dict[str, float] = msgspec.field(default_factory=dict)
     ignored: dict[str, str] = msgspec.field(default_factory=dict)
+    fields: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class Dropped(msgspec.Struct):
@@ -55,10 +60,10 @@ def lines(report: Report, wait: float) -> Iterable[str]:
             )
             if found.features:
                 yield _listing("learns", (f"{key}={value:.6g}" for key, value in found.features.items()), 100)
-            for why in dict.fromkeys(found.ignored.values()):
-                fields = Counter(key.partition("{")[0] for key, its in found.ignored.items() if its == why)
+            for why in dict.fromkeys(why for why in found.fields.values() if why != GAUGE):
+                fields = Counter(key.partition("{")[0] for key, its in found.fields.items() if its == why)
                 names = (key if count == 1 else f"{key} ({count} series)" for key, count in fields.items())
-                yield _listing(f"ignores ({why})", names, SHOWN_NAMES)
+                yield _listing(TITLES.get(why, f"ignores ({why})"), names, SHOWN_NAMES)
         if len(ranked) > SHOWN_STREAMS:
             yield f"  and {len(ranked) - SHOWN_STREAMS:,} more streams, which --json lists"
         for reason, dropped in source.dropped.items():

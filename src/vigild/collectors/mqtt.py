@@ -2,20 +2,25 @@
 
 import time
 from collections.abc import AsyncGenerator, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import aiomqtt
 
 from vigild.collectors.frames import Message
 from vigild.collectors.inbox import open_inbox
 from vigild.collectors.messages import MessageSettings, Sampler
-from vigild.collectors.payloads import BARE, parse
+from vigild.collectors.payloads import BARE, parse_message
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.collectors.readings import BadInputError, is_missing
-from vigild.collectors.topics import Route, Router
+from vigild.collectors.topics import Router
 from vigild.config.broker import BrokerSettings
 from vigild.config.stream import Duration
 
+if TYPE_CHECKING:
+    from vigild.collectors.sparkplug import Sparkplug
+
+SPARKPLUG = "spBv1.0/"
 PRESENCE = frozenset([b"online", b"offline", b"Online", b"Offline"])
 MAX_TOPIC = 1000
 WAIT = 0.25
@@ -76,9 +81,12 @@ class Sensors:
         if route.ignored or (len(payload) < 8 and payload in PRESENCE):
             context.ignored(context.name, topic, route.ignored or "not data")
             return
-        for reading in parse(payload, now):
+        if topic.startswith(SPARKPLUG):
+            yield from self._sparkplug.samples(topic, payload, now, retained)
+            return
+        for reading in parse_message(payload, now):
             if isinstance(reading, BadInputError):
-                self._refuse(topic, route, payload, reading)
+                context.dropped(reading.reason, f"{topic}: {reading}", route.stream)
             elif self._join:
                 yield from take(context.name, reading, now, retained, topic.removesuffix("/state"))
             elif BARE not in reading.fields:
@@ -91,11 +99,11 @@ class Sensors:
             elif not is_missing(reading.fields[BARE]):
                 context.dropped("malformed", f"{topic}: a bare value among objects", route.stream)
 
-    def _refuse(self, topic: str, route: Route, payload: bytes, error: BadInputError) -> None:
-        if topic.endswith("/state") and payload[:1].isalnum() and route.stream not in self._sampler.streams:
-            self._context.ignored(route.group, route.feature, "text")
-        else:
-            self._context.dropped(error.reason, f"{topic}: {error}", route.stream)
+    @cached_property
+    def _sparkplug(self) -> "Sparkplug":
+        from vigild.collectors.sparkplug import Sparkplug  # Few daemons need protocol buffers.
+
+        return Sparkplug(self._sampler, self._context)
 
 
 async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sample, None]:

@@ -1,16 +1,22 @@
 """From the bytes of a message or a line to readings."""
 
 import json
+import re
 
 import msgspec
 
+from vigild.collectors.flat import MAX_DEPTH, MAX_ITEMS
 from vigild.collectors.influx import parse_line
 from vigild.collectors.readings import BadInputError, Reading, as_number, is_missing
-from vigild.collectors.shapes import MAX_DEPTH, MAX_ITEMS, readings_in
+from vigild.collectors.shapes import readings_in
 
 MAX_PAYLOAD = 1 << 20
 BARE = ""  # the name of a value that is a whole message
 TOO_LARGE = f"larger than {MAX_PAYLOAD >> 20} MiB"
+# How JSON and line protocol begin, whether or not they go on well.
+STRUCTURED = re.compile(r'\{|\[\s*[-{\["\d]|\S++(?:(?<=\\) \S*+)*+ ++[^\s=]++=|[^\s,]++,[^\s=]++=')
+# A string, to be passed over, or what C and Python print for a number that is not finite.
+NOT_FINITE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[-+]?\b(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
 
 
 def parse(payload: bytes, now: float) -> list[Reading | BadInputError]:
@@ -39,10 +45,21 @@ def parse(payload: bytes, now: float) -> list[Reading | BadInputError]:
     return results
 
 
+def parse_message(payload: bytes, now: float) -> list[Reading | BadInputError]:
+    """As `parse`, but on a topic plain text is a bare value, such as a state or an address."""
+    results = parse(payload, now)
+    if not results or Reading in map(type, results) or len(payload) > MAX_PAYLOAD:
+        return results
+    text = payload.decode(errors="replace").lstrip("\ufeff").strip()
+    if "\ufffd" in text or not text[:1].isprintable() or STRUCTURED.match(text):
+        return results
+    return [Reading({BARE: text.strip('"')})]
+
+
 def _parse_one(text: str, now: float) -> list[Reading]:
     if text.startswith(("{", "[")):
         try:
-            return readings_in(_decode(text), now)
+            return readings_in(decode_json(text), now)
         except RecursionError:
             raise BadInputError("too_deep", f"nested more than {MAX_DEPTH} levels deep") from None
     if "\n" in text:
@@ -55,13 +72,13 @@ def _parse_one(text: str, now: float) -> list[Reading]:
     return [parse_line(text)]
 
 
-def _decode(text: str) -> dict[str, object] | list[object]:
+def decode_json(text: str) -> dict[str, object] | list[object]:
     try:
         return msgspec.json.decode(text)  # type: ignore[no-any-return]
     except msgspec.DecodeError:
         pass
     # The standard library is slower, but takes NaN and Infinity, so the other fields are not lost.
     try:
-        return json.loads(text)  # type: ignore[no-any-return]
+        return json.loads(NOT_FINITE.sub(lambda match: match[1] or "NaN", text))  # type: ignore[no-any-return]
     except ValueError as error:
         raise BadInputError("malformed", f"not valid JSON ({error}): {text[:80]!r}") from None

@@ -6,10 +6,11 @@ import select
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from math import inf
 from pathlib import Path
 
 from vigild.collectors.follow import CHUNK, Chunk, Chunks, Follower
-from vigild.collectors.messages import MessageSettings, Sampler
+from vigild.collectors.messages import ROUND, MessageSettings, Sampler
 from vigild.collectors.payloads import BARE, MAX_PAYLOAD, parse
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.collectors.readings import BadInputError
@@ -47,15 +48,21 @@ async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sa
                     await asyncio.sleep(0)
             if len(chunk) < CHUNK:
                 caught_up = time.monotonic()
+                for sample in sampler.due(now):
+                    yield sample
             context.behind(0 if len(chunk) < CHUNK else time.monotonic() - caught_up)
             await asyncio.sleep(0)
+    for sample in sampler.due(inf):
+        yield sample
 
 
 async def _stream(descriptor: int) -> Chunks:
     loop, readable = asyncio.get_running_loop(), asyncio.Event()
     (waiting := select.poll()).register(descriptor, select.POLLIN)
-    yield Chunk(b"")
+    yield Chunk(chunk := b"")
     while True:
+        # One empty chunk after a pause lets a round of named values end.
+        pause = loop.call_later(ROUND, readable.set) if chunk else None
         with suppress(PermissionError):  # a regular file cannot be waited for, and need not be
             loop.add_reader(descriptor, readable.set)
             try:
@@ -63,6 +70,11 @@ async def _stream(descriptor: int) -> Chunks:
             finally:
                 loop.remove_reader(descriptor)
                 readable.clear()
+        if pause:
+            pause.cancel()
+            if not waiting.poll(0):
+                yield Chunk(chunk := b"")
+                continue
         chunk = os.read(descriptor, CHUNK)
         yield Chunk(chunk or b"\n")
         if not chunk:

@@ -69,6 +69,9 @@ class Context(Protocol):
     def behind(self, seconds: float) -> None:
         """Say how old the oldest waiting input may be, or 0 if none waits, lest a stream seem silent."""
 
+    def gone(self, stream: str) -> None:
+        """Say that a sender has announced its end, which raises `no_data` for its stream and those below."""
+
     def recall(self, stream: str) -> dict[str, str] | None:
         """The notes kept with a stream, or None if there is no such stream, live or saved."""
 

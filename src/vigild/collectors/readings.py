@@ -19,12 +19,14 @@ class Reading(msgspec.Struct, gc=False):
     """Flat fields as they were sent. `tags` tell apart the things that share a topic or a pipe.
 
     `echo` is for how many seconds the same fields again are a repeat, from senders known to repeat.
+    `units` has the name and the unit of each field that was sent with one.
     """
 
     fields: dict[str, Any]
     time: object = None
     tags: dict[str, str] | None = None
     echo: float = 0.0
+    units: dict[str, tuple[str, str]] | None = None
 
 
 class BadInputError(ValueError):
@@ -49,6 +51,10 @@ def as_number(value: Any) -> float | None:
 
 def is_missing(value: object) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in MISSING)
+
+
+def is_switch(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in SWITCHES
 
 
 def plausible_time(value: Any, now: float) -> float | None:

@@ -15,6 +15,7 @@ class Survey:
         self.broker = broker
         self.bookmark: dict[str, Any] | None = None
         self.reached = False
+        self.deaths: list[str] = []
         self.drops: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
         self.unused: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -32,6 +33,9 @@ class Survey:
 
     def behind(self, seconds: float) -> None:
         pass
+
+    def gone(self, stream: str) -> None:
+        self.deaths.append(stream)
 
     def recall(self, stream: str) -> dict[str, str] | None:
         return self.notes.get(stream)

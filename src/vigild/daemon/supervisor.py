@@ -4,9 +4,12 @@ import asyncio
 import logging
 from contextlib import aclosing
 from math import inf
-from time import monotonic
+from time import monotonic, time
 from typing import Any
 
+from msgspec.structs import replace
+
+from vigild.collectors.kinds import matcher
 from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
@@ -16,6 +19,7 @@ from vigild.daemon.reopening import reopen_if_unfamiliar
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
 
+FOR_GOOD = 1e9  # Seconds of silence that no stream is used to.
 LATEST_TIME = 2.0**33
 HUNG_INTERVALS = 5
 HUNG_SECONDS = 15
@@ -80,6 +84,12 @@ class Supervisor:
 
     def ignored(self, stream: str, feature: str, why: str) -> None:
         pass
+
+    def gone(self, stream: str) -> None:
+        for known in [s for name, s in self._daemon.streams.items() if f"{name}/".startswith(f"{stream}/")]:
+            if alerts := known.detector.idle(FOR_GOOD, time()):
+                summary = "No data: the sender has gone offline."
+                self._daemon.raise_alerts(known, [replace(alert, summary=summary) for alert in alerts])
 
     def recall(self, stream: str) -> dict[str, str] | None:
         return self._daemon.notes(stream)
@@ -150,6 +160,8 @@ class Supervisor:
             reason = "too_many_features" if len(sample.values) > MAX_FEATURES else "malformed"
             return self.dropped(reason, str(error), stream.name)
         stream.seen = self.health.yielded = self.health.heard
+        if len(stream.detector.features) >= MAX_FEATURES:
+            self._count_unlearned(stream, sample)
         if stream.clock.offset != offset and stream.clock.offset:
             hours = stream.clock.offset / 3600
             self._log(
@@ -165,6 +177,13 @@ class Supervisor:
         if stream.withholding:
             reopen_if_unfamiliar(self._daemon, stream, verdict, sample.time)
         return None
+
+    def _count_unlearned(self, stream: Stream, sample: Sample) -> None:
+        """After a restart, a collector no longer knows which names have filled the stream."""
+        ignored = matcher(self.settings.ignore)
+        if names := [name for name in sample.values.keys() - stream.detector.features if not ignored(name)]:
+            detail = f"{min(names)} is past {MAX_FEATURES:,} features"
+            self.dropped("too_many_features", detail, stream.name, len(names))
 
     def _discover(self, name: str) -> Stream | None:
         limit = self._daemon.settings.limits.streams

@@ -27,6 +27,7 @@ Prometheus = Parameter(group="Prometheus", negative=())
 def replay(
     *sources: str,
     output: Annotated[Path | None, Results, Parameter(alias="-o")] = None,
+    alerts: Annotated[Path | None, Results] = None,
     report: Annotated[Path | None, Results] = None,
     json: Annotated[bool, Results] = False,
     warmup: Annotated[str | None, Learning] = None,
@@ -59,6 +60,8 @@ def replay(
         CSV, TSV, JSON Lines or Parquet files, compressed or not, or the URL of a Prometheus server.
     output
         Write each sample's verdict to this CSV file.
+    alerts
+        Write the alerts, whole, to this JSON Lines file.
     report
         Write a backtest report to this HTML file.
     json
@@ -84,7 +87,7 @@ def replay(
     label_column
         Teach the names in this column. "normal", "ok" and 0 are normal, and most others are faults.
     stream_column
-        Keep a stream for each value of this column, such as a host name.
+        Keep a stream for each value of this column, such as a host name, if it is not found.
     time_column
         The column that holds the time, if it is not found.
     time_format
@@ -125,7 +128,10 @@ def replay(
     if warmup:
         keywords["warmup"] = _warmup(warmup)
 
-    table = TableOptions(time_column, time_format, label_column, stream_column, decimal, encoding, ignored)
+    gauges = (*(settings.gauges if isinstance(settings, FieldSettings) else ()), *(gauge or ()))
+    table = TableOptions(
+        time_column, time_format, label_column, stream_column, decimal, encoding, ignored, gauges
+    )
     files = [Path("/dev/stdin" if source == "-" else source) for source in sources]
     job = Job(files, table, stream, keywords, frozen, named=stream_column is not None)
     if query or since or until or step or any(map(URL.match, sources)):
@@ -137,9 +143,9 @@ def replay(
         job.fields = _fields(settings, counter or [], gauge or [])
     else:
         raise UserError("name a file to replay, or a Prometheus range with --since")
-    summary = run(job, state, output, report)
+    summary = run(job, state, output, alerts, report)
     text = msgspec.json.encode(summary).decode() if json else describe(summary)
-    print(text, file=sys.stderr if is_stdout(output) else sys.stdout)
+    print(text, file=sys.stderr if is_stdout(output) or is_stdout(alerts) else sys.stdout)
 
 
 def _fields(settings: StreamSettings, counters: list[str], gauges: list[str]) -> FieldSettings:

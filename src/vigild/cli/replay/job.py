@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from vigild.cli.replay.output import verdict_writer
-from vigild.cli.replay.player import Player
+from vigild.cli.replay.output import verdict_writer, write_alerts
+from vigild.cli.replay.player import Load, Player
 from vigild.cli.replay.summary import Summary
 from vigild.cli.tables.ahead import ahead
 from vigild.cli.tables.batch import Batch
 from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
 from vigild.cli.tables.text import seekable
-from vigild.collectors.kinds import FieldSettings
+from vigild.collectors.kinds import AS_STATE, FieldSettings
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
 
@@ -29,7 +29,10 @@ DEFAULT_STREAM = "replay"
 
 @dataclass
 class Job:
-    """The files follow one another. `named` puts each row's stream in the output."""
+    """The files follow one another. `named` puts each row's stream in the output.
+
+    `stream` is the name that the user gave, and `fallback` the one for rows that have no other.
+    """
 
     files: list[Path]
     table: TableOptions
@@ -41,32 +44,47 @@ class Job:
     named: bool = False
     record: bool = False
     output: Path | None = None
+    alerts: Path | None = None
     header: bool = True
-    notes: list[str] = field(default_factory=list)
+    fallback: str = DEFAULT_STREAM
+    tables: list[tuple[Path, Table]] = field(default_factory=list)
 
-    def play(
-        self, progress: Callable[[float], None], load: Callable[[str], Detector] | None = None
-    ) -> tuple[Player, Summary]:
+    @property
+    def name(self) -> str:
+        return self.stream or self.fallback
+
+    def play(self, progress: Callable[[float], None], load: Load | None = None) -> tuple[Player, Summary]:
         sys.setswitchinterval(0.001)  # How long the threads that read and write wait for their turn.
-        load = load or (lambda _: Detector(**self.keywords))
-        player = Player(self.stream or DEFAULT_STREAM, load, self.fields, self.record)
+        load = load or (lambda _: (Detector(**self.keywords), {}))
+        player = Player(self.name, load, self.fields, self.record)
         with ExitStack() as stack:
             write = stack.enter_context(verdict_writer(self.output, self.header)) if self.output else None
+            alert_file = stack.enter_context(self.alerts.open("wb")) if self.alerts else None
             for batch in stack.enter_context(closing(ahead(self._batches()))):
-                verdicts = player.play(batch)
+                verdicts, alerts = player.play(batch)
                 if write:
-                    streams = pl.lit(self.stream) if batch.streams is None else batch.streams
+                    streams = pl.lit(self.name) if batch.streams is None else batch.streams
                     write(verdicts.with_columns(stream=streams) if self.named else verdicts)
+                if alert_file:
+                    write_alerts(alert_file, alerts)
                 progress(batch.done)
-        tracks, notes = player.tracks.values(), self.notes + player.notes()
+        tracks, notes = player.tracks.values(), self._notes(player)
         if not any(track.met for track in tracks):
             raise UserError(f"no column holds measurements to learn from. {' '.join(notes)}")
         return player, Summary([track.summary() for track in tracks], notes)
 
+    def _notes(self, player: Player) -> list[str]:
+        notes = self.range.notes() if self.range else []
+        decisions = (pair for track in player.tracks.values() for pair in track.decisions().items())
+        states = {name for name, decided in decisions if decided == AS_STATE}
+        for path, table in self.tables:
+            prefix = f"{path}: " if self.named or len(self.files) > 1 else ""
+            notes += [prefix + note for note in table.notes(states)]
+        return notes + player.notes()
+
     def _batches(self) -> Iterator[Batch]:
         if self.range:
             yield from self.range
-            self.notes += self.range.notes()
         for number, path in enumerate(self.files):
             try:
                 with seekable(path) as file:
@@ -76,16 +94,18 @@ class Job:
                         if self.frozen:
                             batch.labels = None
                         if batch.streams is not None:
+                            if number and not self.named:
+                                raise UserError(
+                                    "unlike the first file, it has several streams: pass --stream-column"
+                                )
+                            self.named = True
                             batch.streams = self._stream_names(batch.streams)
                         yield batch
             except (UserError, OSError, pl.exceptions.PolarsError) as error:
                 cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
                 raise UserError(f"{path}: {cause}") from None
-            prefix = f"{path}: " if self.named or len(self.files) > 1 else ""
-            self.notes += [prefix + note for note in table.notes()]
+            self.tables.append((path, table))
 
     def _stream_names(self, values: pl.Series) -> pl.Series:
         """As the daemon names the streams that it discovers."""
-        return (f"{self.stream}/" + values if self.stream else values).fill_null(
-            self.stream or DEFAULT_STREAM
-        )
+        return (f"{self.stream}/" + values if self.stream else values).fill_null(self.name)

@@ -11,11 +11,13 @@ from typing import IO
 
 import polars as pl
 
+from vigild.detection.results import Alert
 from vigild.errors import UserError
 
 MOST_WAITING = 8  # Frames.
+NODE = "replay"
 OWN_WORDS = ("alert", "severity")
-LAST_COLUMNS = ("severity", "incident")
+LAST_COLUMNS = ("severity", "incident", "taught")
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
@@ -70,6 +72,13 @@ def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame]
             waiting.result()
 
 
+def write_alerts(file: IO[bytes], alerts: list[tuple[str, Alert]]) -> None:
+    """As the daemon would publish them, one on each line."""
+    from vigild.daemon.message import Message, encode
+
+    file.writelines(encode(Message.of(alert, NODE, stream)) + b"\n" for stream, alert in alerts)
+
+
 def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
     category = pl.col("category")
     texts = [column for column in verdicts if column.dtype == pl.String and column.name not in OWN_WORDS]
@@ -77,7 +86,8 @@ def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> No
     incident = pl.when(pl.col("alert").is_not_null()).then("incident")
     verdicts = verdicts.with_columns(pl.when(category > 0).then(category), incident, *risky)
     # These come after `stream`, which programs may know by its position.
-    verdicts.select(pl.exclude(LAST_COLUMNS), *LAST_COLUMNS).write_csv(file, include_header=header)
+    last = [name for name in LAST_COLUMNS if name in verdicts]
+    verdicts.select(pl.exclude(last), *last).write_csv(file, include_header=header)
 
 
 def _inert(name: str) -> pl.Expr:

@@ -26,6 +26,7 @@ def play_apart(job: Job, progress: Callable[[float], None]) -> tuple[Summary, li
             stream=path.name if unique else str(path),
             named=True,
             output=job.output and job.output.with_suffix(f".{number}" if number else ""),
+            alerts=job.alerts and job.alerts.with_suffix(f".{number}" if number else ""),
             header=not number,
         )
         for number, path in enumerate(job.files)
@@ -47,6 +48,8 @@ def play_apart(job: Job, progress: Callable[[float], None]) -> tuple[Summary, li
             pool.shutdown(cancel_futures=True)
     if job.output:
         _concatenate(job.output, [part.output for part in parts[1:] if part.output])
+    if job.alerts:
+        _concatenate(job.alerts, [part.alerts for part in parts[1:] if part.alerts])
     summary, views = Summary([], []), []
     for part_summary, part_views in (future.result() for future in futures):
         summary.streams += part_summary.streams

@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 MAX_STREAMS = 10_000
 
+# A stream's Detector, and the notes that say what its fields are.
+Load = Callable[[str], tuple[Detector, dict[str, str]]]
+
 
 class Player:
-    def __init__(
-        self, name: str, load: Callable[[str], Detector], fields: FieldSettings | None, record: bool
-    ) -> None:
+    def __init__(self, name: str, load: Load, fields: FieldSettings | None, record: bool) -> None:
         self.tracks: dict[str, Track] = {}
         self._name = name
         self._load = load
@@ -34,7 +35,9 @@ class Player:
         self._record = record
         self._codes: dict[str | None, int] = {None: 0}
 
-    def play(self, batch: Batch) -> pl.DataFrame:
+    def play(self, batch: Batch) -> tuple[pl.DataFrame, list[tuple[str, Alert]]]:
+        """The verdicts, and the alerts with their streams."""
+        alerts: list[tuple[int, str, Alert]] = []
         size = len(batch.values)
         category, alert, label, severity, incident = np.zeros((5, size), np.int64)
         score = np.empty(size, np.float32)
@@ -42,8 +45,10 @@ class Player:
             verdicts = self._track(name, batch).play(batch.take(rows))
             category[rows], score[rows] = verdicts.category_ids, verdicts.score
             label[rows] = np.array(list(map(self._code, verdicts.label_names)))[verdicts.label_ids]
+            places = range(size) if isinstance(rows, slice) else rows
+            alerts += [(int(places[row]), name, raised) for row, raised in verdicts.alerts]
             for row, shown in _shown_alerts(verdicts):
-                place = row if isinstance(rows, slice) else rows[row]
+                place = places[row]
                 alert[place], severity[place] = self._code(shown.kind), self._code(shown.severity)
                 incident[place] = shown.incident
         words = pl.Series(list(self._codes), dtype=pl.String)
@@ -55,7 +60,10 @@ class Player:
             "severity": words.gather(severity),
             "incident": incident,
         }
-        return pl.DataFrame({"timestamp": batch.stamps, **columns})
+        if batch.labels is not None:
+            columns["taught"] = np.not_equal(batch.labels, np.array(None))
+        in_order = [(name, raised) for _, name, raised in sorted(alerts, key=itemgetter(0))]
+        return pl.DataFrame({"timestamp": batch.stamps, **columns}), in_order
 
     def views(self) -> list["StreamView"]:
         return [track.recorder.finish(track.detector) for track in self.tracks.values() if track.recorder]
@@ -78,7 +86,7 @@ class Player:
         if name not in self.tracks:
             if len(self.tracks) == MAX_STREAMS:
                 raise UserError(f"there are more than {MAX_STREAMS:,} streams: is --stream-column right?")
-            self.tracks[name] = Track(name, self._load(name), self._fields)
+            self.tracks[name] = Track(name, *self._load(name), self._fields)
             if self._record:
                 from vigild.daemon.web.report import Recorder
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from signal import SIGTERM, default_int_handler, signal
 from typing import Any
 
+import msgspec
+
 from vigild.cli.replay.job import Job
 from vigild.cli.replay.output import staged
 from vigild.cli.replay.summary import Summary
@@ -16,12 +18,15 @@ from vigild.detection.detector import Detector
 from vigild.errors import UserError
 
 
-def run(job: Job, state: Path | None, output: Path | None, report: Path | None) -> Summary:
-    _check_paths(job.files, [path for path in (state and state / DATABASE, output, report) if path])
+def run(
+    job: Job, state: Path | None, output: Path | None, alerts: Path | None, report: Path | None
+) -> Summary:
+    _check_paths(job.files, [path for path in (state and state / DATABASE, output, alerts, report) if path])
     signal(SIGTERM, default_int_handler)  # So that drafts are removed, and workers stopped.
     try:
         with ExitStack() as stack:
             job.output = stack.enter_context(staged(output)) if output else None
+            job.alerts = stack.enter_context(staged(alerts)) if alerts else None
             page = stack.enter_context(staged(report)) if report else None
             job.record = page is not None
             progress = stack.enter_context(_progress_bar())
@@ -40,7 +45,7 @@ def run(job: Job, state: Path | None, output: Path | None, report: Path | None) 
 
                 summary, views = play_apart(job, progress)
             else:
-                job.stream = job.files[0].name if apart else job.stream
+                job.fallback = job.files[0].name if apart else job.fallback
                 player, summary = job.play(progress)
                 views = player.views()
             write_page(views)
@@ -53,14 +58,17 @@ def _run_on_state(
     job: Job, state: Path, progress: Callable[[float], None], write_page: Callable[[list[Any]], None]
 ) -> Summary:
     from vigild.daemon.store import Store
+    from vigild.daemon.stream import Extras
 
     with Store(state, create=True, frozen=job.frozen) as store:
         known = store.names()
         assumed = len(known) == 1 and not (job.stream or job.named)
         if assumed:
-            [job.stream] = known
+            [job.fallback] = known
 
-        def load(name: str) -> Detector:
+        extras: dict[str, Extras] = {}
+
+        def load(name: str) -> tuple[Detector, dict[str, str]]:
             if job.frozen and name not in known:
                 raise UserError(
                     f"{state} has no stream {name!r}. Pass --stream with one of: {', '.join(known)}"
@@ -68,7 +76,9 @@ def _run_on_state(
             detector = store.load(name, frozen=job.frozen, **job.keywords)
             if job.frozen:
                 detector.silence(None)
-            return detector
+            saved = store.extras(name)
+            extras[name] = msgspec.msgpack.decode(saved, type=Extras) if saved else Extras()
+            return detector, extras[name].notes
 
         player, summary = job.play(progress, load)
         for name, track in player.tracks.items():
@@ -80,7 +90,9 @@ def _run_on_state(
         if not job.frozen:
             with store.transaction() as transaction:
                 for name, track in player.tracks.items():
-                    transaction.save(name, track.detector)
+                    notes = track.columns.notes if track.columns else extras[name].notes
+                    changed = msgspec.structs.replace(extras[name], notes=notes)
+                    transaction.save(name, track.detector, msgspec.msgpack.encode(changed))
             summary.notes.append(f"Saved in {state}, where a daemon continues any stream of the same name.")
     return summary
 

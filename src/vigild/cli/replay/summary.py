@@ -2,9 +2,16 @@
 
 import msgspec
 
+from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE
+
+SHOWN_NAMES = 12
+
 
 class StreamSummary(msgspec.Struct):
-    """A page is an incident: a pager rings once for each. `pages_per_day` leaves out the warm-up."""
+    """A page is an incident: a pager rings once for each. `pages_per_day` leaves out the warm-up.
+
+    `fields` says what each column was taken for. `taught_pages` are the pages that began on a taught row.
+    """
 
     stream: str
     samples: int
@@ -16,6 +23,9 @@ class StreamSummary(msgspec.Struct):
     pages: int
     critical_pages: int
     pages_per_day: float | None
+    fields: dict[str, str]
+    taught_samples: int
+    taught_pages: int
 
 
 class Summary(msgspec.Struct):
@@ -42,6 +52,15 @@ def _stream(stream: StreamSummary) -> str:
         "alerts": ", ".join(f"{count:,} {kind}" for kind, count in stream.alerts.items()) or "none",
         "pages": pages,
     }
+    if stream.taught_samples:
+        lines["taught"] = (
+            f"{stream.taught_samples:,} samples, whose labels were given and not found; "
+            f"{stream.taught_pages:,} of the pages began on one"
+        )
+    for title, kind in ("gauges", GAUGE), ("counters", AS_RATE), ("states", AS_STATE):
+        if names := [name for name, decided in stream.fields.items() if decided == kind]:
+            more = f" and {len(names) - SHOWN_NAMES:,} more" if len(names) > SHOWN_NAMES else ""
+            lines[title] = ", ".join(names[:SHOWN_NAMES]) + more
     if stream.warmup_lacks is not None:
         lines["warm-up"] = f"not finished, so nothing could alert ({stream.warmup_lacks}). See --warmup"
     return "\n".join([stream.stream, *(f"  {name:<11} {text}" for name, text in lines.items())])

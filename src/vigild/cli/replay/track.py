@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.cli.replay.counters import Counters
+from vigild.cli.replay.features import ColumnFeatures
 from vigild.cli.replay.summary import StreamSummary
 from vigild.cli.tables.batch import Batch
-from vigild.collectors.kinds import FieldSettings
+from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, FieldSettings
+from vigild.collectors.words import FREE_TEXT
 from vigild.detection.detector import Detector
 from vigild.detection.results import Verdicts
 from vigild.errors import UserError
@@ -32,26 +33,28 @@ class Span:
 class Track:
     """`known` are the features that the Detector came with, and `met` those of this replay."""
 
-    def __init__(self, name: str, detector: Detector, fields: FieldSettings | None) -> None:
+    def __init__(
+        self, name: str, detector: Detector, notes: dict[str, str], fields: FieldSettings | None
+    ) -> None:
         self.name = name
         self.detector = detector
         self.recorder: Recorder | None = None
         self.known = detector.features
         self.met: dict[str, None] = {}
-        self._counters = Counters(fields) if fields else None
+        self.columns = ColumnFeatures(fields, notes, set(self.known)) if fields else None
         self._samples = 0
-        self._taught = False
+        self._taught = self._taught_pages = 0
         self._alerts: Counter[str] = Counter()
         self._pages: set[int] = set()
         self._critical_pages: set[int] = set()
         self._played, self._judged = Span(), Span()
 
     def play(self, batch: Batch) -> Verdicts:
-        if self._counters:
-            batch = self._counters.convert(batch)
+        if self.columns:
+            batch = self.columns.convert(batch)
         self.met |= dict.fromkeys(batch.names)
         labels = None if batch.labels is None else batch.labels.tolist()
-        self._taught |= labels is not None
+        self._taught += len(labels) - labels.count(None) if labels else 0
         try:
             verdicts = self.detector.observe_many(batch.values, batch.times, names=batch.names, labels=labels)
         except ValueError as error:
@@ -62,14 +65,15 @@ class Track:
         if batch.times is not None:
             self._played.extend(batch.times)
             self._judged.extend(batch.times[verdicts.warmup_rows :])
-        self._count(verdicts)
+        self._count(verdicts, labels)
         return verdicts
 
-    def _count(self, verdicts: Verdicts) -> None:
+    def _count(self, verdicts: Verdicts, labels: list[str | None] | None) -> None:
         self._samples += len(verdicts.score)
-        for _, alert in verdicts.alerts:
+        for row, alert in verdicts.alerts:
             self._alerts[alert.kind] += 1
             if alert.incident and alert.kind != "resolved":  # A notice belongs to no incident.
+                self._taught_pages += alert.incident not in self._pages and bool(labels and labels[row])
                 self._pages.add(alert.incident)
                 if alert.severity == "critical":
                     self._critical_pages.add(alert.incident)
@@ -87,10 +91,22 @@ class Track:
             pages=len(self._pages),
             critical_pages=len(self._critical_pages),
             pages_per_day=len(self._pages) / days if days else None,
+            fields=self.decisions(),
+            taught_samples=self._taught,
+            taught_pages=self._taught_pages,
         )
 
+    def decisions(self) -> dict[str, str]:
+        return self.columns.decisions() if self.columns else dict.fromkeys(self.met, GAUGE)
+
     def notes(self) -> list[str]:
-        notes = self._counters.notes(self.met) if self._counters else []
+        notes = []
+        for name, why in self.decisions().items():
+            if why not in (GAUGE, AS_STATE, FREE_TEXT):
+                fate = "" if why == AS_RATE else ", so it is left out"
+                marked = self.columns and self.columns.is_marked(name)
+                advice = "" if marked else " To learn it as it is, pass --gauge."
+                notes.append(f"Column {name!r} is {why}{fate}.{advice}")
         if absent := [name for name in self.known if name not in self.met]:
             notes.append(f"Learned before, but absent from these samples: {', '.join(map(repr, absent))}.")
         if self.detector.status().silenced_until:

@@ -1,10 +1,14 @@
 """Find the column that tells the time."""
 
 import re
+import time
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+DAY = 86400
 UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600}
 UNIT_NAMES = {
     **{unit: unit for unit in UNITS},
@@ -23,9 +27,12 @@ TIME_NAME = re.compile(
 )
 # Names that are taken for the time only if their numbers are a rising Unix time.
 MAYBE_TIME = re.compile(r"(?i).*(time|stamp|date|epoch|[._](ts|at)$)|column_1$")
+MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+YEARLESS = rf"(\d\d?[-/.]\d\d?\.?|\d\d?[-/ ]{MONTH}|{MONTH}[- ]+\d\d?),? +\d\d?:\d\d"
 DATE = (
     r"(\w+,? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([^.\d]|$)|\d{8}[T _]\d{4}"
-    r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{2,4}|[a-z]{3,9} +\d\d?,? .*\d{4})"
+    r"|\d\d?[-/ ][a-z]{3,9}[-/ ]\d{2,4}|[a-z]{3,9} +\d\d?,? .*\d{4}"
+    rf"|{YEARLESS})"
 )
 CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$"
 VERSION = r"^\d+\.\d+\.\d$"
@@ -79,7 +86,8 @@ def kind_of(column: pl.Series) -> str | None:
     rising = not len(steps) or (np.mean(steps >= 0) > 0.9 and numbers[-1] > numbers[0])
     if not name:
         unix = any(1e9 < middle / unit < 3e9 for unit in (1, 1e3, 1e6, 1e9))
-        return "epoch" if MAYBE_TIME.match(column.name) and rising and unix else None
+        ordered = rising or (_is_ordered(steps) and numbers[-1] < numbers[0])
+        return "epoch" if MAYBE_TIME.match(column.name) and ordered and unix else None
     if middle > 1e8:
         return "epoch"
     uneven = len(steps) and np.ptp(steps) > 0.2 * np.median(steps)
@@ -99,4 +107,32 @@ def find_time_columns(frame: pl.DataFrame) -> list[str]:
             return [best["epoch"]]
     named = [best[kind] for kind in ("date", "epoch", "elapsed", "clock") if is_time_name(best.get(kind, ""))]
     # A time in an unknown spelling is taken too, so that it is refused and does not pass for no time at all.
-    return [*named, *(best[kind] for kind in ("date", "epoch", "unknown") if kind in best)][:1]
+    others = [best[kind] for kind in ("date", "epoch", "unknown") if kind in best]
+    unnamed = (column.name for i, column in enumerate(frame) if _keeps_time(column, first=not i))
+    return list(islice(chain(named, others, unnamed), 1))
+
+
+def _keeps_time(column: pl.Series, *, first: bool) -> bool:
+    """Whether its cells alone show a clock: times of day in order, or Unix times at a steady pace.
+
+    A counter of bytes may be as large, but does not grow by the same amount each time. In the
+    `first` column, where times usually are, the pace may vary.
+    """
+    cells = column.drop_nulls().head(200)
+    if len(cells) < 3 or not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Time)):
+        return False
+    if not cells.dtype.is_numeric() and kind_of(cells) == "clock":
+        cells = cells.cast(pl.String).str.strip_chars(' "').str.zfill(8)
+        return bool((cells > cells.shift()).sum() > 0.9 * (len(cells) - 1))
+    numbers = as_numbers(cells).to_numpy()
+    unit = next((unit for unit in (1, 1e3, 1e6, 1e9) if 1e9 < numbers[0] / unit < time.time() + DAY), None)
+    if unit is None or not _is_ordered(steps := np.diff(numbers) / unit) or not steps.any():
+        return False
+    steps = np.abs(steps[steps != 0])
+    pace = np.median(steps)
+    steady = pace <= 31 * DAY and np.mean(np.abs(steps - pace) <= 1 + pace / 100) > 0.8
+    return bool(steady or (first and pace <= 3600))
+
+
+def _is_ordered(steps: NDArray[np.float64]) -> bool:
+    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9)

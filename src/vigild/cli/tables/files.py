@@ -2,32 +2,31 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-import msgspec
 import polars as pl
 
 from vigild.cli.tables.ahead import ahead
 from vigild.cli.tables.layout import MAX_COLUMNS, Layout, check_width, find_layout, literal
+from vigild.cli.tables.messages import Messages, are_messages, regular_json
 from vigild.cli.tables.text import PARQUET, Text, magic
-from vigild.collectors.shapes import flatten
 from vigild.errors import UserError
 
 HEAD = 120  # Lines in which the header is sought.
 PARQUET_CELLS = 600_000
-REMARKS = (b"#", b"//", b"```")
 
 Part = tuple[pl.DataFrame, float]  # With the share of the file that is done after it.
 
 
 class TableFile:
-    """Opening reads the head only."""
+    """Opening reads the head only. The rows of a `partial` file hold only the values that were sent."""
 
     def __init__(self, path: Path, encoding: str) -> None:
         self.layout: Layout | None = None
+        self.partial = False
+        self.repeats = 0
         self._path = path
         self._text = Text(path, encoding)
         if magic(path) == b"PK\x03\x04":
@@ -40,6 +39,9 @@ class TableFile:
             raise UserError("the file is empty")
         if "\0" in lines[0]:
             raise UserError("this is not a table in UTF-8: if it is text, name its --encoding")
+        self.partial = start[0] in "{[" and len(lines) > (start[0] == "[") and are_messages(lines)
+        if self.partial and (start[0] == "{" or start.partition("\n")[0].rstrip().endswith("]")):
+            return
         if re.match(r"\[\s*[{\[]", start):
             raise UserError("this is one JSON array: turn it into JSON Lines with `jq -c '.[]'`")
         if not re.search(r'^\s*\{\s*["}]', "".join(lines[:5]), re.MULTILINE):
@@ -78,13 +80,17 @@ class TableFile:
             yield _irregular(block, layout, line) if frame is None else frame, done
 
     def _json_lines(self) -> Iterator[Part]:
+        messages = Messages()
         for block, line, done, _ in self._text.blocks():
             if block.isspace():
                 continue
+            if self.partial:
+                block = messages.rows(block, line)
+                self.repeats = messages.repeats
             try:
                 frame = _read_json(block, line)
             except pl.exceptions.PolarsError:
-                frame = _read_json(_regular_json(block, line), line)
+                frame = _read_json(regular_json(block, line), line)
             yield frame, done
 
     def _parquet(self) -> Iterator[Part]:
@@ -125,22 +131,6 @@ def _read_json(block: bytes, line: int) -> pl.DataFrame:
 
 def _count_leaves(dtype: object) -> int:
     return sum(_count_leaves(field.dtype) for field in dtype.fields) if isinstance(dtype, pl.Struct) else 1
-
-
-def _regular_json(block: bytes, first_line: int) -> bytes:
-    """Rid JSON of what Polars refuses (NaN, remarks, fields that change shape), or name the line at fault."""
-    records = []
-    for number, line in enumerate(block.split(b"\n"), first_line):
-        if line.strip() and not line.lstrip().startswith(REMARKS):
-            try:
-                record = json.loads(line, parse_int=lambda text: int(text) if len(text) < 20 else float(text))
-                if not isinstance(record, dict):
-                    raise ValueError(line[:40].decode(errors="replace"))
-                records.append({k: int(v) if type(v) is bool else v for k, v in flatten(record).items()})
-            except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", error)
-                raise UserError(f"line {number} is not one JSON object: {cause}") from None
-    return msgspec.json.Encoder().encode_lines(records or [{}])
 
 
 def _flatten(frame: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from vigild.cli.tables.clocks import CLOCK, DATE, is_time_name
-from vigild.cli.tables.numbers import MISSING, SWITCHES, UNIT
+from vigild.cli.tables.numbers import MISSING, SWITCHES
+from vigild.cli.tables.text import LONGEST_LINE
+from vigild.collectors.units import UNIT
 from vigild.errors import UserError
 
 MAX_COLUMNS = 5000
@@ -21,6 +23,8 @@ SHAPE = re.compile(
 )
 UNITS_CELL = re.compile(rf"{UNIT}|[(\[].*[)\]]$|\w+/\w+$|(?i:units?|seconds|count)$")
 Row = list[str]
+
+csv.field_size_limit(LONGEST_LINE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ def find_layout(lines: list[str]) -> Layout:
             skip = end
 
     data = [row for end, row in rows.items() if end > skip]
-    names = _distinct(rows.get(header, []), width)
+    names = rows.get(header, [])
+    names = _distinct(["", *names] if _has_row_names(names, data) else names, width)
     plain = {
         name for i, name in enumerate(names) if all(PLAIN.fullmatch(_cell(row, i) or "0") for row in data)
     }
@@ -101,7 +106,7 @@ def _cell(row: Row, column: int) -> str:
 def _shape(cell: str) -> str | None:
     if cell.lower() in MISSING:
         return None
-    match = SHAPE.match(SWITCHES.get(cell.lower(), cell))
+    match = SHAPE.match(SWITCHES.get(cell.lower(), cell[:100]))
     return match.lastgroup if match else "word"
 
 
@@ -140,6 +145,18 @@ def _headings(rows: dict[int, Row], shapes: dict[int, str]) -> list[int]:
         if not run:
             headings.append(end)
     return headings
+
+
+def _has_row_names(header: Row, data: list[Row]) -> bool:
+    """R gives each row a name, and the header no cell for it."""
+    if not header or not data or any(len(row) != len(header) + 1 for row in data):
+        return False
+    firsts = [row[0] for row in data]
+    if not any(row[-1] for row in data) or len(set(firsts)) < len(firsts):
+        return False
+    if is_time_name(header[0]):  # It is the time that the name must stand over.
+        return _shape(data[0][0]) != "time" and (_shape(data[0][1]) == "time" or len(firsts[0]) < 9)
+    return all(cell.isdecimal() or _shape(cell) != "number" for cell in firsts)
 
 
 def _has_units(row: Row) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from vigild.collectors import readings
+from vigild.collectors.units import UNIT, factor
 from vigild.errors import UserError
 
 MISSING = readings.MISSING | {
@@ -14,7 +15,6 @@ MISSING = readings.MISSING | {
     *("infinity", "-infinity", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 SWITCHES = {word: str(int(value)) for word, value in readings.SWITCHES.items()}
-UNIT = r"\s?(%|°[CF]?|ppm|rpm|dBm?|[hkKMGTmμn]?i?(?:B|b|bit|bps|W|Wh|V|A|Hz|s|Pa|bar|g|m|l|L)(?:/[sh])?)$"
 EXPONENT = r"([eE][-+]?\d+)?"
 POINT = rf"^[-+]?([1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}}|\d*)(\.\d*)?{EXPONENT}$"
 COMMA = rf"^[-+]?([1-9]\d{{0,2}}(\.\d{{3}})+|\d*)(,\d+)?{EXPONENT}$"
@@ -28,6 +28,7 @@ class Tally:
     words: int = 0
     example: str = ""
     unit: str | None = None
+    converted: bool = False
 
 
 class Numbers:
@@ -39,8 +40,8 @@ class Numbers:
         self._told = mark is not None
         self._semicolons = semicolons
 
-    def read(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The same columns as floats, with null for whatever is not a number."""
+    def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
+        """The same columns as floats, with null for what is no number, and the text of those with words."""
         columns = {column.name: self._cast(column) for column in frame}
         spellings = {
             name: _spellings(column) for name, column in columns.items() if column.dtype == pl.String
@@ -49,12 +50,13 @@ class Numbers:
             self._settle_mark(
                 spellings, [column for column in columns.values() if column.dtype == pl.Float64]
             )
+        texts = {}
         for name, column in columns.items():
             if name in spellings:
-                columns[name] = self._convert(column, spellings[name])
+                columns[name], texts[name] = self._convert(column, spellings[name])
             else:
                 self.tallies[name].numbers += column.count()
-        return pl.DataFrame(columns)
+        return pl.DataFrame(columns), {name: text for name, text in texts.items() if self.tallies[name].words}
 
     def _cast(self, column: pl.Series) -> pl.Series:
         """Floats, or text if the cells need a closer look."""
@@ -103,7 +105,7 @@ class Numbers:
                 )
             self.mark = "," if "," in doubtful else "."
 
-    def _convert(self, column: pl.Series, spellings: pl.DataFrame) -> pl.Series:
+    def _convert(self, column: pl.Series, spellings: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         digits = pl.col("digits")
         is_comma = pl.col("comma") & (~pl.col("point") | (self.mark == ","))
         cells = spellings.with_columns(
@@ -115,6 +117,9 @@ class Numbers:
         ).with_columns(word=pl.col("number").is_null() & ~pl.col("missing"))
         rows = column.to_frame("cell").join(cells, "cell", "left", maintain_order="left")
 
+        text = pl.when(pl.col("number").is_null() | pl.col("text").str.to_lowercase().is_in(list(SWITCHES)))
+        texts = rows.select(text.then(pl.col("cell").str.strip_chars(' \t"'))).to_series()
+
         # A stray "404" in a column of messages is no measurement. Only the rows so far may decide that.
         tally = self.tallies[column.name]
         numbers = rows["number"].is_not_null().cast(pl.Int64).cum_sum() + tally.numbers
@@ -124,14 +129,23 @@ class Numbers:
         tally.numbers, tally.words = numbers[-1], words[-1]
         rows = rows.with_columns(number=pl.when(numbers >= words).then("number"))
 
+        return self._in_one_unit(column.name, rows), texts
+
+    def _in_one_unit(self, name: str, rows: pl.DataFrame) -> pl.Series:
+        """The numbers in the first unit that the column had."""
+        tally, factors = self.tallies[name], {}
         for unit in rows.drop_nulls("number")["unit"].drop_nulls().unique(maintain_order=True):
-            if tally.unit not in (None, unit):
+            tally.unit = tally.unit or unit
+            factors[unit] = factor(unit, tally.unit or unit)
+            if factors[unit] is None:
                 raise UserError(
-                    f"column {column.name!r} mixes the units {tally.unit} and {unit}: "
+                    f"column {name!r} mixes the units {tally.unit} and {unit}: "
                     "export bare numbers, or --ignore it"
                 )
-            tally.unit = unit
-        return rows["number"]
+        if all(size == 1 for size in factors.values()):
+            return rows["number"]
+        tally.converted = True
+        return rows["number"] * rows["unit"].replace_strict(factors, default=1.0, return_dtype=pl.Float64)
 
 
 def _spellings(column: pl.Series) -> pl.DataFrame:

@@ -12,3 +12,4 @@ class TableOptions:
     decimal: str | None = None
     encoding: str | None = None
     ignore: tuple[str, ...] = ()
+    gauges: tuple[str, ...] = ()

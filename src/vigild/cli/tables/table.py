@@ -1,73 +1,78 @@
 """Give each column of a file its role, and its rows as batches of samples."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from difflib import get_close_matches
+from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from vigild.cli.tables.batch import Batch
-from vigild.cli.tables.clocks import find_time_columns, is_time_name, kind_of
-from vigild.cli.tables.files import TableFile
-from vigild.cli.tables.numbers import MISSING, Numbers
+from vigild.cli.tables.columns import find, no_column, pick
+from vigild.cli.tables.files import Part, TableFile
+from vigild.cli.tables.identity import OneSender, as_text, find_record, find_stream_columns, typical_row
+from vigild.cli.tables.long import LABEL, STAMP, STREAM, LongTable
+from vigild.cli.tables.numbers import Numbers
 from vigild.cli.tables.options import TableOptions
-from vigild.cli.tables.times import Times
+from vigild.cli.tables.order import TIME, in_time_order, is_newest_first
+from vigild.cli.tables.rows import Rows
 from vigild.collectors.protocol import MAX_FEATURES
 from vigild.errors import UserError
 
 ROW_NUMBER = re.compile(r"(?i)index|id|_id|row|#|no\.?|unnamed: 0|__index_level_0__")
-NUMBER = r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"
-SKIPPED = "skipped as totals or headings"
-YEAR = 365 * 86400
-TOTAL = r"(?i)^\s*(grand |sub)?(totals?|sum|summe|average|mean)\b"
 
 
 class Table:
     def __init__(self, path: Path, options: TableOptions) -> None:
         self._options = options
         self._file = file = TableFile(path, options.encoding or "utf-8-sig")
+        self._rows = Rows(file, options)
         self._numbers = Numbers(options.decimal, file.layout is not None and file.layout.separator == ";")
-        self._times = Times(options.time_format, lambda: (self._stamps(frame) for frame, _ in file.frames()))
-        self._time_columns: list[str] = []
+        self._long: LongTable | None = None
+        self._stream_columns: list[str] = []
+        self._one_sender: OneSender | None = None
         self._left_out: dict[str, str] = {}
         self._features: list[str] = []
-        self._oddities: Counter[str] = Counter()
-        self._rows = 0
+        self._has_words = self._reversed = False
+        self._samples = self._backward = 0
         self._latest = np.nan
 
     def __iter__(self) -> Iterator[Batch]:
-        options = self._options
-        names = self._file.layout.names if self._file.layout else []
-        asked = {
-            _key(name) for name in (options.time_column, options.label_column, options.stream_column) if name
-        }
-        as_text = [name for name in names if _key(name) in asked or is_time_name(name)]
-        for number, (frame, done) in enumerate(self._file.frames(as_text)):
-            if not number:
-                self._choose_time(frame)
-            if batch := self._batch(frame, done):
-                yield batch
-        if not self._rows:
-            raise UserError("the file has no rows of data")
-        if not self._features:
+        for frame, done in self._arranged(iter(self._rows)):
+            if self._one_sender:
+                self._one_sender.check(frame)
+            frame = self._with_roles(frame)
+            for samples in self._long.widen(frame) if self._long else [frame]:
+                yield self._batch(samples, done)
+        if not (self._features or self._has_words):
             raise UserError(f"no column holds numbers to learn from. {' '.join(self.notes())}")
-        if options.label_column and "the labels" not in self._left_out.values():
-            raise _no_column(options.label_column, list(self._numbers.tallies))
+        if self._options.label_column and "the labels" not in self._left_out.values():
+            raise no_column(self._options.label_column, list(self._numbers.tallies))
 
-    def notes(self) -> list[str]:
-        """Whatever was not taken at face value."""
-        notes = [f"Rows {what}: {count:,}." for what, count in self._oddities.items() if count]
-        if not self._time_columns:
-            notes.append("No time column was found, so rows count as one second apart.")
-        elif self._latest < YEAR:
-            notes.append(f"Column {self._time_columns[0]!r} is read as the time since some start.")
-        unused = {name: why for name, why in self._left_out.items() if not why.startswith("the ")}
+    def notes(self, states: Container[str] = ()) -> list[str]:
+        """Whatever was not taken at face value. The text in `states` was learned from."""
+        notes = self._rows.notes()
+        if self._reversed:
+            notes.append("The newest row comes first, so the rows were played in the order of their times.")
+        if self._backward:
+            notes.append(f"Rows earlier than the row before: {self._backward:,}.")
+        if self._stream_columns and not self._options.stream_column:
+            notes.append(f"Each value of {_listed(self._stream_columns)} is a stream. See --stream-column.")
+        if long := self._long:
+            notes.append(f"Each row holds one {long.roles.value!r}, named by {_listed(long.roles.names)}.")
+            notes += [f"Rows without a name, left out: {long.nameless:,}."] * bool(long.nameless)
+        left_out = self._rows.clocks | self._left_out
+        unused = {name: why for name, why in left_out.items() if not why.startswith("the ")}
         for name, tally in self._numbers.tallies.items():
+            if tally.converted:
+                notes.append(
+                    f"The unit of {name!r} changes, so all its values were converted to {tally.unit}."
+                )
+            if name in states:
+                continue
             if name not in self._features:
                 unused[name] = f"text like {tally.example!r}" if tally.words else "no numbers"
             elif tally.words:
@@ -78,150 +83,95 @@ class Table:
             notes.append(f"Not used: {', '.join(f'{name!r} ({why})' for name, why in unused.items())}.")
         return notes
 
-    def _choose_time(self, frame: pl.DataFrame) -> None:
-        options = self._options
-        if options.time_column:
-            self._time_columns = [_find(options.time_column, frame, required=True).name]
-        else:
-            taken = {
-                _key(name) for name in (options.label_column, options.stream_column, *options.ignore) if name
-            }
-            free = [name for name in frame.columns if _key(name) not in taken]
-            self._time_columns = find_time_columns(_pick(frame, free))
-        for column in frame:
-            if column.name in self._time_columns:
-                self._left_out[column.name] = "the time"
-            elif is_time_name(column.name) and kind_of(column) in ("epoch", "elapsed"):
-                self._left_out[column.name] = "another clock"
+    def _arranged(self, parts: Iterator[Part]) -> Iterator[Part]:
+        """Settle from the first rows what a row is, and give all in the order in which to play them."""
+        frame, _ = first = next(parts)
+        self._column(self._options.label_column, frame, "the labels")
+        if column := self._column(self._options.stream_column, frame, "the stream"):
+            self._stream_columns = [column]
+        row = typical_row(frame, self._free(frame))
+        if roles := find_record(row):
+            self._long = LongTable(roles)
+        self._reversed = is_newest_first(frame)
+        if self._reversed or (roles and TIME in frame):
+            parts = in_time_order(chain([first], parts), backwards=self._reversed)
+            frame, _ = first = next(parts)
+        self._find_streams(frame, {name: cell for name, cell in row.items() if name in frame})
+        return chain([first], parts)
 
-    def _ignored(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) or name == pattern for pattern in self._options.ignore)
+    def _find_streams(self, frame: pl.DataFrame, row: dict[str, Any]) -> None:
+        names = self._long.roles.names if self._long else ()
+        if self._stream_columns and not self._long:
+            return
+        within = [name for name in (*self._stream_columns, *names, self._unit()) if name and name in frame]
+        measured = [name for name in row if _matches(name, self._options.gauges)]
+        self._stream_columns += find_stream_columns(frame, row, within, measured)
+        self._left_out |= dict.fromkeys(self._stream_columns, "the stream")
+        if not self._stream_columns:
+            self._one_sender = OneSender(
+                frame, {k: v for k, v in row.items() if k not in (*within, *measured)}
+            )
 
-    def _stamps(self, frame: pl.DataFrame) -> pl.Series:
-        columns = [_find(name, frame) for name in self._time_columns]
-        if len(columns) > 1:
-            return columns[0].cast(pl.String) + " " + columns[1].cast(pl.String)
-        return columns[0]
+    def _unit(self) -> str | None:
+        return self._long.roles.unit if self._long else None
 
-    def _role(self, name: str | None, frame: pl.DataFrame, role: str) -> pl.Series | None:
+    def _free(self, frame: pl.DataFrame) -> list[str]:
+        """The columns that have no role yet."""
+        taken = self._left_out | self._rows.clocks
+        names = [
+            name for name in frame.columns if name not in taken and name not in (TIME, STAMP, STREAM, LABEL)
+        ]
+        self._left_out |= {name: "ignored" for name in names if _matches(name, self._options.ignore)}
+        return [name for name in names if name not in self._left_out]
+
+    def _column(self, name: str | None, frame: pl.DataFrame, role: str) -> str | None:
         if not name:
             return None
         # In JSON, the labels may be absent from many rows.
-        column = _find(name, frame, required=role == "the stream" or self._file.layout is not None)
-        if column.name in frame:
-            self._left_out[column.name] = role
-        return column.cast(pl.String).str.strip_chars().replace("", None)
+        name = find(name, frame, required=role == "the stream" or self._file.layout is not None).name
+        if name in frame:
+            self._left_out[name] = role
+        return name
 
-    def _batch(self, frame: pl.DataFrame, done: float) -> Batch | None:
-        frame = _without_empty_rows(frame)
-        times = None
-        if self._time_columns and len(frame):
-            frame, times = self._timed_rows(frame)
-        elif len(frame) and frame.dtypes[0] == pl.String:
-            frame = self._untimed_rows(frame, last=done >= 1)
-        if frame.is_empty():
-            return None
-        labels = self._role(self._options.label_column, frame, "the labels")
-        streams = self._role(self._options.stream_column, frame, "the stream")
-        for name in frame.columns:
-            if name not in self._left_out and (self._ignored(name) or ROW_NUMBER.fullmatch(name)):
-                self._left_out[name] = "ignored" if self._ignored(name) else "an id"
+    def _with_roles(self, frame: pl.DataFrame) -> pl.DataFrame:
+        own = [self._rows.stamps(frame).alias(STAMP)] if TIME in frame else []
+        if name := self._column(self._options.label_column, frame, "the labels"):
+            own.append(find(name, frame).cast(pl.String).str.strip_chars().replace("", None).alias(LABEL))
+        if self._stream_columns:
+            cells = pl.DataFrame([as_text(find(name, frame)) for name in self._stream_columns])
+            streams = cells.select(pl.concat_str(pl.all(), separator="/", ignore_nulls=True))
+            own.append(streams.to_series().replace("", None).alias(STREAM))
+        return frame.hstack(own)
 
-        numbers = self._numbers.read(
-            _pick(frame, [name for name in frame.columns if name not in self._left_out])
-        )
+    def _batch(self, frame: pl.DataFrame, done: float) -> Batch:
+        for name in () if self._long else filter(ROW_NUMBER.fullmatch, self._free(frame)):
+            self._left_out[name] = "an id"
+        cells = pick(frame, self._free(frame))
+        numbers, texts = self._numbers.read(cells)
+        self._has_words = self._has_words or any(c.drop_nulls().is_duplicated().any() for c in texts.values())
         self._features += [c.name for c in numbers if c.count() and c.name not in self._features]
         if len(self._features) > MAX_FEATURES:
             raise UserError(f"more than {MAX_FEATURES:,} columns hold numbers: --ignore some")
         names = [name for name in numbers.columns if name in self._features]
-        values = _pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
-        first, self._rows = self._rows + 1, self._rows + len(frame)
-        stamps = self._stamps(frame) if self._time_columns else pl.Series(np.arange(first, self._rows + 1))
-        taught = None if labels is None else labels.to_numpy()
-        return Batch(stamps, times, values, names, taught, streams, done)
-
-    def _untimed_rows(self, frame: pl.DataFrame, *, last: bool) -> pl.DataFrame:
-        first = frame.to_series()
-        headings = first.eq_missing(first.name).to_numpy().copy()
-        _check_order(frame.filter(headings))
-        headings[-1] |= last and first.tail(1).str.contains(TOTAL).any()
-        self._oddities[SKIPPED] += int(headings.sum())
-        return frame.filter(~headings)
-
-    def _timed_rows(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float64]]:
-        stamps = self._stamps(frame)
-        times = self._times.read(stamps)
-        if (unread := np.isnan(times)).any():
-            headings = unread.copy()
-            headings[unread] = self._headings(
-                frame.filter(unread), stamps.filter(unread), np.flatnonzero(unread)
-            )
-            self._oddities[SKIPPED] += int(headings.sum())
-            frame, times = frame.filter(~headings), times[~headings]
-        times = np.r_[self._latest, times]
-        # A device that has lost the time starts again in 1970.
-        times[(times < YEAR) & (np.fmax.accumulate(times) > 30 * YEAR)] = np.nan
-        if lacking := int(np.isnan(times[1:]).sum()):
-            self._oddities["without a time, given that of the row before"] += lacking
-            times = pl.Series(times, nan_to_null=True).forward_fill().backward_fill().to_numpy()
-            if np.isnan(times[-1]):
-                raise UserError(f"column {stamps.name!r} holds no times: --ignore it, or pass --time-column")
-        self._oddities["earlier than the row before"] += int((np.diff(times) < 0).sum())
-        self._latest = times[-1]
-        return frame, times[1:]
-
-    def _headings(self, rows: pl.DataFrame, stamps: pl.Series, numbers: NDArray[np.intp]) -> pl.Series:
-        """Which of the rows without a readable time are totals or headings. The rest must be empty."""
-        cells = stamps.cast(pl.String).fill_null("").str.strip_chars()
-        text = rows.select(
-            pl.col(pl.String).fill_null(""), pl.selectors.numeric().cast(pl.String).fill_null("")
+        values = pick(numbers, names).to_numpy(order="c") if names else np.empty((len(frame), 0))
+        sent = None
+        if self._long or self._file.partial:
+            sent = np.array([cells[name].is_not_null() for name in names], bool).reshape(-1, len(frame)).T
+        first, self._samples = self._samples + 1, self._samples + len(frame)
+        times = frame[TIME].to_numpy(writable=True) if TIME in frame else None
+        if times is not None and STREAM not in frame:
+            self._backward += int((np.diff(times, prepend=self._latest) < 0).sum())
+            self._latest = times[-1]
+        stamps = frame[STAMP] if STAMP in frame else pl.Series(np.arange(first, self._samples + 1))
+        labels = frame[LABEL].to_numpy() if LABEL in frame else None
+        return Batch(
+            stamps, times, values, names, labels, frame.get_column(STREAM, default=None), done, texts, sent
         )
-        measured = text.select(pl.any_horizontal(pl.all().str.contains(NUMBER))).to_series()
-        totals = text.select(pl.any_horizontal(pl.all().str.contains(TOTAL))).to_series()
-        headings = ~measured | totals | (cells == stamps.name)
-        wrong = ~headings & ~cells.str.to_lowercase().is_in(MISSING)
-        _check_order(rows.filter(headings))
-        if wrong.any():
-            raise UserError(
-                f"cannot read the time {cells.filter(wrong)[0][:60]!r} in row "
-                f"{self._rows + numbers[wrong.arg_true()[0]] + 1} of column {stamps.name!r}: "
-                "correct it, or pass --time-format or --time-column"
-            )
-        return headings
 
 
-def _key(name: str) -> str:
-    return name.strip().casefold()
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, pattern) or name == pattern for pattern in patterns)
 
 
-def _pick(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    return pl.DataFrame([frame.get_column(name) for name in names])
-
-
-def _find(name: str, frame: pl.DataFrame, required: bool = False) -> pl.Series:
-    for candidate in [name] if name in frame else frame.columns:
-        if _key(candidate) == _key(name):
-            return frame[candidate]
-    if required:
-        raise _no_column(name, frame.columns)
-    return pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(name)
-
-
-def _no_column(name: str, names: list[str]) -> UserError:
-    close = get_close_matches(name, names, 1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {', '.join(map(repr, names[:12]))}"
-    return UserError(f"there is no column {name!r}. {hint}")
-
-
-def _check_order(headings: pl.DataFrame) -> None:
-    """Files that were joined end to end must agree on their columns."""
-    for row in headings.unique().iter_rows():
-        if set(row) == set(headings.columns) and list(row) != headings.columns:
-            raise UserError("the header comes again with its columns in another order: split the file there")
-
-
-def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    if not frame.width or any(column.dtype.is_numeric() and not column.has_nulls() for column in frame):
-        return frame
-    filled = [(c.str.strip_chars() != "") if c.dtype == pl.String else c.is_not_null() for c in frame]
-    return frame.filter(pl.any_horizontal(filled))
+def _listed(names: list[str] | tuple[str, ...]) -> str:
+    return " and ".join(map(repr, names))

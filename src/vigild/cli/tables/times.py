@@ -10,14 +10,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from vigild.cli.tables.clocks import CLOCK, UNITS, as_numbers, unit_in
+from vigild.cli.tables.clocks import CLOCK, DAY, UNITS, YEARLESS, as_numbers, unit_in
+from vigild.cli.tables.years import LEAP_YEAR, Years
 from vigild.errors import UserError
 
-DAY = 86400
 LATEST = 1e10  # In the year 2286.
 SPREADSHEET_EPOCH = 25569  # 1970-01-01 as a serial number
 COMPACT = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
-DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/]\d"
+DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/ ]\d"
+YEAR_CODE = re.compile(r"%[-_0]?[YyGgFDxcsv+]")
+DAY_CODE = re.compile(r"%[-_0]?[dej]")
 
 ORDERED_DATES = {
     "day-first": ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"],
@@ -25,7 +27,7 @@ ORDERED_DATES = {
 }
 DATES = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%Y%m%d"),
-    *("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%B/%Y", "%B %d %Y"),
+    *("%d %B %Y", "%d-%B-%Y", "%d-%B-%y", "%d/%B/%Y", "%B %d %Y", "%B-%d %Y"),
 ]
 CLOCKS = [
     " %H:%M:%S%.f",
@@ -55,6 +57,12 @@ class Times:
         self._patterns: list[str] = []
         self._latest_local = -np.inf
         self._latest_clock: list[float] = []
+        self._years = Years()
+
+    @property
+    def first_year(self) -> int | None:
+        """The one that was assumed, if the times have none."""
+        return self._years.first
 
     def read(self, cells: pl.Series) -> NDArray[np.float64]:
         """NaN where a cell is empty or unreadable."""
@@ -62,6 +70,9 @@ class Times:
             return self._seconds(cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells)
         cells = cells.cast(pl.String)
         if self._form and "%" in self._form:
+            if DAY_CODE.search(self._form) and not YEAR_CODE.search(self._form):
+                times = _strptime(f"{LEAP_YEAR} " + cells.str.strip_chars(), f"%Y {self._form}")
+                return self._years.date(self._seconds(times))
             return self._parse(cells, self._form)
         if self._form and self._form not in ORDERED_DATES:
             return self._from_numbers(as_numbers(cells))
@@ -102,6 +113,9 @@ class Times:
             .str.replace(r" ?(UTC|GMT| )([+-]\d[\d:]*)$", "$2")
             .str.replace(r"^(\d\d?:\d\d)", "1970-01-02 $1")
         )
+        yearless = cells.str.contains(f"(?i)^{YEARLESS}").fill_null(False).to_numpy()
+        if yearless.any():
+            cells = cells.zip_with(pl.Series(~yearless), _with_year(cells))
         seconds = np.full(len(cells), np.nan)
         unread = cells.str.contains(r"^(\d|\w+ \d)").fill_null(False).to_numpy().copy()
         known = iter(list(self._patterns))
@@ -111,6 +125,8 @@ class Times:
                 break
             seconds[unread] = self._parse(cells.filter(unread), pattern)
             unread &= np.isnan(seconds)
+        if yearless.any():
+            seconds[yearless] = self._years.date(seconds[yearless])
         if dateless:
             read = ~np.isnan(seconds)
             days = np.unwrap([*self._latest_clock, *seconds[read]], period=DAY)
@@ -121,7 +137,7 @@ class Times:
         dates = DATES
         if re.match(DAY_AND_MONTH, cell):
             if self._form not in ORDERED_DATES:
-                self._form = self._find_order(cell)
+                self._form = self._find_order()
             dates = ORDERED_DATES[self._form]
         for parts in product(dates, CLOCKS, ("", "%#z")):
             pattern = "".join(parts)
@@ -130,8 +146,10 @@ class Times:
                 return pattern
         return None
 
-    def _find_order(self, example: str) -> str:
+    def _find_order(self) -> str:
+        example = None
         for cells in self._whole():
+            example = example or cells.filter(cells.str.strip_chars(' "').str.contains(DAY_AND_MONTH)).first()
             for group, order in enumerate(ORDERED_DATES, 1):
                 if (cells.str.strip_chars(' "').str.extract(DAY_AND_MONTH, group).cast(pl.Int8) > 12).any():
                     return order
@@ -161,6 +179,13 @@ class Times:
             first, second = _local(wall[row]), _local(wall[row], fold=1)
             seconds[row] = self._latest_local = second if first < self._latest_local <= second else first
         return seconds
+
+
+def _with_year(cells: pl.Series) -> pl.Series:
+    """After the date, and set off as its other parts are."""
+    return cells.str.replace(r"^(\d\d?([-/. ])\w+)\.? ", f"${{1}}${{2}}{LEAP_YEAR} ").str.replace(
+        r"^([A-Za-z]+[- ]\d\d?) ", f"${{1}} {LEAP_YEAR} "
+    )
 
 
 def _unit_of(column: pl.Series) -> str:
