@@ -32,7 +32,9 @@ def test_named_values_of_other_times_are_other_samples(home):
 
 def test_a_name_that_comes_late_joins_the_others_samples(home):
     rounds = ["a", "a", "abc", "abc", "abc"]
-    sent = [{"tag": name, "value": i, "ts": NOW - 50 + 10 * i} for i, names in enumerate(rounds) for name in names]
+    sent = [
+        {"tag": name, "value": i, "ts": NOW - 50 + 10 * i} for i, names in enumerate(rounds) for name in names
+    ]
     assert [sample.values for sample in play(home, sent)[-2:]] == [dict.fromkeys("abc", i) for i in (3, 4)]
 
 
