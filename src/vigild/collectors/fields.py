@@ -24,6 +24,7 @@ from vigild.collectors.units import Units, split_measure
 from vigild.collectors.words import FREE_TEXT, Words, is_label, words_key
 
 SPARE_STREAMS = 1000
+MOST_PASSED_OVER = 100
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 NUMERIC = (GAUGE, COUNTER, UNDECIDED)
 
@@ -53,6 +54,11 @@ class _Field(Trend, kw_only=True, gc=False):
     guessed: bool
     worded: bool  # It began with a word such as "on", so other words are states.
     total: Total | None = None
+
+
+# These stand in for the fields that need no second look: never, or not while they hold text.
+LEFT_OUT = _Field(feature="", guessed=False, worded=False)
+LABEL = _Field(feature="", guessed=False, worded=False)
 
 
 class Features:
@@ -86,24 +92,32 @@ class Features:
         """
         values, known, fresh, moment = self.values, self._fields, False, time or 0.0
         for name, raw in fields.items():
-            value = raw if type(raw) is float else as_number(raw)
             field = known.get(name)
-            if field is None or value is None or field.worded:
+            if field is LEFT_OUT:
+                continue
+            value = raw if type(raw) is float else as_number(raw)
+            if field is LABEL:
+                if value is None:
+                    continue
+                del known[name]
+                field = None
+            if field is None or value is None or (field.worded and self._words):
                 if (taken := self._take_text(name, raw, value, time)) is not None:
                     fresh |= taken
                     continue
                 field = field or self._meet(name, raw, value, moment, kinds.get(name) if kinds else None)
                 if field is None:
                     continue
-            if value is not None and not isfinite(value):
+            if value is not None and isfinite(value):
+                kind = field.kind
+                if field.guessed and field.follow(value, moment) is not kind:
+                    self._reconsider(name, field, kind)
+                if field.kind is not GAUGE:
+                    rate = field.total.rate(value, time) if field.total else None
+                    value = rate if field.kind == COUNTER else None
+            elif value is not None:
                 self._context.dropped("not_finite", f"{name} is {value}", self.stream)
                 value = None
-            kind = field.kind
-            if value is not None and field.guessed and field.follow(value, moment) is not kind:
-                self._reconsider(name, field, kind)
-            if value is not None and field.kind is not GAUGE:
-                rate = field.total.rate(value, time) if field.total else None
-                value = rate if field.kind == COUNTER else None
             if value is None:
                 values.pop(field.feature, None)
             else:
@@ -128,7 +142,7 @@ class Features:
     def kind_of(self, name: str) -> str | None:
         """What a field of numbers seems to be, as it would be noted."""
         field = self._fields.get(name)
-        return None if field is None else STILL if field.stands_still() else field.kind
+        return None if field is None or not field.feature else STILL if field.stands_still() else field.kind
 
     def is_steady_gauge(self, name: str) -> bool:
         return name in self._fields and self._fields[name].is_far_from_counting()
@@ -159,9 +173,12 @@ class Features:
         kind = marked or declared or noted or kind_by_name(name)
         if kind not in NUMERIC and kind != noted:
             self._context.ignored(self.stream, name, kind)
+            self._pass_over(name, LEFT_OUT)
         elif value is None:
             if self._words_of(name) is None:
                 self._context.ignored(self.stream, name, "missing" if is_missing(raw) else FREE_TEXT)
+                if not marked and is_label(name):
+                    self._pass_over(name, LABEL)
         elif not isfinite(value):
             self._context.dropped("not_finite", f"{name} is {value}", self.stream)
         elif self._has_room(name):
@@ -174,6 +191,10 @@ class Features:
             self._name_feature(name, field, exact=declared == COUNTER)
             return field
         return None
+
+    def _pass_over(self, name: str, stand_in: _Field) -> None:
+        if len(self._fields) < MOST_PASSED_OVER:
+            self._fields[intern(name)] = stand_in
 
     def _is_sound(self, name: str) -> bool:
         try:

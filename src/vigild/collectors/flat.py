@@ -9,6 +9,7 @@ from vigild.collectors.records import Roles, is_identity, roles_of
 
 MAX_DEPTH = 16
 MAX_ITEMS = 10_000
+NESTED = frozenset([dict, list])
 
 
 def flatten(document: dict[str, Any] | list[Any]) -> dict[str, Any]:
@@ -22,9 +23,17 @@ def flatten(document: dict[str, Any] | list[Any]) -> dict[str, Any]:
     >>> flatten({"tags": [{"id": "flow", "v": 2, "q": True}], "ports": [{"name": "wan", "rx": 5}]})
     {'tags.flow': 2, 'ports.wan.rx': 5}
     """
+    if type(document) is dict and is_flat(document):
+        return document
     flat: dict[str, Any] = {}
     _walk(document, "", MAX_DEPTH, flat)
     return flat
+
+
+def is_flat(document: dict[str, Any]) -> bool:
+    return (
+        NESTED.isdisjoint(map(type, document.values())) and len(document) <= MAX_ITEMS and "" not in document
+    )
 
 
 def _walk(node: dict[str, Any] | list[Any], prefix: str, depth: int, flat: dict[str, Any]) -> None:

@@ -78,13 +78,14 @@ class Sampler:
         try:
             if not roles.plain:
                 name = _name_value(reading, roles, by)
-            stream = self._place(stream, reading, topic)
+            if by or reading.tags or topic is not None:
+                stream = self._place(stream, reading, topic)
             if not (roles.plain or by or topic is not None):
                 stream = self._split(stream, reading, roles, named=name is not None)
         except BadInputError as error:
             self._context.dropped(error.reason, str(error))
             return []
-        return self.take_fields(stream, reading, now, old, topic, name)
+        return self.take_fields(stream, reading, now, old, topic, name, roles.sequences)
 
     def take_fields(
         self,
@@ -94,6 +95,7 @@ class Sampler:
         old: bool,
         topic: str | None = None,
         name: str | None = None,
+        sequences: tuple[str, ...] = (),
     ) -> list[Sample]:
         """As `take`, once the stream and the fields are settled. `name` is that of a lone, named value."""
         try:
@@ -105,7 +107,7 @@ class Sampler:
             apply_units(reading, state.features.measured)
         sent = None if reading.time is None else self._time(state, reading.time, now)
         time = now if sent is None else sent
-        if topic is None and (sent or reading.echo) and self._repeats(state, reading, time):
+        if topic is None and (sent or reading.echo) and self._repeats(state, reading, time, sequences):
             return []
         samples = []
         # Named values keep their own time. Topics may have clocks that differ.
@@ -147,9 +149,9 @@ class Sampler:
             if value is None:
                 raise BadInputError("malformed", f"a message for {stream} has no field {key!r}")
             stream += f"/{value}"
-        if tags.get("") in stream.rsplit("/", len(by))[1:]:
+        if by and tags.get("") in stream.rsplit("/", len(by))[1:]:
             del tags[""]
-        if prefix := ".".join(filter(None, [topic, identity(tags)])):
+        if prefix := ".".join(filter(None, [topic, identity(tags)])) if tags else topic:
             reading.fields = {f"{prefix}.{key}" if key else prefix: v for key, v in reading.fields.items()}
             if units := reading.units:
                 reading.units = {f"{prefix}.{k}": (f"{prefix}.{n}", unit) for k, (n, unit) in units.items()}
@@ -159,9 +161,11 @@ class Sampler:
         """The stream of the reading's sender, if there are several. With one, the stream keeps its name."""
         for key in roles.devices + roles.parts:
             value = reading.fields.get(key)
+            keys = self._senders[stream]
+            if key in keys and not named and keys[key].is_only(value):
+                continue
             if not is_identity(key, value) or self._marked(key) in (GAUGE, "excluded"):
                 continue
-            keys = self._senders[stream]
             if key not in keys and len(keys) < MAX_SENDER_KEYS:
                 keys[key] = Senders(sure=key in roles.devices)
             if key in keys and keys[key].are_several(value, partial(self._has_stream, stream)):
@@ -181,8 +185,8 @@ class Sampler:
             self._context.dropped("bad_time", detail, state.features.stream)
         return time
 
-    def _repeats(self, state: _Stream, reading: Reading, time: float) -> bool:
-        last, state.last = state.last, (fingerprint(reading), time)
+    def _repeats(self, state: _Stream, reading: Reading, time: float, sequences: tuple[str, ...]) -> bool:
+        last, state.last = state.last, (fingerprint(reading, sequences), time)
         if last[0] == state.last[0] and abs(time - last[1]) <= reading.echo:
             state.last = last
             self._context.dropped("repeated", "the same reading came again", state.features.stream)

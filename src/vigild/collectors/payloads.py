@@ -48,7 +48,12 @@ def parse(payload: bytes, now: float) -> list[Reading | BadInputError]:
 def parse_message(payload: bytes, now: float) -> list[Reading | BadInputError]:
     """As `parse`, but on a topic plain text is a bare value, such as a state or an address."""
     results = parse(payload, now)
-    if not results or Reading in map(type, results) or len(payload) > MAX_PAYLOAD:
+    if (
+        not results
+        or type(results[0]) is Reading
+        or Reading in map(type, results)
+        or len(payload) > MAX_PAYLOAD
+    ):
         return results
     text = payload.decode(errors="replace").lstrip("\ufeff").strip()
     if "\ufffd" in text or not text[:1].isprintable() or STRUCTURED.match(text):
@@ -67,8 +72,8 @@ def _parse_one(text: str, now: float) -> list[Reading]:
     if text.startswith("#"):
         return []
     word = text.strip('"')
-    if is_missing(word) or as_number(word) is not None:
-        return [Reading({BARE: word})]
+    if "=" not in word and ((number := as_number(word)) is not None or is_missing(word)):
+        return [Reading({BARE: word if number is None or word.isalpha() else number})]
     return [parse_line(text)]
 
 

@@ -88,11 +88,9 @@ class Roles(msgspec.Struct, frozen=True):
         return None if self.quality and is_bad(fields.get(self.quality)) else fields.get(self.value or "")
 
 
-def fingerprint(reading: Reading) -> int:
+def fingerprint(reading: Reading, sequences: tuple[str, ...]) -> int:
     """Equal for the repeats of one transmission. A digest, since the text in a reading may be large."""
-    fields = reading.fields
-    if sequences := roles_of(fields).sequences:
-        fields = fields | dict.fromkeys(sequences)
+    fields = reading.fields | dict.fromkeys(sequences) if sequences else reading.fields
     # Version 2 writes equal values alike.
     return hash(marshal.dumps(fields | {"time": None} if reading.echo else fields, 2))
 

@@ -27,6 +27,10 @@ class Senders:
         self._returns = 0
         self._several = False
 
+    def is_only(self, value: object) -> bool:
+        """Whether it is the value that came last, of a key that has not shown several devices."""
+        return not self._several and hash(value) == self._last
+
     def are_several(self, value: object, has_stream: Callable[[object], bool]) -> bool:
         """Take a message's value. A device that has a stream from an earlier run settles it too."""
         seen, digest = self._seen, hash(value)

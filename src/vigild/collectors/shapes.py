@@ -3,14 +3,15 @@
 import re
 from typing import Any
 
-from vigild.collectors.flat import MAX_ITEMS, flatten, item_names
+from vigild.collectors.flat import MAX_ITEMS, flatten, is_flat, item_names
 from vigild.collectors.readings import BadInputError, Reading
 from vigild.collectors.records import roles_of
 
 TIME_KEYS = ("timestamp", "time", "ts", "Timestamp", "Time", "@timestamp", "_time", "datetime", "last_seen")
 DEVICE_KEYS = ("device_id", "deviceId", "sensor_id", "sensorId", "dev_eui", "devEUI")
+ENVELOPE_KEYS = frozenset(["metrics", "fields", "params", "end_device_ids", "model"])
 # An object with none of these keys needs no closer look.
-SPECIAL_KEYS = frozenset([*TIME_KEYS, *DEVICE_KEYS, "metrics", "fields", "params", "end_device_ids", "model"])
+SPECIAL_KEYS = frozenset([*TIME_KEYS, *DEVICE_KEYS, *ENVELOPE_KEYS])
 # What rtl_433 says about reception, which differs between the repeats of one transmission.
 RADIO_KEYS = frozenset(["freq", "freq1", "freq2", "rssi", "snr", "noise", "protocol"])
 RADIO_MARKS = frozenset(["mic", "mod", "battery_ok", "temperature_C", "temperature_F"])
@@ -51,15 +52,14 @@ def _check_size(items: list[Any]) -> None:
 
 
 def _object(document: dict[str, Any]) -> list[Reading]:
-    if SPECIAL_KEYS.isdisjoint(document):
-        if list not in map(type, document.values()):
-            return [Reading(flatten(document))]
-    elif (readings := _envelope(document)) is not None:
+    if not ENVELOPE_KEYS.isdisjoint(document) and (readings := _envelope(document)) is not None:
         return readings
+    if is_flat(document):
+        return [Reading(document) if SPECIAL_KEYS.isdisjoint(document) else _plain(document)]
     for key, items in document.items():
         if type(items) is list and items and all(map(_is_tag, items)):
             return _tags(document, key)
-    return [_plain(document)]
+    return [_plain(flatten(document))]
 
 
 def _is_tag(item: object) -> bool:
@@ -70,7 +70,7 @@ def _is_tag(item: object) -> bool:
 def _tags(document: dict[str, Any], key: str) -> list[Reading]:
     readings, groups = [], _by_time(document[key])
     for time, items in groups:
-        readings.append(reading := _plain(document | {key: items}))
+        readings.append(reading := _plain(flatten(document | {key: items})))
         if time is not None and (reading.time is None or len(groups) > 1):
             reading.time = time
     return readings
@@ -95,7 +95,7 @@ def _envelope(document: dict[str, Any]) -> list[Reading] | None:
             _check_size(metrics)
             return [_telegraf(metric) for metric in metrics]
         case {"method": str(method), "params": dict(params)} if method in SHELLY_METHODS:
-            return [] if method == "NotifyEvent" else [_plain(params)]
+            return [] if method == "NotifyEvent" else [_plain(flatten(params))]
         case {"end_device_ids": {"device_id": str(device)}}:  # The Things Stack
             uplink = document.get("uplink_message")
             decoded = uplink.get("decoded_payload") if isinstance(uplink, dict) else None
@@ -103,7 +103,9 @@ def _envelope(document: dict[str, Any]) -> list[Reading] | None:
                 return []
             return [Reading(flatten(decoded), document.get("received_at"), {"": device})]
         case {"model": str(model), "time": _} if _is_rtl_433(document):
-            reading = _plain({key: value for key, value in document.items() if key not in RADIO_KEYS})
+            reading = _plain(
+                flatten({key: value for key, value in document.items() if key not in RADIO_KEYS})
+            )
             tags = {key: str(reading.fields.pop(key)) for key in ("id", "channel") if key in reading.fields}
             return [Reading(reading.fields, reading.time, {"": model} | tags, echo=2.0)]
     return None
@@ -118,8 +120,8 @@ def _is_rtl_433(document: dict[str, Any]) -> bool:
     return numbered and levels and RADIO_TIME.match(str(document["time"])) is not None
 
 
-def _plain(document: dict[str, Any]) -> Reading:
-    reading = Reading(fields := flatten(document))
+def _plain(fields: dict[str, Any]) -> Reading:
+    reading = Reading(fields)
     for key in TIME_KEYS:
         if key in fields:
             reading.time = fields[key]

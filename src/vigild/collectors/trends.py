@@ -109,9 +109,9 @@ class Trend(msgspec.Struct, gc=False):
         """The median of three readings hides one that was misread, or that swapped places with the next."""
         older, newer = self.recent or (self.last, self.last)
         self.recent = (newer, value)
-        last, self.last = self.last, sorted((older, newer, value))[1]
+        last, self.last = self.last, newer if older <= newer <= value else sorted((older, newer, value))[1]
         if self.last > last:
-            self.trust = min(self.trust + 1, MOST_TRUST)
+            self.trust += self.trust < MOST_TRUST
         elif self.last < last:
             self.trust -= RESET_COST if self.last <= last / 2 else FALL_COST
             if self.trust <= LEAST_TRUST:

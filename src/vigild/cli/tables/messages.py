@@ -9,7 +9,7 @@ import msgspec
 from vigild.collectors.flat import flatten
 from vigild.collectors.payloads import decode_json
 from vigild.collectors.readings import BadInputError, Reading, identity, plausible_time
-from vigild.collectors.records import fingerprint
+from vigild.collectors.records import fingerprint, roles_of
 from vigild.collectors.shapes import TIME_KEYS, is_plain, readings_in
 from vigild.collectors.units import Units, apply_units
 from vigild.errors import UserError
@@ -65,7 +65,10 @@ class Messages:
     def _is_repeat(self, reading: Reading) -> bool:
         if not reading.echo or (sent := plausible_time(reading.time, self._now)) is None:
             return False
-        sender, digest = identity(reading.tags or {}), fingerprint(reading)
+        sender, digest = (
+            identity(reading.tags or {}),
+            fingerprint(reading, roles_of(reading.fields).sequences),
+        )
         last, last_sent = self._latest.get(sender, (0, 0.0))
         if digest == last and abs(sent - last_sent) <= reading.echo:
             self.repeats += 1
