@@ -213,3 +213,11 @@ def test_a_long_history_starts_a_live_stream_with_the_same_features(replay):
         assert running.metric("vigild_warming_up", stream="s") == 0
     replay(lines(documents[-4:]), "--state", "state", "--frozen")
     assert stream(replay)["features"] == features == ["burner=low", "sent_rate", "burner=high"]
+
+
+def test_gauges_that_drift_or_are_mostly_zero_do_not_go_a_row_at_a_time(replay, monkeypatch):
+    monkeypatch.delattr("vigild.collectors.fields.Features.update")
+    random = np.random.default_rng(0)
+    drift = np.arange(20_000) / 100 + random.normal(size=20_000)
+    replay.run(replay.write("a.csv", drift=drift, errors=random.poisson(0.05, 20_000)))
+    assert stream(replay)["features"] == ["drift", "errors"]

@@ -136,8 +136,9 @@ class Features:
     def values_of(self, name: str) -> dict[str, float]:
         """The present values of the features that come from this field."""
         field, words = self._fields.get(name), self._words_of(name)
-        features = (*([field.feature] if field else ()), *(words.features if words else ()))
-        return {feature: self.values[feature] for feature in features if feature in self.values}
+        values = self.values
+        found = {field.feature: values[field.feature]} if field and field.feature in values else {}
+        return found | {flag: values[flag] for flag in words.features if flag in values} if words else found
 
     def kind_of(self, name: str) -> str | None:
         """What a field of numbers seems to be, as it would be noted."""

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.collectors.trends import RESET_SHARE, RISES_LATER
+from vigild.collectors.trends import RISES_LATER
 
-STRIDE = 16
+STRIDE = 17  # A prime, so as not to land on every daily reset.
 # Well before a column can have made itself a counter.
 SUSPECT_RISES = RISES_LATER // STRIDE * 3 // 4
 RISES_FOR_EACH_FALL = 10
@@ -29,7 +29,6 @@ class Growth:
             return []
         rises = np.cumsum(after > before, axis=0, dtype=np.int32)
         rises += np.array([self._runs.get(name, 0) for name in names], np.int32)
-        falls = (after < before) & ((after > before * RESET_SHARE) | (after < 0))
-        runs = rises - np.maximum.accumulate(rises * falls, axis=0)
+        runs = rises - np.maximum.accumulate(rises * (after < before), axis=0)
         self._runs |= zip(names, runs[-1].tolist(), strict=True)
         return [names[column] for column in np.flatnonzero(runs.max(axis=0) >= SUSPECT_RISES)]
