@@ -82,8 +82,8 @@ class Plant:
         save(self.vigild)  # Saving and a scrape belong to the peak.
         page = self.vigild.get("/metrics").text
         samples, shed, unread = (
-            sum(map(int, re.findall(rf"\nvigild_{series}}} (\d+)", page)))
-            for series in ("samples_total{.*", 'dropped.*reason="overload"', 'dropped.*reason="unread"')
+            sum(map(float, re.findall(rf"\nvigild_{series}.*}} (\S+)", page)))
+            for series in ("samples_total{", 'dropped.*reason="overload"', 'dropped.*reason="unread"')
         )
         assert shed or not re.search(r"\nvigild_warming_up{.*} 1", page), "a stream is not warm"
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -6,7 +6,7 @@ reader without telling it. A message is acknowledged only once it has been judge
 
 import asyncio
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import lru_cache, partial
@@ -40,7 +40,7 @@ class Inbox:
         self._group_of = lru_cache(1 << 15)(partial(_group_of, groups))
         self._subscribers: dict[Subscriber, int] = {}
         self._waiting: deque[tuple[Subscriber, Delivery]] = deque()
-        self._taken: list[tuple[Subscriber, int]] = []
+        self._taken: defaultdict[Subscriber, list[int]] = defaultdict(list)
         self._arrived = asyncio.Event()
         self._bytes = 0
         self._batched = time.monotonic()
@@ -78,8 +78,8 @@ class Inbox:
         return self._take()
 
     def acknowledge(self) -> None:
-        for subscriber, number in self._taken:
-            subscriber.acknowledge(number)
+        for subscriber, numbers in self._taken.items():
+            subscriber.acknowledge(numbers)
         self._taken.clear()
         del self._receipts[:-RECEIPTS]
 
@@ -136,7 +136,7 @@ class Inbox:
         subscriber, (message, number, _) = entry = self._waiting.popleft()
         self._bytes -= _size(message)
         if number:
-            self._taken.append((subscriber, number))
+            self._taken[subscriber].append(number)
         return entry
 
 

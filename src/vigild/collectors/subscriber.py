@@ -1,10 +1,11 @@
 """One connection to an MQTT broker, which hands over messages in bulk and acknowledges them when told."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import aiomqtt
+from paho.mqtt.client import PUBACK
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
@@ -43,8 +44,6 @@ class Subscriber(Client):
         self._keep = keep
         self._frames = Frames(properties=options["protocol"] == aiomqtt.ProtocolVersion.V5)
         self._caught_up = time.monotonic()
-        self._client.manual_ack_set(True)
-        self._client.disable_logger()  # It would prepare a line for every acknowledgement.
         self._receive = self._client._sock_recv
         self._client._sock_recv = self._sift  # type: ignore[method-assign]
 
@@ -57,9 +56,11 @@ class Subscriber(Client):
             if getattr(code, "is_failure", False):
                 raise aiomqtt.MqttError(f"the subscription to {text} was refused: {code}")
 
-    def acknowledge(self, number: int) -> None:
-        if not self._disconnected.done():
-            self._client.ack(number, 1)
+    def acknowledge(self, numbers: Iterable[int]) -> None:
+        """In one write, where the library would make one for each."""
+        packets = b"".join([b"\x40\x02" + number.to_bytes(2) for number in numbers if number])
+        if packets and not self._disconnected.done():
+            self._client._packet_queue(PUBACK, packets, 0, 1)
 
     def _sift(self, bufsize: int) -> bytes:
         """Stands between the library and its socket, and passes on all but the messages."""
@@ -90,8 +91,7 @@ class Subscriber(Client):
             self._keep(self, deliveries)
             if too_large:
                 self._context.dropped("too_large", f"a message is {TOO_LARGE}", count=len(too_large))
-            for number in filter(None, too_large):
-                self.acknowledge(number)
+                self.acknowledge(too_large)
         if time.monotonic() - self._caught_up > BEHIND:
             self._caught_up = time.monotonic()
             self._context.dropped(
