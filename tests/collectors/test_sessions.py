@@ -11,6 +11,7 @@ from paho.mqtt.client import topic_matches_sub
 from tests.collectors.support import collecting, lasting, publish, survey, table, until
 from tests.servers import free_port, mosquitto
 from vigild.collectors.filters import apart
+from vigild.collectors.mqtt import WAIT
 from vigild.collectors.subscriber import Subscriber
 
 TANK = table("mqtt", topic="tank")
@@ -105,3 +106,16 @@ def test_arranged_filters_match_the_same_topics_and_once_in_a_group(filters):
     for topic in ("/".join(levels) for depth in (1, 2, 3, 4) for levels in product("abc", repeat=depth)):
         matches = [sum(topic_matches_sub(text, topic) for text in group) for group in apart(filters)]
         assert max(matches) == any(topic_matches_sub(text, topic) for text in filters)
+
+
+@versions
+@pytest.mark.parametrize(("limit", "kept", "drops"), [(1000, 1000, {"unread": 1}), (5000, 1500, {})])
+async def test_a_backlog_that_filled_the_brokers_queue_is_counted(tmp_path, version, limit, kept, drops):
+    with mosquitto(tmp_path, port := free_port(), f"allow_anonymous true\nmax_queued_messages {limit}"):
+        async with collecting(TANK, context := lasting(port, version=version)):
+            pass
+        fill(port, [7] * 1500)
+        async with collecting(TANK, context) as samples:
+            await until(lambda: len(samples) >= kept)
+            await asyncio.sleep(3 * WAIT)
+    assert (len(samples), context.drops) == (kept, drops)

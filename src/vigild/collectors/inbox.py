@@ -15,6 +15,7 @@ from zlib import crc32
 
 from paho.mqtt.client import topic_matches_sub
 
+from vigild.collectors.backlog import Backlog
 from vigild.collectors.filters import apart
 from vigild.collectors.frames import Delivery, Message
 from vigild.collectors.protocol import Context
@@ -28,7 +29,6 @@ BATCH = 100
 BATCH_BYTES = 1 << 16
 RECEIPTS = 1000  # The latest messages, whose acknowledgement may not have reached the broker.
 STALL = 2.0
-CATCH_UP = 5.0  # Seconds after which a backlog is over, even if messages never pause.
 
 
 class Inbox:
@@ -44,13 +44,12 @@ class Inbox:
         self._arrived = asyncio.Event()
         self._bytes = 0
         self._batched = time.monotonic()
-        self._backlog_since: float | None = None
-        self._queued_topics: set[bytes] = set()
+        self._backlog: Backlog | None = None
 
     @property
     def late(self) -> bool:
         """Whether the present messages may have waited at the broker, for a time that it does not tell."""
-        return self._backlog_since is not None
+        return self._backlog is not None
 
     def subscriber(self, broker: BrokerSettings, identifier: str, *, lasting: bool) -> Subscriber:
         """For the next group."""
@@ -62,7 +61,9 @@ class Inbox:
         return subscriber
 
     def expect_backlog(self) -> None:
-        self._backlog_since = time.monotonic()
+        """Call this when all that the broker sends unasked has arrived."""
+        self._backlog = self._backlog or Backlog(self._context)
+        self._backlog.check_length(sum(not delivery[0][3] for _, delivery in self._waiting))
 
     async def batch(self, wait: float) -> Iterator[Message]:
         """The next few messages, or none after `wait` seconds. Raises once a connection has ended."""
@@ -91,10 +92,9 @@ class Inbox:
         timer = asyncio.get_running_loop().call_later(seconds, self._arrived.set)
         await self._arrived.wait()
         timer.cancel()
-        since = self._backlog_since
-        if since is not None and (not self._waiting or time.monotonic() - since > CATCH_UP):
-            self._backlog_since = None
-            self._queued_topics.clear()
+        if self._backlog and (not self._waiting or self._backlog.is_overdue()):
+            self._backlog.check_length()
+            self._backlog = None
 
     def _take(self) -> Iterator[Message]:
         least = self._bytes - BATCH_BYTES
@@ -104,7 +104,9 @@ class Inbox:
             subscriber, (message, number, again) = self._pop()
             if number and self._is_repeat(message, number, again):
                 continue
-            if self._group_of(message[0]) == self._subscribers[subscriber] and not self._is_stale(message):
+            if self._group_of(message[0]) != self._subscribers[subscriber]:
+                continue
+            if not self._backlog or self._backlog.admits(message):
                 yield message
 
     def _is_repeat(self, message: Message, number: int, again: bool) -> bool:
@@ -112,13 +114,6 @@ class Inbox:
         repeat = again and receipt in self._receipts
         self._receipts.append(receipt)
         return repeat
-
-    def _is_stale(self, message: Message) -> bool:
-        """Subscribing brings each topic's retained message, which the backlog may have just brought too."""
-        topic, _, _, retained = message
-        if self._backlog_since is not None and not retained:
-            self._queued_topics.add(topic)
-        return retained and topic in self._queued_topics
 
     def _keep(self, subscriber: Subscriber, deliveries: list[Delivery]) -> None:
         for delivery in deliveries:
@@ -169,13 +164,13 @@ async def open_inbox(
             subscriber = await stack.enter_async_context(inbox.subscriber(broker, name, lasting=lasting))
             session = f"{name}@{broker.address}"
             former = bookmark.get("sessions", {}).get(session, [])
+            await subscriber.listen(group, former)
             if subscriber.resumed:
                 inbox.expect_backlog()
             elif former:
                 context.dropped(
                     "unread", "the broker has not kept the session, or any message sent meanwhile"
                 )
-            await subscriber.listen(group, former)
             sessions[session] = group
         bookmark["sessions"] = sessions
         stack.callback(inbox.acknowledge)

@@ -25,6 +25,7 @@ Sources = Mapping[str, Source[Any]]
 Reader = Callable[[], Settings]
 
 FIXED = ("node", "state_dir", "http")  # These change only with a restart.
+YOUNG_OBJECTS = 10_000  # More than a piece of /metrics takes, or scrapes would set off full collections.
 
 
 def run(settings: Settings, sources: Sources | None = None, reread: Reader | None = None) -> None:
@@ -56,6 +57,7 @@ async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader |
         try:
             await workers.adjust()
             gc.freeze()  # A garbage collection that walks through all modules would delay alerts.
+            gc.set_threshold(YOUNG_OBJECTS)
             log.info("ready", url=daemon.url, state=str(daemon.store.path), tables=list(daemon.collectors))
             systemd.notify("READY=1", f"STATUS=Serving {daemon.url}")
             await first_to_end(obey_signals(), keep_up(daemon), workers.crash())

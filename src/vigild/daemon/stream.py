@@ -91,6 +91,8 @@ class Stream:
         self.warmup_step = 0 if status.warming_up else None  # Tenths that have been logged.
         self.clock = DeviceClock(saved.clock_offset)
         self.closed, self.reopened = saved.closed, saved.reopened
+        if self.withholding and self.closed != status.incident:  # A replay has taken the detector further.
+            self.closed = None
         self.unfading = 0  # Samples in a row that show that a closed incident goes on.
         self.silenced_until = saved.silenced_until
         self.missing_since: float | None = None  # From `no_data` until the next sample.
@@ -179,6 +181,7 @@ class Stream:
     def close_incident(self) -> None:
         """Whatever the detector holds open now counts as resolved."""
         self.closed, self.reopened, self.unfading = self.detector.status().incident, None, 0
+        self.missing_since = None
 
     def detector_incident(self, incident: int | None) -> int | None:
         """The detector's id for an incident that a user names."""
@@ -197,10 +200,14 @@ class Stream:
                 self.detector.advance_ids(next_category, self.reopened + 1)
             if self.reopened and incident == self.closed:
                 incident = self.reopened
-            told.append(
-                msgspec.structs.replace(alert, incident=incident, time=alert.time - self.clock_offset)
-            )
+            told.append(msgspec.structs.replace(self._in_true_time(alert), incident=incident))
         return told
+
+    def _in_true_time(self, alert: Alert) -> Alert:
+        offset, diagnosis = self.clock_offset, alert.diagnosis
+        if diagnosis and diagnosis.last_seen:
+            diagnosis = msgspec.structs.replace(diagnosis, last_seen=diagnosis.last_seen - offset)
+        return msgspec.structs.replace(alert, time=alert.time - offset, diagnosis=diagnosis)
 
     def note_warmup(self, warmup: int | timedelta | None) -> None:
         if warmup != self.warmup and self.warmup_step is not None:
