@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.collectors.support import publish
-from tests.daemons import VIGILD
+from tests.daemons import VIGILD, vigild
 from tests.servers import free_port
 from vigild.collectors.registry import find_source
 from vigild.errors import UserError
@@ -38,6 +38,18 @@ def test_it_prints_what_is_learned_and_why_the_rest_is_not(tmp_path):
     assert "dropped 2 as malformed" in result.stdout
     assert "\x1b" not in result.stdout
     assert not (tmp_path / "state").exists()
+
+
+def test_a_source_that_gives_no_sample_is_not_ok(tmp_path, exporter):
+    (tmp_path / "empty").touch()
+    (tmp_path / "vigild.toml").write_text(f"""
+        streams.polls = {{ source = "prometheus", url = "{exporter}", include = ["node_boot_time_seconds"] }}
+        streams.listens = {{ source = "pipe", path = "empty" }}
+    """)
+    result = vigild("check", "--config", tmp_path / "vigild.toml", "--wait", 2)
+    assert result.returncode == 1
+    assert "polls (prometheus): FAILED: it answers, but gave no sample" in result.stdout
+    assert "listens (pipe): reached" in result.stdout
 
 
 def test_a_failing_source_fails_the_check_but_hides_no_other(tmp_path, broker):

@@ -179,3 +179,22 @@ async def test_a_rotation_that_took_unread_lines_away_is_counted(path):
     async with following(path, context) as samples:
         assert await got(samples, [3])
     assert context.drops == {"unread": 1}
+
+
+async def test_late_lines_without_times_give_a_counter_no_false_rate(path):
+    settings = table("pipe", path=str(path), counters=["litres"])
+
+    def write(totals):
+        append(path, "".join(f'{{"v": 1, "litres": {total}}}\n' for total in totals))
+
+    async with collecting(settings, context := lasting()) as samples:
+        write([0])
+        await until(lambda: samples)
+    write(range(1, 1000))
+    async with collecting(settings, context) as samples:
+        await until(lambda: len(samples) == 999)
+        for total in 1000, 1001:
+            await asyncio.sleep(0.6)
+            write([total])
+        await until(lambda: len(samples) == 1001)
+    assert 0 < max(sample.values.get("litres_rate", 0) for sample in samples) < 2

@@ -119,3 +119,17 @@ async def test_a_backlog_that_filled_the_brokers_queue_is_counted(tmp_path, vers
             await until(lambda: len(samples) >= kept)
             await asyncio.sleep(3 * WAIT)
     assert (len(samples), context.drops) == (kept, drops)
+
+
+async def test_late_messages_without_times_give_a_counter_no_false_rate(broker):
+    settings = table("mqtt", topic="tank", counters=["litres"])
+    async with collecting(settings, context := lasting(broker)):
+        pass
+    publish(broker, *(("tank", {"level": 1, "litres": total}) for total in range(500)))
+    async with collecting(settings, context) as samples:
+        await until(lambda: len(samples) == 500)
+        for total in 500, 501:
+            await asyncio.sleep(0.6)
+            publish(broker, ("tank", {"level": 1, "litres": total}))
+        await until(lambda: len(samples) == 502)
+    assert 0 < max(sample.values.get("litres_rate", 0) for sample in samples) < 2

@@ -81,6 +81,8 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
             await listening
         if listening.cancelled() and not (survey.reached or streams):
             problem = f"no answer in {wait:g} s"
+        elif hasattr(table, "interval") and not streams:  # A source that listens may have slow senders.
+            problem = f"it answers, but gave no sample in {wait:g} s"
     except Exception as error:
         problem = str(error) or type(error).__name__
 

@@ -50,8 +50,9 @@ def lines(report: Report, wait: float) -> Iterable[str]:
     if report.broker:
         yield f"broker {report.broker.address}: {_outcome(report.broker.error)}"
     for name, source in report.sources.items():
-        yield f"{name} ({source.source}): {_outcome(source.error)}"
-        if not source.error and not any(stream.samples for stream in source.streams.values()):
+        empty = not source.error and not any(stream.samples for stream in source.streams.values())
+        yield f"{name} ({source.source}): {'reached' if empty else _outcome(source.error)}"
+        if empty:
             yield f"  no sample in {wait:g} s: a longer --wait may catch a slow sender"
         ranked = sorted(source.streams.items(), key=lambda item: not item[1].samples)
         for stream, found in ranked[:SHOWN_STREAMS]:

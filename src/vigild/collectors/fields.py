@@ -84,11 +84,16 @@ class Features:
         self._unsaved: dict[str, str] | None = None
 
     def update(
-        self, fields: Mapping[str, Any], time: float | None, kinds: Mapping[str, str] | None = None
+        self,
+        fields: Mapping[str, Any],
+        time: float | None,
+        kinds: Mapping[str, str] | None = None,
+        late: bool = False,
     ) -> bool:
         """Take some fields, and say whether any gave a value.
 
         `time` is None if they are of unknown age. `kinds` has those that the source declares.
+        `late` ones have waited, so that `time` is too rough for a rate.
         """
         values, known, fresh, moment = self.values, self._fields, False, time or 0.0
         for name, raw in fields.items():
@@ -113,7 +118,7 @@ class Features:
                 if field.guessed and field.follow(value, moment) is not kind:
                     self._reconsider(name, field, kind)
                 if field.kind is not GAUGE:
-                    rate = field.total.rate(value, time) if field.total else None
+                    rate = field.total.rate(value, None if late else time) if field.total else None
                     value = rate if field.kind == COUNTER else None
             elif value is not None:
                 self._context.dropped("not_finite", f"{name} is {value}", self.stream)

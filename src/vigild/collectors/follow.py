@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import time
 from collections.abc import AsyncGenerator
 from io import FileIO
 from pathlib import Path
@@ -13,6 +14,7 @@ from vigild.collectors.protocol import Context
 CHUNK = 1 << 14
 BACKLOG = 1 << 20
 PAUSE = 0.05
+STALL = 2.0
 TAIL = 256  # Bytes by which a place in a file is known again.
 PACKED = (".gz", ".xz", ".bz2", ".zst")
 
@@ -20,7 +22,8 @@ PACKED = (".gz", ".xz", ".bz2", ".zst")
 class Chunk(NamedTuple):
     """Fewer than `CHUNK` bytes mean that no more wait.
 
-    `old` ones were there before the file was first followed, and `late` ones were written during a restart.
+    `old` ones were there before the file was first followed, and `late` ones were written during a restart
+    or a stall.
     """
 
     data: bytes
@@ -73,8 +76,7 @@ class Follower:
                     elif replaced:
                         break
                     else:
-                        present = 0
-                        await asyncio.sleep(PAUSE)
+                        present, resumed = await _pause(file), True
             yield Chunk(b"\n")
 
     def _begin(self, file: FileIO, offset: int) -> None:
@@ -118,6 +120,13 @@ class Follower:
         offset, line = self._bookmark["offset"], self._bookmark["line"]
         with FileIO(path) as file:
             return path.stat().st_size >= offset and _before(file, offset).removesuffix(b"\n").endswith(line)
+
+
+async def _pause(file: FileIO) -> int:
+    """Wait for more lines. If the process was stalled meanwhile, say how far the file has grown."""
+    asleep = time.monotonic()
+    await asyncio.sleep(PAUSE)
+    return os.fstat(file.fileno()).st_size if time.monotonic() - asleep > STALL else 0
 
 
 def _inode(path: Path) -> int:

@@ -57,11 +57,16 @@ class Sampler:
         self._settings = settings
         self._context = context
         self._clock = clock
+        self._late = False
         self._rounds: dict[_Stream, float] = {}
         self._senders: Streams[dict[str, Senders]] = Streams(context, lambda _: {})
         self.streams = Streams(
             context, lambda name: _Stream(Features(name, marked, context), context.recall(name) is not None)
         )
+
+    def catching_up(self, late: bool) -> None:
+        """While readings are `late`, their times of arrival say nothing about a counter's rate."""
+        self._late = late
 
     def take(
         self, stream: str, reading: Reading, now: float, old: bool, topic: str | None = None
@@ -116,7 +121,7 @@ class Sampler:
             moved_on = topic is None and (name is None or abs(moment - state.last_time) >= ROUND)
             if moved_on or member in state.topics:
                 samples = self._end_round(state, state.last_time)
-        fresh = state.features.update(reading.fields, sent if old else time)
+        fresh = state.features.update(reading.fields, sent if old else time, late=self._late and sent is None)
         if name is not None:
             state.expect(name, time)
         if not fresh or (old and state.known):

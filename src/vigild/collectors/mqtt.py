@@ -67,7 +67,7 @@ class Sensors:
             Router(context.name, settings.filters, settings.exclude_topics).route
         )
         self._sampler = Sampler(settings, context, settings.clock)
-        self.due = self._sampler.due
+        self.due, self.catching_up = self._sampler.due, self._sampler.catching_up
 
     def samples(self, message: Message) -> Iterator[Sample]:
         name, payload, now, retained = message
@@ -118,6 +118,7 @@ async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sa
             while True:
                 context.alive()
                 messages, quiet = await inbox.batch(WAIT), True
+                sensors.catching_up(inbox.late)
                 for message in messages:
                     quiet = False
                     for sample in sensors.samples(message):

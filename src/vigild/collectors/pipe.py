@@ -27,7 +27,8 @@ async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sa
     chunks = follower.chunks() if follower else _named_pipe(path) if path else _stream(0)
     caught_up = time.monotonic()
     async with aclosing(chunks):
-        async for chunk, old, _late in chunks:
+        async for chunk, old, late in chunks:
+            sampler.catching_up(late)
             context.alive()
             left = len(rest) + len(chunk)
             *lines, rest = (rest + chunk).split(b"\n")
