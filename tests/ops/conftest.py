@@ -2,6 +2,8 @@ import subprocess
 
 import pytest
 
+collect_ignore = ["home_assistant_core.py"]  # It runs in Home Assistant's own Python.
+
 
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
