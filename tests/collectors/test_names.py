@@ -140,3 +140,22 @@ def test_a_pipe_gives_its_last_named_value_without_waiting_for_another(tmp_path)
     with daemon(tmp_path, PIPED) as running:
         running.send({"metric": "flow", "value": 3})
         assert running.metric("vigild_samples_total") == 1
+
+
+@pytest.mark.parametrize(
+    ("item", "feature"),
+    [
+        ({"label": "flow", "val": 3}, "d.flow"),
+        ({"k": "flow", "x": 3}, "d.flow.x"),
+        ({"id": "9f3c", "resourceName": "flow", "value": "3"}, "d.flow"),
+        ({"id": "north", "type": "flow", "value": 3}, "d.north.flow"),
+        ({"x": 3}, "d.0.x"),
+    ],
+)
+def test_a_listed_object_is_named_by_whatever_names_it(home, item, feature):
+    assert home.values({"d": [item]}) == {feature: 3}
+
+
+def test_a_named_value_may_be_wrapped(home):
+    (sample,) = play(home, [{"ts": NOW, "data": {"name": name, "value": 1}} for name in "ab"])
+    assert sample.values == {"a": 1, "b": 1}

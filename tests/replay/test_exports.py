@@ -112,7 +112,7 @@ def test_a_table_with_a_row_for_each_thing_has_a_stream_for_each(replay, wide, k
 
 def test_a_word_that_alternates_with_the_level_of_the_only_value_names_it(replay):
     name = replay.write(
-        "a.csv", time=1_700_000_000 + 30 * np.arange(20), was=[*"xy"] * 10, value=[1, 90] * 10
+        "a.csv", time=1_700_000_000 + 30 * np.arange(20), was=[*"xy"] * 10, amount=[1, 90] * 10
     )
     replay(name)
     assert [summary["stream"] for summary in replay.summary["streams"]] == ["x", "y"]
@@ -221,3 +221,9 @@ def test_gauges_that_drift_or_are_mostly_zero_do_not_go_a_row_at_a_time(replay, 
     drift = np.arange(20_000) / 100 + random.normal(size=20_000)
     replay.run(replay.write("a.csv", drift=drift, errors=random.poisson(0.05, 20_000)))
     assert stream(replay)["features"] == ["drift", "errors"]
+
+
+def test_a_type_that_changes_now_and_then_is_a_state_and_no_name(replay):
+    columns = replay.upset()
+    replay(replay.write("a.csv", time=columns["time"], value=columns["a"], type=np.repeat([*"xyx"], 300)))
+    assert stream(replay)["features"] == ["value", "type=x", "type=y"]

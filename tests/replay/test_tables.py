@@ -112,6 +112,13 @@ SAVED_FORMS = {
     "quote inside a cell": text(
         [[*row, f'{i}" disk'] for i, row in enumerate(ROWS[:5])] + ROWS[5:], [*HEADER, "n"]
     ),
+    "R's spaces": text(
+        [[f'"{i}"', f'"{r[0]}"', *r[1:]] for i, r in enumerate(ROWS)], [f'"{h}"' for h in HEADER], " "
+    ),
+    "digits of a date under an odd name": text(
+        [[f"{moment:%Y%m%d%H%M}", *row[1:]] for moment, row in zip(MOMENTS, ROWS, strict=True)],
+        ["MD", *HEADER[1:]],
+    ),
     "addresses": text([["10.0.0.1", *row] for row in ROWS], ["peer", *HEADER]),
     "time last": text([[*row[1:], row[0]] for row in ROWS], [*HEADER[1:], "taken"]),
     "date and time apart": text([[*row[0].split(), *row[1:]] for row in ROWS], ["Date", "Time", *HEADER[1:]]),

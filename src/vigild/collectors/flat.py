@@ -6,6 +6,7 @@ from typing import Any
 from vigild.collectors.protocol import MAX_NAME
 from vigild.collectors.readings import BadInputError
 from vigild.collectors.records import Roles, is_identity, roles_of
+from vigild.collectors.words import is_state_name
 
 MAX_DEPTH = 16
 MAX_ITEMS = 10_000
@@ -57,6 +58,8 @@ def item_names(items: list[Any]) -> list[str] | None:
     names = [_own_name(item, roles_of(item)) for item in items]
     if not all(names):
         return None
+    if len(set(names)) == len(names):
+        return names
     ids: dict[str, set[str]] = {}
     for name, item in zip(names, items, strict=True):
         ids.setdefault(name, set()).add(_detail(item))
@@ -64,19 +67,29 @@ def item_names(items: list[Any]) -> list[str] | None:
 
 
 def _own_name(item: dict[str, Any], roles: Roles) -> str:
+    keys = _name_keys(item, roles)
+    if not (roles.value or any(not isinstance(value, str) for key, value in item.items() if key not in keys)):
+        return ""
     label = roles.label(item)
-    keys = (key for key in (*roles.devices, *roles.parts) if key not in roles.names)
-    owners = [item[key] for key in keys if is_identity(key, item[key])]
-    if label:
-        return ".".join(
-            [*(owner for owner in owners[:1] if isinstance(owner, str) and owner != label), label]
-        )
-    return str(owners[0]) if owners else ""
+    owners = [str(item[key]) for key in keys if key not in roles.names]
+    # A type does not say which sensor this is, nor a name which device. An `id` may be that of the reading.
+    if not label or label == item.get("type") or any(key in roles.devices for key in keys):
+        return ".".join(filter(None, [*owners[:1], label]))
+    return label
+
+
+def _name_keys(item: dict[str, Any], roles: Roles) -> list[str]:
+    """The keys that say which thing this is. If none is known for that, it is the first with text."""
+    if keys := [key for key in (*roles.devices, *roles.parts, *roles.names) if is_identity(key, item[key])]:
+        return keys
+    texts = (key for key in roles.others if isinstance(item[key], str) and is_identity(key, item[key]))
+    return [key for key in texts if not is_state_name(key)][:1]
 
 
 def _detail(item: dict[str, Any]) -> str:
     roles = roles_of(item)
-    return str(item.get(roles.unit or "") or item.get("id", ""))
+    keys = [roles.unit] if roles.unit else []
+    return ".".join(str(item[key]) for key in _name_keys(item, roles) + keys if key not in roles.names)
 
 
 def _entries(items: list[Any]) -> Iterable[tuple[object, Any]]:
@@ -88,7 +101,7 @@ def _entries(items: list[Any]) -> Iterable[tuple[object, Any]]:
 
 def _contents(name: str, item: dict[str, Any]) -> Iterable[tuple[str, Any]]:
     roles = roles_of(item)
-    labels = [key for key in (*roles.devices, *roles.parts) if is_identity(key, item[key])]
+    labels = _name_keys(item, roles)
     if roles.value:
         yield name, roles.value_of(item)
         labels = [*labels, *roles.names, *filter(None, (roles.value, roles.unit, roles.quality, roles.time))]

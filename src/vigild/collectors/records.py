@@ -14,22 +14,24 @@ from vigild.collectors.words import is_state_name
 
 # By a key's letters and digits, in lower case.
 ROLES = {
-    "value": r"value|val|v|reading|wert|valeur|valor"
+    "value": r"value|val|v|reading|payload|wert|valeur|valor"
     r"|(measure|metric|num|numeric|double|float|tag)value(double)?",
     "name": r"(entity|statistic|item|tag|point)id|tagpath|measurement|measurename|quantity|property|datapoint"
     r"|(metric|field|tag|item|point|variable|parameter|param|signal)(name)?",
-    "vague name": r"name|n|key|sensor(name|type)?|type|kind|topic|series|channel(name)?",
+    "vague name": r"name|n|key|sensor(type)?|type|kind|topic|series|channel"
+    r"|(sensor|channel|series|resource|display|reading|object|var)name",
     "device": r"(device|dev|host|node|station|machine|asset|meter|sensor|gateway)(id|eui)|device|devicename"
     r"|host|hostname|hosthost|instance|(device|host|node|station|machine|asset)name",
     "part": r"id|dev|node|station|machine|asset|meter|mac|serial(number)?|address|addr|imei|room|location"
     r"|site|zone|port|interface(name)?|iface|ifname|ifdescr|ifindex|disk|mount(point)?|core|container|pod",
-    "unit": r"units?|u|uom|unitofmeasure(ment)?|engunits?",
+    "unit": r"units?|u|uom|unitofmeasure(ment)?|engunits?|einheit",
     "quality": r"q|quality|qualitycode",
     "time": r"t|ts|time|timestamp|datetime|clock|lastchanged|lastupdated",
     "remark": r"ns|table|result|start|stop|index|row|valuetype|datatype|questionable|substituted|annotated"
     r"|(groups|applications|itemtags|attributes).*",
 }
 PATTERNS = {role: re.compile(pattern) for role, pattern in ROLES.items()}
+WRAPPER = re.compile(r"^(data|payload|reading|measurement|record|event|body)\.(?=[^.]+$)")
 NESTED_LABEL = re.compile(r"(tags|labels|metric)\.[^.]+")
 MESSAGE_NUMBER = re.compile(r"(msg|message|packet|frame)(id|no|num|number|count|counter)|repeats?")
 DATA_TYPE = re.compile(
@@ -118,7 +120,7 @@ def role_of(key: str) -> str:
     >>> [role_of(key) for key in ("_value", "TagName", "deviceInfo.devEui", "switch:0.id", "flow")]
     ['value', 'name', 'device', 'other', 'other']
     """
-    whole = _letters(key)
+    whole = _letters(WRAPPER.sub("", key))
     if key == "__name__":
         return "name"
     if role := next((role for role, pattern in PATTERNS.items() if pattern.fullmatch(whole)), None):
@@ -131,7 +133,7 @@ def role_of(key: str) -> str:
     kind = kind_by_name(key)
     if kind == SEQUENCE or MESSAGE_NUMBER.fullmatch(whole):
         return "sequence"
-    return "remark" if kind == CLOCK or (kind == IDENTIFIER and not parent) else "other"
+    return "remark" if kind in (CLOCK, IDENTIFIER) else "other"
 
 
 def roles_of(keys: Collection[str]) -> Roles:

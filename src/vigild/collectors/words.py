@@ -16,7 +16,7 @@ FREE_NOTE = "\n"  # No list of words looks like this.
 STATE = re.compile(r"(?!(\D*\d){4})(?=.*[^\W\d_])[\w+()/:-]+( [\w+()/:-]+){0,3}")
 STATE_NAME = re.compile(r"(.*_)?\$?(state|status|mode|phase|alarm|fault|health)")
 LABEL_NAME = re.compile(
-    r"\$(?!state).*|(.*_)?(name|model|vendor|manufacturer|firmware|fw|units?|uom|host|hostname|device|site"
+    r"\$(?!state).*|(.*_)?(name|model|vendor|manufacturer|firmware|fw|units?|uom|einheit|unit_of_.*|host|hostname|device|site"
     r"|location|ip|address|addr|b?ssid|url|topic|src|dst|mic|icon|class|message|msg|description|descr|note"
     r"|notes|comment|text|title|user)"
 )

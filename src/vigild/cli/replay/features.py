@@ -1,13 +1,13 @@
 """Make features of a file's columns as the live sources do, so that a daemon meets the same ones."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from math import isfinite
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.cli.replay.cells import Columns, Held, follow_number, follow_words
 from vigild.cli.replay.growth import Growth, mostly_rises
 from vigild.cli.tables.batch import Batch
 from vigild.collectors.fields import NUMERIC, Features, rate_name
@@ -38,7 +38,7 @@ class ColumnFeatures:
         self._texts: dict[str, bool] = {}  # Whether each column with text may be a state.
         self._followed: dict[str, None] = {}  # Numbers that go a row at a time.
         self._fixed: set[str] = set()  # Gauges, however they move.
-        self._held: dict[str, float] = {}
+        self._held = Held()
 
     @property
     def notes(self) -> dict[str, str]:
@@ -52,7 +52,7 @@ class ColumnFeatures:
         self._rows += len(times)
         self._meet_texts(batch, times)
         self._meet_numbers(batch, times)
-        values, names = (batch.values, batch.names) if batch.sent is None else self._merged(batch, batch.sent)
+        values, names = self._held.merge(batch)
         for name in self._growth.suspects(values, names):
             if self._numbers.get(name) in (GAUGE, STILL) and name not in self._fixed:
                 self._followed[name] = None
@@ -61,7 +61,7 @@ class ColumnFeatures:
         fast = [i for i, name in enumerate(names) if name not in slow and self._is_gauge(name)]
         if not slow and len(fast) == len(names):
             return replace(batch, values=values, names=names)
-        columns = {names[i]: values[:, i] for i in fast} | self._follow(batch, times, slow)
+        columns = {names[i]: values[:, i] for i in fast} | self._follow(batch, times.tolist(), slow)
         order = [*dict.fromkeys([*(name for name in names if name in columns), *columns])]
         values = np.column_stack([columns[name] for name in order]) if order else np.empty((len(times), 0))
         return replace(batch, values=values, names=order)
@@ -152,54 +152,18 @@ class ColumnFeatures:
                 trial.update({name: cell}, time)
         return trial
 
-    def _merged(self, batch: Batch, sent: NDArray[np.bool_]) -> tuple[NDArray[np.float64], list[str]]:
-        """A value stands until it is sent again."""
-        absent = [name for name in self._held if name not in batch.names]
-        names = batch.names + absent
-        values = np.vstack([[self._held.get(name, np.nan) for name in batch.names], batch.values])
-        latest = np.maximum.accumulate(sent * np.arange(1, len(values))[:, None], axis=0)
-        rest = np.tile([self._held[name] for name in absent], (len(sent), 1))
-        values = np.hstack([np.take_along_axis(values, latest, axis=0), rest])
-        self._held = dict(zip(names, values[-1].tolist(), strict=True))
-        return values, names
-
-    def _follow(
-        self, batch: Batch, times: NDArray[np.float64], names: list[str]
-    ) -> dict[str, NDArray[np.float64]]:
-        columns: dict[str, NDArray[np.float64]] = {}
+    def _follow(self, batch: Batch, times: list[float], names: list[str]) -> Columns:
+        columns: Columns = {}
         for name in names:
-            columns |= self._follow_column(batch, times, name)
             if self._texts.get(name):
+                columns |= follow_words(self._features, name, batch.cells(name), times)
                 self._texts[name] = self._features.may_be_state(name) or name not in self._survey.unused[""]
-            elif self._features.is_steady_gauge(name):
-                del self._followed[name]
+            else:
+                columns |= follow_number(self._features, name, batch.cells(name), times)
+                if self._features.is_steady_gauge(name):
+                    del self._followed[name]
         return columns
-
-    def _follow_column(
-        self, batch: Batch, times: NDArray[np.float64], name: str
-    ) -> dict[str, NDArray[np.float64]]:
-        features = self._features
-        rows, states = [0], [features.values_of(name)]
-        for row, cell in _news(batch, name):
-            features.update({name: cell}, float(times[row]))
-            rows.append(row)
-            states.append(features.values_of(name))
-        lengths = np.diff([*rows, len(times)])
-        made = dict.fromkeys(feature for state in states for feature in state)
-        return {
-            feature: np.repeat([state.get(feature, np.nan) for state in states], lengths) for feature in made
-        }
 
 
 def _has_numbers(batch: Batch, name: str) -> bool:
     return any(isinstance(cell, float) and isfinite(cell) for cell in batch.cells(name))
-
-
-def _news(batch: Batch, name: str) -> Iterator[tuple[int, Any]]:
-    """The cells that can change a feature. A word's third row in a run cannot."""
-    before = last = None
-    for row, cell in enumerate(batch.cells(name)):
-        if cell is not None and not (cell == last == before and type(cell) is str):
-            yield row, cell
-        if cell is not None:
-            before, last = last, cell

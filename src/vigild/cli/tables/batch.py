@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+Cell = float | str | None
+
 
 @dataclass
 class Batch:
@@ -42,7 +44,7 @@ class Batch:
             part.sent = None if part.sent is None else part.sent.take(present, axis=1)
         return part
 
-    def cells(self, name: str) -> list[float | str | None]:
+    def cells(self, name: str) -> list[Cell]:
         """A column as messages would carry it: "" if a value is missing, and None if it was not sent."""
         cells = np.full(len(self.values), "" if self.sent is None else None, object)
         if name in self.names:

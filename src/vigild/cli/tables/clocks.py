@@ -35,6 +35,7 @@ DATE = (
     rf"|{YEARLESS})"
 )
 CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$"
+COMPACT = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
 VERSION = r"^\d+\.\d+\.\d$"
 
 
@@ -125,6 +126,8 @@ def _keeps_time(column: pl.Series, *, first: bool) -> bool:
         cells = cells.cast(pl.String).str.strip_chars(' "').str.zfill(8)
         return bool((cells > cells.shift()).sum() > 0.9 * (len(cells) - 1))
     numbers = as_numbers(cells).to_numpy()
+    if all(re.fullmatch(COMPACT, f"{number:.0f}") for number in numbers) and numbers[0] > 1e11:
+        return _is_ordered(np.diff(numbers)) and numbers[0] != numbers[-1]
     unit = next((unit for unit in (1, 1e3, 1e6, 1e9) if 1e9 < numbers[0] / unit < time.time() + DAY), None)
     if unit is None or not _is_ordered(steps := np.diff(numbers) / unit) or not steps.any():
         return False

@@ -6,13 +6,17 @@ from typing import Any
 import polars as pl
 
 from vigild.cli.tables.order import TIME
-from vigild.collectors.readings import as_number, is_missing
+from vigild.collectors.readings import as_number, is_missing, is_switch
 from vigild.collectors.records import Roles, is_identity, roles_of
 from vigild.collectors.senders import LEAST_RETURNS
+from vigild.collectors.words import is_state_name
 from vigild.errors import UserError
 
 # Rows of several things are mixed if this share of them is no later than some row above.
 CLASHING = 0.2
+# The share of rows on which a name changes, and the same beside a column that is called "value".
+ALTERNATING = 0.75
+ALTERNATING_BESIDE_A_VALUE = 0.35
 LEAST_ROWS = 3  # Of each thing, on average.
 
 
@@ -39,10 +43,17 @@ def _typical(column: pl.Series) -> object:
     return int(numbers[0]) if all(map(float.is_integer, numbers)) else float(numbers[0])
 
 
-def find_record(row: dict[str, Any]) -> Roles | None:
+def find_record(frame: pl.DataFrame, row: dict[str, Any]) -> Roles | None:
     """The columns' roles, if each row holds one value and its name."""
     roles = roles_of(row)
-    return roles if roles.name_of(row) else None
+    if not roles.name_of(row):
+        return None
+    # A `type` that only changes now and then, while time runs on, says what state one thing is in.
+    changes = frame.select(pl.struct(roles.names).rle_id().max()).item()
+    overlap = TIME in frame and min(_clashes(frame, []), _clashes(frame.reverse(), [])) >= CLASHING * len(
+        frame
+    )
+    return roles if roles.sure or overlap or not 0 < changes < CLASHING * len(frame) else None
 
 
 def find_stream_columns(
@@ -63,8 +74,9 @@ def find_stream_columns(
     if TIME in frame and (texts or numbers):
         found += _separating(frame, list(dict.fromkeys(named + texts)), found, named)
         _check_numbered(frame, numbers, found)
-    if not found and roles.value and len(row) == len(texts) + 1:
-        found = [name for name in texts if _sets_the_level(frame, name, roles.value)][:1]
+    if not found:
+        values = [name for name in row if type(row[name]) in (int, float)]
+        found = [name for name in texts if _names_values(frame, name, values, sure=roles.value in values)][:1]
     return [name for name in found if name not in within]
 
 
@@ -131,14 +143,19 @@ def _check_numbered(frame: pl.DataFrame, names: list[str], within: list[str]) ->
             )
 
 
-def _sets_the_level(frame: pl.DataFrame, name: str, value: str) -> bool:
-    """A word that changes on most rows, and takes the only number with it, is that number's name."""
-    rows = frame.select(name=name, value=pl.col(value).cast(pl.Float64, strict=False))
-    words, numbers = pl.col("name"), pl.col("value")
-    alternates = (words.rle_id().max() > pl.len() / 3) & (LEAST_ROWS * words.n_unique() <= pl.len())
-    return bool(
-        rows.select(alternates & ((numbers - numbers.mean().over("name")).std() < numbers.std() / 2)).item()
-    )
+def _names_values(frame: pl.DataFrame, name: str, values: list[str], *, sure: bool) -> bool:
+    """A word that changes on most rows, and takes a number's level with it, says whose number that is."""
+    words = frame[name]
+    if (
+        is_state_name(name)
+        or is_switch(words.drop_nulls().first())
+        or LEAST_ROWS * words.n_unique() > len(frame)
+    ):
+        return False
+    if len(words.rle()) < len(frame) * (ALTERNATING_BESIDE_A_VALUE if sure else ALTERNATING):
+        return False
+    numbers = (pl.col(value).cast(pl.Float64, strict=False) for value in values)
+    return any(frame.select((n - n.mean().over(name)).std() < n.std() / 2).item() for n in numbers)
 
 
 class OneSender:

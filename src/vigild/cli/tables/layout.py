@@ -41,6 +41,8 @@ def find_layout(lines: list[str]) -> Layout:
     separator = max(SEPARATORS, key=lambda separator: _regularity(_split(lines, separator)))
     if re.fullmatch(r"[^,\d][^,\n]*\n+(-?\d+(,\d+)?\s+)+", "".join(lines) + "\n"):
         separator = ";"  # A lone column with decimal commas.
+    if re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', lines[0]):
+        separator = " "  # As R writes tables.
     rows = _split(lines, separator)
     check_width(max(map(len, rows.values())))
     width, shapes = _width(rows), _column_shapes(_body(rows))

@@ -76,6 +76,9 @@ class Rows:
         columns = [find(name, frame) for name in self._time_columns]
         if len(columns) > 1:
             return columns[0].cast(pl.String) + " " + columns[1].cast(pl.String)
+        # Under an odd name, delimited whole numbers have been read as floats.
+        if self._file.layout and columns[0].dtype == pl.Float64 and (columns[0] % 1 == 0).all():
+            return columns[0].cast(pl.Int64, strict=False)
         return columns[0]
 
     def _choose_time(self, frame: pl.DataFrame) -> None:

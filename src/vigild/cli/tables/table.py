@@ -90,7 +90,7 @@ class Table:
         if column := self._column(self._options.stream_column, frame, "the stream"):
             self._stream_columns = [column]
         row = typical_row(frame, self._free(frame))
-        if roles := find_record(row):
+        if roles := find_record(frame, row):
             self._long = LongTable(roles)
         self._reversed = is_newest_first(frame)
         if self._reversed or (roles and TIME in frame):

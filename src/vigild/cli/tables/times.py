@@ -10,13 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from vigild.cli.tables.clocks import CLOCK, DAY, UNITS, YEARLESS, as_numbers, unit_in
+from vigild.cli.tables.clocks import CLOCK, COMPACT, DAY, UNITS, YEARLESS, as_numbers, unit_in
 from vigild.cli.tables.years import LEAP_YEAR, Years
 from vigild.errors import UserError
 
 LATEST = 1e10  # In the year 2286.
 SPREADSHEET_EPOCH = 25569  # 1970-01-01 as a serial number
-COMPACT = r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
 DAY_AND_MONTH = r"^(\d\d?)[-/](\d\d?)[-/ ]\d"
 YEAR_CODE = re.compile(r"%[-_0]?[YyGgFDxcsv+]")
 DAY_CODE = re.compile(r"%[-_0]?[dej]")
