@@ -84,3 +84,17 @@ def test_an_excluded_field_gives_no_words():
 def test_a_number_with_a_unit_is_kept_in_its_first_unit(home):
     assert said(home, ["950 W", "1.5 kW"]) == [{"burner": 950}, {"burner": 1500}]
     assert said(Home(home.context), ["2 kW"]) == [{"burner": 2000}]
+
+
+def test_spellings_of_a_word_are_one_state_in_any_script(home):
+    assert said(home, ["Arrêt", "ARRE\u0302T.", "चालू"], "state")[1:] == [
+        {"state=Arrêt": 1},
+        {"state=Arrêt": 0, "state=चालू": 1},
+    ]
+    assert said(Home(home.context), ["arrêt"], "state") == [{"state=Arrêt": 1, "state=चालू": 0}]
+
+
+def test_a_word_past_the_limit_on_features_is_counted(home):
+    home.values({"state": "ok"} | {f"f{index}": 1 for index in range(999)})
+    assert "state=bad" not in home.values({"state": "bad"})
+    assert home.context.drops == {"too_many_features": 1}

@@ -5,7 +5,7 @@ from typing import Any
 
 from vigild.collectors.protocol import MAX_NAME
 from vigild.collectors.readings import BadInputError
-from vigild.collectors.records import Roles, is_identity, roles_of
+from vigild.collectors.records import Roles, is_identity, role_of, roles_of
 from vigild.collectors.words import is_state_name
 
 MAX_DEPTH = 16
@@ -105,4 +105,5 @@ def _contents(name: str, item: dict[str, Any]) -> Iterable[tuple[str, Any]]:
     if roles.value:
         yield name, roles.value_of(item)
         labels = [*labels, *roles.names, *filter(None, (roles.value, roles.unit, roles.quality, roles.time))]
+        labels += [key for key in item if role_of(key) == "remark"]
     yield name, {key: value for key, value in item.items() if key not in labels}

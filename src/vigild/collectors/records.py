@@ -118,7 +118,7 @@ def is_bad(quality: object) -> bool:
 def role_of(key: str) -> str:
     """
     >>> [role_of(key) for key in ("_value", "TagName", "deviceInfo.devEui", "switch:0.id", "flow")]
-    ['value', 'name', 'device', 'other', 'other']
+    ['value', 'name', 'device', 'remark', 'other']
     """
     whole = _letters(WRAPPER.sub("", key))
     if key == "__name__":

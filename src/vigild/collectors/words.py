@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from vigild.collectors.kinds import last_words
 
@@ -12,13 +13,14 @@ LASTING = 300
 FREE_TEXT = "text"
 FREE_NOTE = "\n"  # No list of words looks like this.
 
-# Up to four words and three digits, and nothing of an address, a date or a sentence.
-STATE = re.compile(r"(?!(\D*\d){4})(?=.*[^\W\d_])[\w+()/:-]+( [\w+()/:-]+){0,3}")
+# Up to four words and three digits, which leaves out addresses, dates and sentences.
+PART = r"[\w+()/:.\x80-\U0010ffff-]+"
+STATE = re.compile(rf"(?!(\D*\d){{4}})(?=.*[^\W\d_]){PART}( {PART}){{0,3}}")
 STATE_NAME = re.compile(r"(.*_)?\$?(state|status|mode|phase|alarm|fault|health)")
 LABEL_NAME = re.compile(
     r"\$(?!state).*|(.*_)?(name|model|vendor|manufacturer|firmware|fw|units?|uom|einheit|unit_of_.*|host|hostname|device|site"
     r"|location|ip|address|addr|b?ssid|url|topic|src|dst|mic|icon|class|message|msg|description|descr|note"
-    r"|notes|comment|text|title|user)"
+    r"|notes|remarks?|comment|text|title|user)"
 )
 UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
@@ -38,6 +40,11 @@ def words_key(field: str) -> str:
     return f"{field}="
 
 
+def _folded(word: str) -> str:
+    """The spellings of one word are one state, which keeps the first."""
+    return normalize("NFKC", word).casefold().removesuffix(".")
+
+
 class Words:
     """One field's words. They become `features` once they recur, and cease to be if they get too many.
 
@@ -51,7 +58,7 @@ class Words:
     def __init__(self, field: str, note: str | None = None, *, recurring: bool = False) -> None:
         self._field = field
         self.is_free = note == FREE_NOTE
-        self._known = {word: f"{field}={word}" for word in (note or "").split("\n") if word}
+        self._known = {_folded(word): f"{field}={word}" for word in (note or "").split("\n") if word}
         self._repeats = 0
         self._since = 0.0
         self.is_state = not self.is_free and (recurring or note is not None)
@@ -61,8 +68,9 @@ class Words:
         """The features' values. No more than `room` are added."""
         if self.is_free:
             return {}
-        word = text if text in self._known else UNPRINTABLE.sub(" ", text).strip()[:MAX_LENGTH]
-        if word in self._known:
+        word = UNPRINTABLE.sub(" ", text[: 2 * MAX_LENGTH]).strip()[:MAX_LENGTH]
+        key = _folded(word)
+        if key in self._known:
             self._repeats += 1
         elif len(self._known) == MAX_WORDS:
             self._give_up()
@@ -72,21 +80,19 @@ class Words:
                 self._give_up()
             return {}
         elif word and (room > 0 or not self.is_state):
-            self._known[word] = f"{self._field}={word}"
+            self._known[key] = f"{self._field}={word}"
         if not self.is_state:
             self.is_state = 0 < len(self._known) <= room and self._recurs(time)
             self._since = time
         if self.is_state and len(self.features) != len(self._known):
             self.features = tuple(self._known.values())
-        present = self._known.get(word)
+        present = self._known.get(key)
         return {feature: 1.0 if feature is present else 0.0 for feature in self.features}
 
-    def without_word(self, *, present: bool) -> dict[str, float]:
-        """The features' values when the field is missing, or is `present` as something else."""
-        return dict.fromkeys(self.features, 0.0) if present else {}
-
     def note(self) -> str:
-        return FREE_NOTE if self.is_free else "\n".join(self._known)
+        return (
+            FREE_NOTE if self.is_free else "\n".join(f[len(self._field) + 1 :] for f in self._known.values())
+        )
 
     def _recurs(self, time: float) -> bool:
         lasted = len(self._known) == 2 and 0 < self._since <= time - LASTING and not self._repeats

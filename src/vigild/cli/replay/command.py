@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from cyclopts import Parameter, validators
 
-from vigild.cli.replay.summary import describe
+from vigild.cli.replay.summary import as_json, describe
 from vigild.cli.tables.options import TableOptions
 from vigild.collectors.kinds import FieldSettings
 from vigild.config.stream import Duration, StreamSettings
@@ -144,7 +144,7 @@ def replay(
     else:
         raise UserError("name a file to replay, or a Prometheus range with --since")
     summary = run(job, state, output, alerts, report)
-    text = msgspec.json.encode(summary).decode() if json else describe(summary)
+    text = as_json(summary) if json else describe(summary)
     print(text, file=sys.stderr if is_stdout(output) or is_stdout(alerts) else sys.stdout)
 
 

@@ -1,5 +1,7 @@
 """What a replay found, for people and as JSON."""
 
+import json
+
 import msgspec
 
 from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE
@@ -31,6 +33,11 @@ class StreamSummary(msgspec.Struct):
 class Summary(msgspec.Struct):
     streams: list[StreamSummary]
     notes: list[str]
+
+
+def as_json(summary: Summary) -> str:
+    """In ASCII, which a terminal of any encoding passes on unchanged."""
+    return json.dumps(msgspec.to_builtins(summary), separators=(",", ":"))
 
 
 def describe(summary: Summary) -> str:
