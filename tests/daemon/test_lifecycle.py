@@ -193,3 +193,16 @@ def test_an_undo_announces_that_a_stream_is_still_silent(store):
     assert plant.told("s") == [True, False]
     plant.send("s", usual(50))
     assert plant.told("s") == [True, True]
+
+
+def test_a_source_with_slow_senders_is_empty_only_if_all_its_input_is_dropped(store):
+    plant = Plant(store)
+    plant.send("s", usual(5))
+    health = plant.supervisor.health
+    health.yielded -= 3600
+    plant.supervisor.dropped("malformed", "a stray message")
+    assert not health.empty
+    plant.supervisor.dropped("malformed", "a new format", count=100)
+    assert health.empty
+    plant.send("s", usual(1))
+    assert not health.empty

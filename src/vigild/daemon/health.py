@@ -9,6 +9,8 @@ from vigild.collectors.protocol import REASONS
 
 TABLE_REASONS = (*REASONS, "too_many_streams", "set_aside")
 BROKER_CAUSES = ("unreachable", "timeout", "refused", "denied", "tls", "credentials", "duplicate")
+EMPTY_SECONDS = 10
+EMPTY_DROPS = 100
 
 
 @dataclass
@@ -22,6 +24,7 @@ class CollectorHealth:
     failures: int = 0
     heard: float = field(default_factory=time.monotonic)
     yielded: float = field(default_factory=time.monotonic)  # Its latest sample, or its start.
+    refused: int = 0  # Input that was dropped since then.
     drops: Counter[str] = field(default_factory=Counter)  # Of input that belongs to no stream.
     read_until: float = math.inf  # Input that came later may still be waiting.
     overloaded: float = -math.inf  # When input of any stream may last have been lost.
@@ -31,7 +34,9 @@ class CollectorHealth:
         """Whether it is up, and yet yields nothing."""
         if not self.up or self.finished:
             return self.finished and self.barren
-        return time.monotonic() - self.yielded > self.patience
+        return time.monotonic() - self.yielded > (
+            EMPTY_SECONDS if self.refused >= EMPTY_DROPS else self.patience
+        )
 
     def silence(self, seen: float, now: float) -> float:
         """For how long a stream that was last `seen` then is known to have sent nothing."""

@@ -13,7 +13,7 @@ from vigild.collectors.kinds import matcher
 from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
-from vigild.daemon.health import TABLE_REASONS, CollectorHealth
+from vigild.daemon.health import EMPTY_SECONDS, TABLE_REASONS, CollectorHealth
 from vigild.daemon.log import log
 from vigild.daemon.reopening import reopen_if_unfamiliar
 from vigild.daemon.stream import Stream, table_of
@@ -24,7 +24,6 @@ LATEST_TIME = 2.0**33
 HUNG_INTERVALS = 5
 HUNG_SECONDS = 15
 EMPTY_INTERVALS = 3
-EMPTY_SECONDS = 10
 STABLE_SECONDS = 10
 SAVE_SECONDS = 900
 
@@ -79,6 +78,7 @@ class Supervisor:
             self.health.overloaded = monotonic()
         known = self._daemon.streams.get(stream or self.name)
         (known.counts if known else self.health.drops)[reason] += count
+        self.health.refused += count
         fields = {"reason": reason, "stream": (stream or self.name)[:200], "detail": detail[:200]}
         self._log(logging.WARNING, "input dropped", reason, **fields, count=count)
 
@@ -160,6 +160,7 @@ class Supervisor:
             reason = "too_many_features" if len(sample.values) > MAX_FEATURES else "malformed"
             return self.dropped(reason, str(error), stream.name)
         stream.seen = self.health.yielded = self.health.heard
+        self.health.refused = 0
         if len(stream.detector.features) >= MAX_FEATURES:
             self._count_unlearned(stream, sample)
         if stream.clock.offset != offset and stream.clock.offset:
