@@ -18,7 +18,7 @@ def test_each_word_is_a_feature_from_its_first_appearance(home):
         {"status=standby": 0, "status=im-state-up": 1},
         {},
         {"status=standby": 0, "status=im-state-up": 0, "status=LOCK": 1},
-        {"status=standby": 0, "status=im-state-up": 0, "status=LOCK": 0},
+        {"status=standby": 0, "status=im-state-up": 0, "status=LOCK": 0, "status=none": 1},
     ]
 
 

@@ -227,3 +227,12 @@ def test_a_type_that_changes_now_and_then_is_a_state_and_no_name(replay):
     columns = replay.upset()
     replay(replay.write("a.csv", time=columns["time"], value=columns["a"], type=np.repeat([*"xyx"], 300)))
     assert stream(replay)["features"] == ["value", "type=x", "type=y"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "features"),
+    [("open", ["fault"]), ("none", ["fault=none"]), ("good", ["fault=good"]), ("NA", [])],
+)
+def test_a_word_that_first_comes_far_down_the_file_is_a_feature(replay, usual, features):
+    replay(replay.write("a.csv", **replay.upset(), fault=[usual] * 800 + ["-", "jammed"] * 50))
+    assert set(stream(replay)["features"]) == {"a", "b", *features, "fault=jammed"}

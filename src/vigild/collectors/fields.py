@@ -21,7 +21,7 @@ from vigild.collectors.states import Changes, States
 from vigild.collectors.totals import Total
 from vigild.collectors.trends import STILL, Trend
 from vigild.collectors.units import Units, split_measure
-from vigild.collectors.words import FREE_TEXT, Words, is_label, words_key
+from vigild.collectors.words import FREE_TEXT, Words, is_label, is_state_name, words_key
 
 SPARE_STREAMS = 1000
 MOST_PASSED_OVER = 100
@@ -141,7 +141,11 @@ class Features:
         return (words := self._words_of(name)) is not None and words.is_state
 
     def may_be_state(self, name: str) -> bool:
-        return (words := self._words_of(name)) is not None and not words.is_free
+        if words := self._words_of(name):
+            return not words.is_free
+        marked = self._marked(name)
+        sound = len(name) <= MAX_NAME and not CONTROLS.search(name)
+        return sound and (marked == GAUGE if marked else kind_by_name(name) == GAUGE and not is_label(name))
 
     def _words_of(self, name: str) -> Words | None:
         return self._states.get(name) if self._states else None
@@ -197,6 +201,8 @@ class Features:
     def _take_text(self, name: str, raw: object, value: float | None, time: float | None) -> bool | None:
         """Whether the field gave a value as text, or None if it is to be read as a number."""
         field, is_word = self._fields.get(name), type(raw) is str and value is None and not is_missing(raw)
+        if raw == "none" and field is None:  # As a fault or an alarm, it is a state like any other.
+            is_word = is_state_name(name) or self.is_state(name)
         if is_word and (measure := split_measure(str(raw))):
             return self.update(dict([self.measured(name, *measure)]), time)
         if self._words_of(name) is None and (field is None or (field.worded and is_word)):
@@ -205,7 +211,7 @@ class Features:
             return None
         # Among other words, "off" is one more, unless the field began as a switch.
         if not is_word and not (field is None and is_switch(raw) and self._ledger.noted(name) != GAUGE):
-            self._apply(self._states.take_other(name, missing=value is None and raw != "none"))
+            self._apply(self._states.take_other(name, missing=value is None))
             return None
         # A switch keeps its position while it says something else. A measurement is then missing.
         if field and field.last not in (0, 1):
@@ -213,12 +219,7 @@ class Features:
         return self._apply(self._states.take(name, str(raw), time or 0.0))
 
     def _meet_words(self, name: str, *, is_word: bool) -> None:
-        if not is_word and self._ledger.noted(words_key(name)) is None:
-            return
-        marked = self._marked(name)
-        if (marked or kind_by_name(name)) != GAUGE or (is_label(name) and not marked):
-            return
-        if len(name) <= MAX_NAME and not CONTROLS.search(name):
+        if (is_word or self._ledger.noted(words_key(name)) is not None) and self.may_be_state(name):
             self._states = self._states or States(self._ledger)
             self._states.meet(name, recurring=name in self._fields)
             if name in self._fields:

@@ -14,9 +14,9 @@ FREE_TEXT = "text"
 FREE_NOTE = "\n"  # No list of words looks like this.
 
 # Up to four words and three digits, which leaves out addresses, dates and sentences.
-PART = r"[\w+()/:.\x80-\U0010ffff-]+"
+PART = r"(?:[\w+()/:.-]|[^\x00-\x7f])++"
 STATE = re.compile(rf"(?!(\D*\d){{4}})(?=.*[^\W\d_]){PART}( {PART}){{0,3}}")
-STATE_NAME = re.compile(r"(.*_)?\$?(state|status|mode|phase|alarm|fault|health)")
+STATE_NAME = re.compile(r"(.*_)?\$?(state|status|mode|phase|alarm|fault|error|health)")
 LABEL_NAME = re.compile(
     r"\$(?!state).*|(.*_)?(name|model|vendor|manufacturer|firmware|fw|units?|uom|einheit|unit_of_.*|host|hostname|device|site"
     r"|location|ip|address|addr|b?ssid|url|topic|src|dst|mic|icon|class|message|msg|description|descr|note"

@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vigild.collectors.kinds import matcher
 from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
@@ -181,6 +180,8 @@ class Supervisor:
 
     def _count_unlearned(self, stream: Stream, sample: Sample) -> None:
         """After a restart, a collector no longer knows which names have filled the stream."""
+        from vigild.collectors.kinds import matcher  # Few daemons get here.
+
         ignored = matcher(self.settings.ignore)
         if names := [name for name in sample.values.keys() - stream.detector.features if not ignored(name)]:
             detail = f"{min(names)} is past {MAX_FEATURES:,} features"

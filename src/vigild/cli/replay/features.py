@@ -157,7 +157,7 @@ class ColumnFeatures:
         for name in names:
             if self._texts.get(name):
                 columns |= follow_words(self._features, name, batch.cells(name), times)
-                self._texts[name] = self._features.may_be_state(name) or name not in self._survey.unused[""]
+                self._texts[name] = self._features.may_be_state(name)
             else:
                 columns |= follow_number(self._features, name, batch.cells(name), times)
                 if self._features.is_steady_gauge(name):

@@ -14,6 +14,7 @@ MISSING = readings.MISSING | {
     *("-", "--", "?", "na", "nan", "nil", "undefined", "\\n", "no data", "bad", "inf", "-inf", "+inf"),
     *("infinity", "-infinity", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
+ALSO_STATES = ("none", "bad")  # Missing among numbers, but not among words.
 SWITCHES = {word: str(int(value)) for word, value in readings.SWITCHES.items()}
 EXPONENT = r"([eE][-+]?\d+)?"
 POINT = rf"^[-+]?([1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}}|\d*)(\.\d*)?{EXPONENT}$"
@@ -117,8 +118,13 @@ class Numbers:
         ).with_columns(word=pl.col("number").is_null() & ~pl.col("missing"))
         rows = column.to_frame("cell").join(cells, "cell", "left", maintain_order="left")
 
-        text = pl.when(pl.col("number").is_null() | pl.col("text").str.to_lowercase().is_in(list(SWITCHES)))
-        texts = rows.select(text.then(pl.col("cell").str.strip_chars(' \t"'))).to_series()
+        lower = pl.col("text").str.to_lowercase()
+        texts = rows.select(
+            pl.when(pl.col("missing") & ~lower.is_in(ALSO_STATES))
+            .then(pl.lit(""))
+            .when(pl.col("number").is_null() | lower.is_in(list(SWITCHES)))
+            .then(pl.col("cell").str.strip_chars(' \t"'))
+        ).to_series()
 
         # A stray "404" in a column of messages is no measurement. Only the rows so far may decide that.
         tally = self.tallies[column.name]
