@@ -84,12 +84,12 @@ class ColumnFeatures:
 
     def _meet_texts(self, batch: Batch, times: NDArray[np.float64]) -> None:
         for name, texts in batch.texts.items():
-            if name in self._texts or not texts.count():
+            if name in self._texts or not (worded := texts.fill_null("") != "").any():
                 continue
-            first = int(texts.is_not_null().arg_max() or 0) if name not in self._numbers else 0
+            first = int(worded.arg_max() or 0) if name not in self._numbers else 0
             head = batch.part(slice(first, first + HEAD))
-            cells = [cell for cell in head.cells(name) if cell is not None]
-            words = [cell for cell in cells if isinstance(cell, str) and cell]
+            cells = [cell for cell in head.cells(name) if cell not in (None, "")]
+            words = [cell for cell in cells if isinstance(cell, str)]
             if not words:
                 continue
             self._texts[name] = False
