@@ -47,6 +47,11 @@ def parse(payload: bytes, now: float) -> list[Reading | BadInputError]:
 
 def parse_message(payload: bytes, now: float) -> list[Reading | BadInputError]:
     """As `parse`, but on a topic plain text is a bare value, such as a state or an address."""
+    if payload[:1] == b"{" and len(payload) <= MAX_PAYLOAD:
+        try:  # Most messages are one sound object, which needs no copy as text.
+            return [*readings_in(msgspec.json.decode(payload), now)]
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return parse(payload, now)
     results = parse(payload, now)
     if (
         not results
