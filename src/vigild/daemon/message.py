@@ -31,6 +31,7 @@ class Message(msgspec.Struct, frozen=True):
     features: tuple[Deviation, ...]
     diagnosis: Diagnosis | None
     merged: int = 0
+    ended: datetime | None = None
 
     @classmethod
     def of(cls, alert: Alert, node: str, stream: str) -> Self:
@@ -40,6 +41,7 @@ class Message(msgspec.Struct, frozen=True):
         )
         time = datetime.fromtimestamp(alert.time, UTC)
         converted: dict[str, Any] = {"time": time, "score": _finite(alert.score), "features": features}
+        converted["ended"] = None if alert.ended is None else datetime.fromtimestamp(alert.ended, UTC)
         return cls(id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted)
 
     def absorbing(self, later: "Message") -> Self:

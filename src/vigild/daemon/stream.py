@@ -207,7 +207,8 @@ class Stream:
         offset, diagnosis = self.clock_offset, alert.diagnosis
         if diagnosis and diagnosis.last_seen:
             diagnosis = msgspec.structs.replace(diagnosis, last_seen=diagnosis.last_seen - offset)
-        return msgspec.structs.replace(alert, time=alert.time - offset, diagnosis=diagnosis)
+        ended = None if alert.ended is None else alert.ended - offset
+        return msgspec.structs.replace(alert, time=alert.time - offset, diagnosis=diagnosis, ended=ended)
 
     def note_warmup(self, warmup: int | timedelta | None) -> None:
         if warmup != self.warmup and self.warmup_step is not None:
