@@ -50,6 +50,8 @@ class Detector:
         self._capacity, self._first_id, self._frozen = capacity, 1, False
         self._held = Held()
         self._engine: Engine | None = None  # until the held samples have shown their scale
+        self._usual = np.zeros((3, 0))  # Each feature's count, level and variance.
+        self._looked = 0
         self.configure(warmup, **settings)
 
     def configure(
@@ -91,6 +93,7 @@ class Detector:
         *,
         names: Sequence[str] | None = None,
         labels: Sequence[str | None] | None = None,
+        outlook: bool = False,
     ) -> Verdicts:
         """As `observe` for each row. `names` are the columns' names, and `labels` teach each row's state."""
         rows = batch.table(array)
@@ -104,7 +107,7 @@ class Detector:
         if taught is not None and len(taught) != count:
             raise ValueError(f"got {len(taught)} labels for {count} samples")
 
-        results, row = batch.Results(count), 0
+        results, row, troubled = batch.Results(count), 0, bool(self._reporter.incidents.open)
         while row < count:
             if self._features.read(dict(zip(names, rows[row].tolist(), strict=True))):
                 self._fit_features()
@@ -124,7 +127,35 @@ class Detector:
                     results.warmup_rows = row = row + 1
                     if self._engine:
                         break
-        return results.verdicts(self.diagnoser.names)
+        verdicts = results.verdicts(self.diagnoser.names)
+        if outlook:
+            columns, _ = self._features.places(names)
+            turns = {row: alert.kind != "resolved" for row, alert in verdicts.alerts}
+            verdicts.outlook = np.empty((count, 3, len(columns)))
+            for row, sample in enumerate(np.where(columns < 0, np.nan, rows[:, columns])):
+                troubled = turns.get(row, troubled)
+                verdicts.outlook[row] = self._look(sample, troubled or verdicts.score[row] > 1)
+        return verdicts
+
+    def outlook(self) -> NDArray[np.float64]:
+        """Three rows: the latest values, what was expected of them, and the half-width of the band."""
+        seen, self._looked = self._looked == self._clock.samples, self._clock.samples
+        troubled = bool(self._engine and (self._engine.judge.incident or self._engine.judge.strange))
+        return self._look(array_of(self._features.sample), seen or troubled)
+
+    def _look(self, sample: NDArray[np.float64], hold: bool) -> NDArray[np.float64]:
+        if more := len(sample) - self._usual.shape[1]:
+            self._usual = np.pad(self._usual, ((0, 0), (0, more)))
+        count, level, variance = self._usual
+        outlook = np.array([sample, level, 3 * np.sqrt(variance)])
+        outlook[1:, count == 0] = np.nan
+        if not hold:
+            present = np.abs(sample) < 1e30
+            count += present
+            gap, rate = np.where(present, sample - level, 0), 1 / count.clip(1, 100)
+            level += rate * gap
+            variance += rate * ((1 - rate) * gap**2 - variance)
+        return outlook
 
     def _hold(self, sample: NDArray[np.float64], time: float, label: str | None) -> None:
         if self._frozen or not len(sample) or time < self._clock.silenced_until:

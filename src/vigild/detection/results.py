@@ -35,7 +35,10 @@ class Diagnosis(msgspec.Struct, frozen=True):
 
 
 class Alert(msgspec.Struct, frozen=True):
-    """`incident` counts up within a stream, and `features` come worst first."""
+    """`incident` counts up within a stream, and `features` come worst first.
+
+    On `resolved`, `ended` is the time of the incident's last troubled sample.
+    """
 
     kind: AlertKind
     incident: int
@@ -47,6 +50,7 @@ class Alert(msgspec.Struct, frozen=True):
     features: tuple[Deviation, ...] = ()
     score: float = 0.0
     diagnosis: Diagnosis | None = None
+    ended: float | None = None
 
 
 class Verdict(msgspec.Struct, gc=False):
@@ -65,7 +69,7 @@ class Verdicts(msgspec.Struct):
     """The verdicts of a batch by column, and each alert with its row.
 
     `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
-    The first `warmup_rows` were part of the warm-up.
+    The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, is each row's.
     """
 
     category: NDArray[np.object_]
@@ -77,6 +81,7 @@ class Verdicts(msgspec.Struct):
     label_ids: NDArray[np.int64]
     label_names: list[str | None]
     warmup_rows: int = 0
+    outlook: NDArray[np.float64] | None = None
 
 
 class State(msgspec.Struct):
