@@ -154,6 +154,8 @@ class Daemon:
             payload = encode(message)
             if stream:
                 stream.count(message)
+                if evidence := stream.testify(message):
+                    self.saver.evidence.put(name, evidence)
             self.history.add(message, payload)
             if self.store.publishing:
                 self.outbox.add(message, payload)

@@ -9,9 +9,13 @@ from vigild.daemon.folder import sync
 from vigild.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"vgld")
-VERSION = 3  # Formats 1 and 2 lack only the bookmarks. Their detectors are upgraded as they are loaded.
+VERSION = 3  # Formats 1 and 2 lack only some tables. Their detectors are upgraded as they are loaded.
 BOOKMARKS_SINCE = 3
 BOOKMARKS = "CREATE TABLE bookmarks (collector TEXT PRIMARY KEY, data BLOB NOT NULL)"
+EVIDENCE_SINCE = 3
+EVIDENCE = """CREATE TABLE evidence (
+    position INTEGER PRIMARY KEY, stream TEXT, incident INTEGER, data BLOB NOT NULL, UNIQUE (stream, incident)
+)"""
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -32,6 +36,8 @@ CREATE TABLE history (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message 
 CREATE TABLE leftovers (stream TEXT PRIMARY KEY);
 -- Where each collector's input has got to, in MessagePack.
 {BOOKMARKS};
+-- The curves of resolved incidents. `position` counts the bytes that were ever written here.
+{EVIDENCE};
 PRAGMA journal_mode = WAL;
 """
 
@@ -96,6 +102,8 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
     """Bring an older format up to date, within the open transaction."""
     if version < BOOKMARKS_SINCE:
         db.execute(BOOKMARKS)
+    if version < EVIDENCE_SINCE:
+        db.execute(EVIDENCE)
     db.execute(f"PRAGMA user_version = {VERSION}")
 
 

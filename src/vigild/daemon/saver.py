@@ -8,6 +8,7 @@ import msgspec
 
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.bookmarks import Bookmarks
+from vigild.daemon.evidence.shelf import Shelf
 from vigild.daemon.log import log
 from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
 from vigild.daemon.stream import Stream
@@ -18,6 +19,7 @@ class Saver:
         self.problem: str | None = None
         self.failures = 0
         self.unsynced = False
+        self.evidence = Shelf(store)
         self._store = store
         self._queues = queues
         self._bookmarks = bookmarks
@@ -70,6 +72,7 @@ class Saver:
                 for name, queue in self._queues.items():
                     transaction.update_alerts(name, queue.changes)
                 transaction.save_bookmarks(bookmarks)
+                self.evidence.write(transaction)
                 if also:
                     also(transaction)
         except SaveError as error:
@@ -82,6 +85,7 @@ class Saver:
             log.info("saving works again")
         self.problem, self.unsynced = None, True
         self._bookmarks.saved(bookmarks)
+        self.evidence.saved()
         for queue in self._queues.values():
             queue.saved()
         for stream in due.values():

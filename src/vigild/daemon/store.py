@@ -148,6 +148,12 @@ class Store:
             dict(self._rows("SELECT * FROM bookmarks")) if self._version >= database.BOOKMARKS_SINCE else {}
         )
 
+    def evidence(self, stream: str, incident: int) -> bytes | None:
+        if self._version < database.EVIDENCE_SINCE:
+            return None
+        rows = self._rows("SELECT data FROM evidence WHERE stream = ? AND incident = ?", stream, incident)
+        return next((data for (data,) in rows), None)
+
     def alerts(self, queue: Queue) -> list[tuple[int, float, bytes]]:
         return self._rows(f"SELECT number, raised, message FROM {queue} ORDER BY number")
 
@@ -270,6 +276,13 @@ class Transaction:
 
     def save_bookmarks(self, bookmarks: Mapping[str, bytes]) -> None:
         self._db.executemany("REPLACE INTO bookmarks VALUES (?, ?)", bookmarks.items())
+
+    def save_evidence(self, stream: str, incident: int, data: bytes, room: int) -> None:
+        """The oldest goes once all take more than `room` bytes."""
+        [(end,)] = self._db.execute("SELECT coalesce(max(position), 0) + ? FROM evidence", (len(data),))
+        self._db.execute("REPLACE INTO evidence VALUES (?, ?, ?, ?)", (end, stream, incident, data))
+        self._db.execute("DELETE FROM evidence WHERE position <= ?", (end - room,))
+        self.size += len(data)
 
     def update_alerts(self, queue: Queue, changes: Mapping[int, tuple[float, bytes] | None]) -> None:
         for number, row in changes.items():

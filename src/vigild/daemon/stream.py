@@ -4,11 +4,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
+from math import inf
 from typing import TypeVar
 
 import msgspec
 
 from vigild.collectors.protocol import Sample
+from vigild.daemon.evidence.witness import Evidence, Witness
 from vigild.daemon.message import Message, worse
 from vigild.daemon.web.timeline import Timeline
 from vigild.daemon.zones import DeviceClock
@@ -18,6 +20,7 @@ from vigild.detection.results import Alert, Severity, State, Status, Verdict
 StateT = TypeVar("StateT", bound=State)
 
 FADING = 0.97  # A score under this share of the one before is on its way down.
+EVIDENCE_SECONDS = 30  # The most of a fresh incident's evidence that a crash loses.
 
 
 class LastAlert(msgspec.Struct, gc=False):
@@ -43,6 +46,7 @@ class Extras(msgspec.Struct):
     missing_since: float | msgspec.UnsetType | None = msgspec.UNSET  # Formats 1 and 2 lack it.
     closed: int | None = None
     reopened: int | None = None
+    evidence: Evidence | None = None  # Of the open incident.
 
 
 class Stream:
@@ -72,6 +76,7 @@ class Stream:
         "unfading",
         "warmup",
         "warmup_step",
+        "witness",
     )
 
     def __init__(self, name: str, detector: Detector, saved: Extras, *, active: bool) -> None:
@@ -93,6 +98,8 @@ class Stream:
         self.closed, self.reopened = saved.closed, saved.reopened
         if self.withholding and self.closed != status.incident:  # A replay has taken the detector further.
             self.closed = None
+        going_on = saved.evidence and saved.evidence.incident == self.incident
+        self.witness = Witness(detector.features, saved.evidence if going_on else None)
         self.unfading = 0  # Samples in a row that show that a closed incident goes on.
         self.silenced_until = saved.silenced_until
         self.missing_since: float | None = None  # From `no_data` until the next sample.
@@ -142,6 +149,7 @@ class Stream:
             self.missing_since,
             self.closed,
             self.reopened,
+            self.witness.dump(),
         )
 
     def observe(self, sample: Sample) -> Verdict:
@@ -155,7 +163,11 @@ class Stream:
         self.samples += 1
         self.missing_since = None
         self.clock.follow(sample.time, now)
-        self.timeline.add(sample.time - (self.clock.offset or 0), verdict.category, verdict.score)
+        true_time = sample.time - (self.clock.offset or 0)
+        self.timeline.add(true_time, verdict.category, verdict.score)
+        self.witness.see(true_time, self.detector.outlook())
+        if self.witness.open and self.witness.is_fresh:
+            self.save_at = min(self.save_at or inf, self.seen + EVIDENCE_SECONDS)
         return verdict
 
     def idle(self, seconds: float) -> tuple[Alert, ...]:
@@ -209,6 +221,15 @@ class Stream:
             diagnosis = msgspec.structs.replace(diagnosis, last_seen=diagnosis.last_seen - offset)
         ended = None if alert.ended is None else alert.ended - offset
         return msgspec.structs.replace(alert, time=alert.time - offset, diagnosis=diagnosis, ended=ended)
+
+    def testify(self, message: Message) -> Evidence | None:
+        """Follow the features that an alert names. An incident's end gives its evidence."""
+        if message.kind == "resolved":
+            return self.witness.close()
+        if message.incident:
+            features = self.detector.features
+            self.witness.hear(message.incident, message.time.timestamp(), message.features, features)
+        return None
 
     def note_warmup(self, warmup: int | timedelta | None) -> None:
         if warmup != self.warmup and self.warmup_step is not None:
