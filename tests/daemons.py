@@ -18,6 +18,7 @@ from tests.servers import free_port, running, wait_for
 VIGILD = Path(sys.executable).with_name("vigild")
 WARMUP = 100
 PIPED = f'[streams.s]\nsource = "pipe"\nwarmup = {WARMUP}\n'
+FLEET = PIPED + 'by = ["device"]\n'
 
 
 def publishing(port, extra=""):

@@ -30,7 +30,7 @@ def test_the_output_is_what_the_detector_says(replay):
     rows = replay(replay.write("a.csv", **columns), "--warmup", 200)
     expected = Detector(warmup=200).observe_many(np.c_[columns["a"], columns["b"]], columns["time"] * 1.0)
 
-    assert list(rows[0]) == ["timestamp", "category", "score", "alert", "label", "severity", "incident"]
+    assert ",".join(rows[0]) == "timestamp,category,score,alert,label,severity,incident,situation"
     assert [int(row["timestamp"]) for row in rows] == list(columns["time"])
     assert [int(row["category"]) if row["category"] else None for row in rows] == list(expected.category)
     assert [row["alert"] or None for row in rows] == list(expected.alert)

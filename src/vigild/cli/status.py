@@ -18,11 +18,27 @@ def status(*, target: Target = DEFAULT, json: bool = False) -> None:
         return print_json(facts)
     print(f"{facts['node']}: {'running at ' + facts['url'] if facts['running'] else 'not running'}")
     print_rows(_health_rows(facts))
+    if facts.get("situations"):
+        print()
+        print_situations(facts["situations"])
     if facts["streams"]:
         print()
         header = ["STREAM", "SAMPLES", "CATEGORIES", "SCORE", "INCIDENT", "STATE"]
         print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
     return None
+
+
+def print_situations(reports: list[Facts]) -> None:
+    rows = [["SITUATION", "SEVERITY", "STREAMS", "SUMMARY"]]
+    for report in reports:
+        severity = "resolved" if report.get("kind") == "resolved" else report["severity"]
+        rows.append([str(report["situation"]), severity, f"{report['count']:,}", report["summary"]])
+    print_rows(rows)
+
+
+def silence_span(silence: Facts) -> str:
+    repeat = ", and every week" if silence["weekly"] else ""
+    return f"from {clock(silence['start'])} until {clock(silence['end'])}{repeat}"
 
 
 def _health_rows(facts: Facts) -> list[list[str]]:
@@ -35,6 +51,8 @@ def _health_rows(facts: Facts) -> list[list[str]]:
         rows.append(["broker", f"{broker['cause']}: {broker['problem']}" if broker["cause"] else healthy])
     if (outbox := facts["outbox"])["alerts"]:
         rows.append(["outbox", f"{outbox['alerts']} waiting, the oldest for {outbox['oldest_age']:.0f} s"])
+    for each in facts.get("silences", ()):
+        rows.append([f"silence {each['pattern']}", f"{silence_span(each)}  {each['reason']}"])
     for collector in facts["collectors"]:
         health = "finished" if collector["finished"] else "up" if collector["up"] else "starting"
         if collector.get("empty"):

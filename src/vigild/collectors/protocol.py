@@ -26,12 +26,24 @@ REASONS = (
 )
 
 
+class Origin(msgspec.Struct, frozen=True, gc=False):
+    """The device that a stream is part of, as the start of the stream's name, and what alerts say of it."""
+
+    device: str | None = None
+    tags: dict[str, str] = {}
+
+
 class Sample(msgspec.Struct, gc=False):
-    """Finite numbers by name, at a time in Unix seconds. A missing feature is left out."""
+    """Finite numbers by name, at a time in Unix seconds. A missing feature is left out.
+
+    A sample from the `past` is learned from, but raises no alert.
+    """
 
     stream: str
     time: float
     values: dict[str, float]
+    origin: Origin | None = None
+    past: bool = False
 
 
 class Context(Protocol):

@@ -81,6 +81,8 @@ def _stream(
 
 def _convert(table: dict[str, Any], kind: type[T], key: str, folder: Path | None) -> T:
     def decode(wanted: type, value: Any) -> Any:
+        if wanted is object:
+            return value
         if wanted is Duration:
             return Duration.parse(value)
         if wanted is not Path or not isinstance(value, str):

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from vigild.config.broker import BrokerSettings
+from vigild.config.paging import Dependency, NotifySettings, SeverityRule, SilenceSettings
 from vigild.config.stream import Duration, StreamSettings
 
 SYSTEM_STATE = Path("/var/lib/vigild")
@@ -24,8 +25,11 @@ def default_state_dir() -> Path:
 
 class HttpSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     listen: str = "127.0.0.1:9753"
+    url: str | None = None
 
     def __post_init__(self) -> None:
+        if self.url is not None and not self.url.startswith(("http://", "https://")):
+            raise ValueError('write url like "https://vigild.example.org"')
         try:
             valid = self.host and self.port >= 0
         except ValueError:
@@ -36,6 +40,13 @@ class HttpSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fie
     @property
     def host(self) -> str:
         return urlsplit(f"//{self.listen}").hostname or ""
+
+    @property
+    def public_url(self) -> str:
+        """Where a person finds the explorer."""
+        everywhere = self.host in ("0.0.0.0", "::")
+        own = f"{socket.gethostname()}:{self.port}" if everywhere else self.listen
+        return (self.url or f"http://{own}").rstrip("/")
 
     @property
     def port(self) -> int:
@@ -58,4 +69,8 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     http: HttpSettings = HttpSettings()
     mqtt: BrokerSettings | None = None
     limits: Limits = Limits()
+    depends: tuple[Dependency, ...] = ()
+    severity: tuple[SeverityRule, ...] = ()
+    silence: tuple[SilenceSettings, ...] = ()
+    notify: dict[str, NotifySettings] = {}
     streams: dict[str, StreamSettings] = {}

@@ -40,7 +40,7 @@ class AlertQueue:
         self._number = 0
         for self._number, raised, payload in rows:
             self._insert(decode(payload), raised, payload)
-        self._saved_number = self._number
+        self._saved_number = self._released = self._number
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -74,9 +74,13 @@ class AlertQueue:
         self.changes.clear()
         self._saved_number = self._number
 
+    def release(self) -> None:
+        """What has been added may now be sent: it is committed, or the disk has refused it."""
+        self._released = self._number
+
     def heads(self) -> Iterator[Entry]:
-        """The oldest alert of each stream."""
-        return (entries[0] for entries in self._streams.values())
+        """The oldest alert of each stream, if it is released."""
+        return (entries[0] for entries in self._streams.values() if entries[0].number <= self._released)
 
     def oldest_age(self) -> float:
         return next((max(0.0, time.time() - entry.raised) for entry in self._entries.values()), 0.0)
@@ -94,7 +98,7 @@ class AlertQueue:
         self._entries[entry.number] = entry
         self._streams.setdefault(entry.stream, []).append(entry)
         incident = self._incidents.setdefault((entry.stream, entry.incident), [])
-        if incident and message.kind != "resolved":
+        if incident and message.in_open_incident:
             self._follow_ups[entry.number] = entry
         incident.append(entry)
 

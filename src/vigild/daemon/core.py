@@ -1,29 +1,36 @@
 """The streams and their alerts: what a daemon knows, whether it runs or a command has opened its state."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from difflib import get_close_matches
+from glob import escape
 from typing import Literal
+from urllib.parse import urlencode
 
 import msgspec
 
+from vigild.config.patterns import is_pattern, matches
 from vigild.config.settings import Settings
 from vigild.daemon import database
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.bookmarks import Bookmarks
+from vigild.daemon.census import Census
+from vigild.daemon.dispatch import Dispatch
 from vigild.daemon.health import BrokerHealth, CollectorHealth
 from vigild.daemon.log import Throttle, log
-from vigild.daemon.message import Message, encode
+from vigild.daemon.maintenance import Maintenance, Silence, silenced_summary
+from vigild.daemon.message import Message, resolution
+from vigild.daemon.place import Place, device_of
 from vigild.daemon.saver import Saver
 from vigild.daemon.settings import detector_options
+from vigild.daemon.situations.desk import Desk
+from vigild.daemon.situations.incident import incident_key
 from vigild.daemon.store import Store, Transaction, UnrestorableError, restoring
 from vigild.daemon.stream import Extras, Stream, table_of
 from vigild.detection.detector import Detector
 from vigild.detection.results import Alert
 from vigild.errors import UserError
-
-LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "critical": logging.ERROR}
 
 Fate = Literal["retired", "dormant", "forgotten"]
 FATES: dict[Fate, str] = {
@@ -41,7 +48,6 @@ class Daemon:
         self.url: str | None = None
         self.collectors: dict[str, CollectorHealth] = {}
         self.broker = BrokerHealth()
-        self.on_alert: list[Callable[[Message], None]] = []
         self.throttle = Throttle()
         self.leftovers = store.leftovers()
         limits = settings.limits
@@ -60,6 +66,47 @@ class Daemon:
         except (ValueError, TypeError) as error:
             raise database.damaged(store.path, error) from None
         self.saver = Saver(store, {"outbox": self.outbox, "history": self.history}, self.bookmarks)
+        self.situations = Desk(self.saver, lambda: self.settings, self.link)
+        self.dispatch = Dispatch(
+            self.saver, self.situations, self.outbox, self.history, lambda: self.settings
+        )
+        self.census = Census(self.active_streams)
+        self.on_alert = self.dispatch.listeners
+        self.maintenance = Maintenance(self.saver.records("silences", Silence))
+        self.maintenance.configure(settings.silence, time.time())
+        if store.outdated:
+            self._adopt_silences()
+        self.maintenance.review(time.time())
+
+    def _adopt_silences(self) -> None:
+        """Older formats kept a silence only with its stream."""
+        now = datetime.now(UTC)
+        for stream in self.streams.values():
+            if until := stream.silenced_until:
+                self.maintenance.add(
+                    Silence(escape(stream.name), now, until - now.timestamp()), planned=False
+                )
+
+    def resume(self) -> None:
+        """Catch up with what has changed since a daemon last ran: the settings, or streams by a replay."""
+        self.situations.adopt_receivers()
+        for incident in self.situations.grouping.open_incidents():
+            if (stream := self.streams.get(incident.stream)) and stream.incident != incident.incident:
+                self.situations.close(incident.stream, incident.incident)
+        for stream in self.streams.values():
+            if not stream.active:
+                self.let_go(stream)
+            self._apply_silence(stream)
+            if stream.incident and not self.situations.grouping.holds(
+                incident_key(stream.name, stream.incident)
+            ):
+                for alert in self.history.of(stream.name):
+                    if alert.incident == stream.incident:
+                        self.situations.add(alert, self.place(stream), self.settings.depends)
+
+    def link(self, stream: str, incident: int) -> str:
+        """To an incident in the explorer."""
+        return f"{self.settings.http.public_url}/#{urlencode({'stream': stream, 'incident': incident})}"
 
     def _adopt(self, settings: Settings) -> None:
         self.options = detector_options(settings)
@@ -100,6 +147,15 @@ class Daemon:
         problem = "name a stream" if name is None else f"there is no stream {name!r}"
         raise UserError(f"{problem}; try {' or '.join(map(repr, examples))}, or see vigild status")
 
+    def matching(self, pattern: str) -> list[str]:
+        """The streams that a name or a pattern means. A stream's own name is never taken for a pattern."""
+        names = self.streams.keys() | self.set_aside.keys()
+        if pattern in names or not is_pattern(pattern):
+            return [pattern]
+        if found := sorted(name for name in names if matches(name, pattern)):
+            return found
+        raise UserError(f"no stream matches {pattern!r}: see vigild status")
+
     def add_stream(self, name: str, detector: Detector | None = None) -> Stream:
         """A dormant stream comes back with what it knew."""
         if name in self._dormant and detector is None:
@@ -110,6 +166,7 @@ class Daemon:
         self._dormant.pop(name, None)
         self.streams[name] = stream = self._load(name, detector)
         stream.close_incident()
+        self._apply_silence(stream)
         self.saver.save(stream)
         return stream
 
@@ -125,6 +182,8 @@ class Daemon:
 
     def configure(self, settings: Settings) -> None:
         self._adopt(settings)
+        self.situations.adopt_receivers()
+        self.maintenance.configure(settings.silence, time.time())
         self.outbox.limit, self.history.limit = settings.limits.outbox, settings.limits.history
         for stream in self.streams.values():
             if options := self.options.get(stream.table):
@@ -142,29 +201,34 @@ class Daemon:
         if self.store.publishing:
             self.leftovers.add(stream.name)
 
-    def raise_alerts(self, stream: Stream, alerts: Iterable[Alert]) -> None:
-        """Take alerts from the stream's detector."""
-        self._send(stream.as_told(alerts), stream.name)
+    def review_silences(self) -> None:
+        if self.maintenance.review(time.time()):
+            for stream in self.streams.values():
+                self._apply_silence(stream)
 
-    def _send(self, alerts: Iterable[Alert], name: str) -> None:
-        """Commit the alerts with the state that caused them. Only then can the publisher get its turn."""
-        stream = self.streams.get(name)
-        messages = [Message.of(alert, self.store.node, name) for alert in alerts]
-        for message in messages:
-            payload = encode(message)
-            if stream:
-                stream.count(message)
-                if evidence := stream.testify(message):
-                    self.saver.evidence.put(name, evidence)
-            self.history.add(message, payload)
-            if self.store.publishing:
-                self.outbox.add(message, payload)
-        self.saver.save(*filter(None, [stream]))
-        for message in messages:
-            if self.store.running:
-                _log(message)
-            for listener in self.on_alert:
-                listener(message)
+    def _apply_silence(self, stream: Stream) -> None:
+        """An open incident is resolved, so that no pager rings on, and reopened if it outlasts this."""
+        until, reason = self.maintenance.covering(stream.name)
+        if until != stream.silenced_until:
+            stream.silence(until)
+            stream.save_soon()
+        if until:
+            self._close_incident(stream, silenced_summary(reason))
+
+    def place(self, stream: Stream, silent_for: float = 0, silent: str | None = None) -> Place:
+        table = self.settings.streams.get(stream.table)
+        device = stream.origin.device or device_of(stream.name)
+        network, silenced = table is not None and table.source == "snmp", stream.silenced_until is not None
+        return Place(stream.table, device, stream.spacing, network, silent_for, silent, silenced)
+
+    def raise_alerts(self, stream: Stream, alerts: Iterable[Alert], place: Place | None = None) -> None:
+        """Take alerts from the stream's detector."""
+        self._send(stream, stream.as_told(alerts), place)
+
+    def _send(self, stream: Stream, alerts: Iterable[Alert], place: Place | None = None) -> None:
+        tags = stream.origin.tags
+        messages = [Message.of(alert, self.store.node, stream.name, tags=tags) for alert in alerts]
+        self.dispatch.send(messages, place or self.place(stream), stream)
 
     def replace(self, stream: Stream, detector: Detector) -> None:
         """Archive what a stream has learned, and go on with another detector."""
@@ -208,9 +272,11 @@ class Daemon:
 
         self._commit_removal(name, delete)
         del self.set_aside[name]
-        for last in self.history.of(name, last=1):  # Only the history knows whether an incident is open.
-            if last.kind != "resolved" and last.incident:
-                self._send([_resolved(last.incident, FATES["retired"])], name)
+        # Only the history knows whether an incident is open.
+        for last in [alert for alert in self.history.of(name) if alert.incident][-1:]:
+            if last.in_open_incident:
+                ending = Message.of(resolution(last.incident, FATES["retired"]), self.store.node, name)
+                self.dispatch.send([ending], Place(table_of(name), name))
 
     def _commit_removal(self, name: str, delete: Callable[[Transaction], None], *streams: Stream) -> None:
         def also(transaction: Transaction) -> None:
@@ -225,13 +291,4 @@ class Daemon:
         """Nobody should stay paged for a detector that is gone."""
         if incident := stream.incident:
             stream.close_incident()
-            self._send([_resolved(incident, summary)], stream.name)
-
-
-def _resolved(incident: int, summary: str) -> Alert:
-    return Alert("resolved", incident, time.time(), None, "info", None, summary)
-
-
-def _log(message: Message) -> None:
-    fields = {key: getattr(message, key) for key in ("stream", "kind", "incident", "category", "summary")}
-    log.log(LEVELS[message.severity], "alert", **fields, id=str(message.id))
+            self._send(stream, [resolution(incident, summary)])

@@ -16,6 +16,7 @@ EVIDENCE_SINCE = 3
 EVIDENCE = """CREATE TABLE evidence (
     position INTEGER PRIMARY KEY, stream TEXT, incident INTEGER, data BLOB NOT NULL, UNIQUE (stream, incident)
 )"""
+RECORDS = "CREATE TABLE records (kind TEXT, key TEXT, data BLOB NOT NULL, UNIQUE (kind, key))"
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
@@ -36,6 +37,8 @@ CREATE TABLE history (number INTEGER PRIMARY KEY, raised REAL NOT NULL, message 
 CREATE TABLE leftovers (stream TEXT PRIMARY KEY);
 -- Where each collector's input has got to, in MessagePack.
 {BOOKMARKS};
+-- Situations, their incidents and outboxes, silences and followed nodes, in MessagePack.
+{RECORDS};
 -- The curves of resolved incidents. `position` counts the bytes that were ever written here.
 {EVIDENCE};
 PRAGMA journal_mode = WAL;
@@ -102,6 +105,7 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
     """Bring an older format up to date, within the open transaction."""
     if version < BOOKMARKS_SINCE:
         db.execute(BOOKMARKS)
+        db.execute(RECORDS)
     if version < EVIDENCE_SINCE:
         db.execute(EVIDENCE)
     db.execute(f"PRAGMA user_version = {VERSION}")

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 import msgspec
 
+from vigild.daemon.place import Place
 from vigild.detection.results import Alert, AlertKind, Deviation, Diagnosis, Severity
 
 KINDS: tuple[AlertKind, ...] = get_args(AlertKind)
@@ -31,10 +32,19 @@ class Message(msgspec.Struct, frozen=True):
     features: tuple[Deviation, ...]
     diagnosis: Diagnosis | None
     merged: int = 0
+    situation: int | None = None
+    tags: dict[str, str] = {}
+    place: Place | None = None
+
+    @property
+    def in_open_incident(self) -> bool:
+        """A notice belongs to no incident."""
+        return bool(self.incident) and self.kind != "resolved"
+
     ended: datetime | None = None
 
     @classmethod
-    def of(cls, alert: Alert, node: str, stream: str) -> Self:
+    def of(cls, alert: Alert, node: str, stream: str, **further: Any) -> Self:
         features = tuple(
             Deviation(feature.name, _finite(feature.value), _finite(feature.expected), _finite(feature.score))
             for feature in alert.features[:MAX_FEATURES]
@@ -42,7 +52,9 @@ class Message(msgspec.Struct, frozen=True):
         time = datetime.fromtimestamp(alert.time, UTC)
         converted: dict[str, Any] = {"time": time, "score": _finite(alert.score), "features": features}
         converted["ended"] = None if alert.ended is None else datetime.fromtimestamp(alert.ended, UTC)
-        return cls(id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted)
+        return cls(
+            id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted | further
+        )
 
     def absorbing(self, later: "Message") -> Self:
         return msgspec.structs.replace(
@@ -54,8 +66,17 @@ class Message(msgspec.Struct, frozen=True):
         )
 
 
+def resolution(incident: int, summary: str) -> Alert:
+    """The end of an incident that is not the detector's finding."""
+    return Alert("resolved", incident, datetime.now(UTC).timestamp(), None, "info", None, summary)
+
+
+def rank(severity: Severity) -> int:
+    return SEVERITIES.index(severity)
+
+
 def worse(first: Severity, second: Severity) -> Severity:
-    return max(first, second, key=SEVERITIES.index)
+    return max(first, second, key=rank)
 
 
 def _finite(number: float) -> float:
@@ -69,15 +90,19 @@ def encode(message: Message) -> bytes:
 
 
 def shortened(payload: bytes, room: float) -> bytes:
-    """An alert for a broker that limits its packets: without its lesser features, its diagnosis, or words."""
+    """For a broker that limits its packets: without its place, lesser features, diagnosis, tags or words."""
     if len(payload) <= room:
         return payload
     message = decode(payload)
     while len(payload) > room:
-        if message.features:
+        if message.place:
+            message = msgspec.structs.replace(message, place=None)
+        elif message.features:
             message = msgspec.structs.replace(message, features=message.features[:-1])
         elif message.diagnosis:
             message = msgspec.structs.replace(message, diagnosis=None)
+        elif message.tags:
+            message = msgspec.structs.replace(message, tags={})
         elif len(message.summary) > 2:
             message = msgspec.structs.replace(
                 message, summary=message.summary[: len(message.summary) // 2] + "…"

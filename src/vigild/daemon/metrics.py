@@ -9,13 +9,15 @@ from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
 from vigild.daemon.exposition import Family, process_text
 from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
-from vigild.daemon.message import KINDS, SEVERITIES
+from vigild.daemon.message import KINDS, SEVERITIES, rank
+from vigild.daemon.situations.report import Report
 from vigild.daemon.stream import Extras, Stream, state_name
 from vigild.daemon.tasks import paced
 from vigild.detection.detector import Detector
 
 PIECE_STREAMS = 25
 TOP_FEATURES = 3
+LINGER = 300  # Seconds for which an ended situation still shows, so that no scrape misses a short one.
 FAMILIES = {
     "samples_total": "Samples that the detector has seen.",
     "new_categories_total": "Categories made after warm-up.",
@@ -36,6 +38,11 @@ FAMILIES = {
     "feature_deviation": "The latest sample's most deviant features, in tolerances.",
     "feature_value": "The latest sample, of streams that have labels.",
     "last_alert_timestamp_seconds": "When the latest alert other than resolved was raised.",
+    "last_alert_info": "The sentence and the link of an incident that is open, or was a moment ago.",
+    "situations_open": "Open situations.",
+    "situation_severity": "1 info, 2 warning, 3 critical, until 5 minutes after its end; or 0.",
+    "situation_streams": "Streams in the situation.",
+    "situation_info": "The situation's likely cause, summary, runbook and link.",
     "collector_up": "1 while the collector works.",
     "collector_empty": "1 while the collector works, but gives no samples.",
     "collector_failures_total": "Times that the collector failed or hung.",
@@ -66,6 +73,8 @@ async def render(daemon: Daemon) -> Iterator[bytes]:
 
     write(_daemon_series(daemon))
     write(_collector_series(daemon))
+    async for report in paced(daemon.situations.reports(resolved=True)):
+        write(_situation_series(report))
     streams = daemon.active_streams()
     for start in range(0, len(streams) or 1, PIECE_STREAMS):
         async for stream in paced(streams[start : start + PIECE_STREAMS]):
@@ -97,7 +106,7 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
     if stream.clock_offset:
         yield "clock_offset_seconds", own, stream.clock_offset
     yield "incident_open", own, int(severity is not None)
-    yield "incident_severity", own, SEVERITIES.index(severity) + 1 if severity else 0
+    yield "incident_severity", own, rank(severity) + 1 if severity else 0
     yield "state_info", dict(own, label=state_name(status)), 1
     if severity or status.score > 1:
         for feature in stream.detector.deviations()[:TOP_FEATURES]:
@@ -109,6 +118,21 @@ def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
         names = {"label": last.label or "unknown", "feature": last.feature or "none"}
         labels = dict(own, kind=last.kind, severity=last.severity, **names)
         yield "last_alert_timestamp_seconds", labels, last.raised
+        if last.summary and (severity or time.time() - last.raised < LINGER):
+            link = daemon.link(stream.name, last.incident)
+            yield "last_alert_info", dict(own, summary=last.summary, link=link), 1
+
+
+def _situation_series(report: Report) -> Iterator[Series]:
+    own, ended = {"situation": str(report.situation)}, report.kind == "resolved"
+    age = time.time() - report.time.timestamp()
+    if ended and age > 2 * LINGER:
+        return
+    over = ended and (report.silenced or age > LINGER)
+    yield "situation_severity", own, 0 if over else rank(report.severity) + 1
+    yield "situation_streams", own, report.count
+    words = {"cause": report.cause.name, "summary": report.summary, "runbook": report.runbook}
+    yield "situation_info", dict(own, **words, link=report.link or ""), 1
 
 
 def _collector_series(daemon: Daemon) -> Iterator[Series]:
@@ -128,6 +152,7 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
 def _daemon_series(daemon: Daemon) -> Iterator[Series]:
     yield "score_threshold", {}, 1
     yield "streams", {}, len(daemon.active_streams())
+    yield "situations_open", {}, len(daemon.situations.open)
     yield "streams_set_aside", {}, len(daemon.set_aside)
     yield "build_info", {"version": __version__, "node": daemon.settings.node}, 1
     yield "settings_ok", {}, int(not daemon.settings_problem)

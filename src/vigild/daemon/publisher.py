@@ -96,7 +96,7 @@ class Session:
         self._daemon.on_alert.append(self._wake)
         try:
             senders = (self._send_alerts() for _ in range(WINDOW))
-            await first_to_end(self._client.lost(), *senders, self._send_states())
+            await first_to_end(self._client.lost(), *senders, self._send_situations(), self._send_states())
         except asyncio.CancelledError:
             with suppress(aiomqtt.MqttError, TimeoutError):  # A clean disconnection sends no will.
                 async with asyncio.timeout(0.5):
@@ -148,6 +148,16 @@ class Session:
         if await self._send(topic, fitting, retain=False) and entry.payload is payload:
             self._daemon.outbox.remove(entry)
         self._in_flight.remove(entry.stream)
+
+    async def _send_situations(self) -> None:
+        topic, outbox = topics.situations_topic(self._node), self._daemon.situations.outbox
+        while True:
+            report = await outbox.first()
+            self._daemon.dispatch.settle()
+            if await self._send(topic, report.encoded(self._client.room(topic)), retain=False):
+                outbox.remove(report)
+            else:
+                await asyncio.sleep(RETRY_SECONDS)
 
     async def _send_states(self) -> None:
         online, repeated = False, time.monotonic()

@@ -3,13 +3,16 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection
+from typing import Any
 
 import msgspec
 
+from vigild.daemon import database
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.bookmarks import Bookmarks
 from vigild.daemon.evidence.shelf import Shelf
 from vigild.daemon.log import log
+from vigild.daemon.records import Records
 from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
 from vigild.daemon.stream import Stream
 
@@ -20,15 +23,31 @@ class Saver:
         self.failures = 0
         self.unsynced = False
         self.evidence = Shelf(store)
-        self._store = store
+        self.store = store
         self._queues = queues
         self._bookmarks = bookmarks
+        self._records: dict[str, Records[Any]] = {}
         self._due: dict[str, Stream] = {}
+
+    def records(self, kind: str, value_type: Any) -> Records[Any]:
+        """What the file holds of this kind. From now on, its changes go into every commit."""
+        try:
+            self._records[kind] = Records(value_type, self.store.records(kind))
+        except (ValueError, TypeError) as error:
+            raise database.damaged(self.store.path, error) from None
+        return self._records[kind]
+
+    def include(self, stream: Stream) -> None:
+        """In the next commit."""
+        self._due[stream.name] = stream
+        if self.problem:
+            _keep_ids_unique(stream)
 
     @property
     def behind(self) -> bool:
         alerts = any(queue.changes for queue in self._queues.values())
-        return bool(self.problem) or alerts or self._bookmarks.any_new()
+        records = any(each.unsaved for each in self._records.values())
+        return bool(self.problem or self._due) or alerts or records or self._bookmarks.any_new()
 
     def begin(self, streams: Collection[Stream]) -> None:
         """Mark the file as a running daemon's, which reserves ids for every stream."""
@@ -39,19 +58,19 @@ class Saver:
             stream.reserved_ids = stream.detector.next_ids
 
     def end(self, streams: Collection[Stream]) -> None:
-        self._store.running = False
+        self.store.running = False
         self.commit(*(stream for stream in streams if stream.save_at is not None))
 
     def save(self, *streams: Stream) -> None:
         """Commit now if the disk works, and otherwise with the first retry that succeeds."""
-        self._due.update((stream.name, stream) for stream in streams)
-        if self.problem or not self.retry():
-            for stream in streams:
-                _keep_ids_unique(stream)
+        for stream in streams:
+            self.include(stream)
+        if not self.problem:
+            self.retry()
 
     async def rest(self) -> None:
         """Saves that can wait let a checkpoint finish first, since a commit would block until it has."""
-        if (checkpoint := self._store.checkpoint) and not checkpoint.done():
+        if (checkpoint := self.store.checkpoint) and not checkpoint.done():
             await asyncio.shield(asyncio.wrap_future(checkpoint))
 
     def retry(self) -> bool:
@@ -66,20 +85,24 @@ class Saver:
         due, self._due = self._due | {stream.name: stream for stream in streams}, {}
         bookmarks = self._bookmarks.changes()
         try:
-            with self._store.transaction() as transaction:
+            with self.store.transaction() as transaction:
                 for stream in due.values():
                     transaction.save(stream.name, stream.detector, msgspec.msgpack.encode(stream.extras()))
                 for name, queue in self._queues.items():
                     transaction.update_alerts(name, queue.changes)
+                for kind, records in self._records.items():
+                    transaction.update_records(kind, records.changes())
                 transaction.save_bookmarks(bookmarks)
                 self.evidence.write(transaction)
                 if also:
                     also(transaction)
         except SaveError as error:
-            if self._store.running and not self.problem:
+            if self.store.running and not self.problem:
                 log.error("saving failed; detection goes on in memory", error=str(error))
             self._due, self.problem = due, str(error)
             self.failures += 1
+            for stream in due.values() if self.store.running else ():
+                _keep_ids_unique(stream)
             raise
         if self.problem:
             log.info("saving works again")
@@ -88,6 +111,8 @@ class Saver:
         self.evidence.saved()
         for queue in self._queues.values():
             queue.saved()
+        for records in self._records.values():
+            records.saved()
         for stream in due.values():
             stream.save_at, stream.reserved_ids = None, stream.detector.next_ids
 

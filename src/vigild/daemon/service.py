@@ -51,9 +51,7 @@ async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader |
         daemon.saver.begin(daemon.streams.values())
         for name, problem in daemon.set_aside.items():
             log.error("stream set aside", stream=name, error=problem)
-        for stream in daemon.streams.values():
-            if not stream.active:
-                daemon.let_go(stream)
+        daemon.resume()
         try:
             await workers.adjust()
             gc.freeze()  # A garbage collection that walks through all modules would delay alerts.
@@ -64,6 +62,8 @@ async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader |
         finally:
             systemd.notify("STOPPING=1")
             await workers.stop()
+    daemon.situations.report_changes()
+    daemon.dispatch.flush()
     daemon.saver.end(daemon.streams.values())
     log.info("stopped")
 
@@ -74,6 +74,7 @@ async def _reload(daemon: Daemon, workers: Workers, reread: Reader) -> None:
         settings = reread()
         kept = {key: old for key in FIXED if (old := getattr(daemon.settings, key)) != getattr(settings, key)}
         daemon.configure(msgspec.structs.replace(settings, **kept))
+        daemon.review_silences()
     except UserError as error:
         daemon.settings_problem = str(error)
         log.error("settings refused", error=str(error), outcome="the old settings stay")

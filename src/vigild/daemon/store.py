@@ -6,7 +6,7 @@ any stop but a clean one, every stream skips `RESERVE` ids.
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -69,7 +69,7 @@ class Store:
             with self._reading():
                 self._version = database.check(self._db, self.path)
                 [(unclean, self.node, self.publishing)] = self._db.execute("SELECT * FROM daemon")
-            self._skip = RESERVE if unclean else 0
+            self.skip = RESERVE if unclean else 0
             self._exit = self._exit.pop_all()
 
     def _open(self, folder: Path, *, create: bool, lock: bool) -> None:
@@ -127,8 +127,11 @@ class Store:
 
     def _advance(self, name: str, detector: Detector) -> Detector:
         for ids in self._rows("SELECT next_category, next_incident FROM streams WHERE name = ?", name):
-            detector.advance_ids(ids[0] + self._skip, ids[1] + self._skip)
+            detector.advance_ids(ids[0] + self.skip, ids[1] + self.skip)
         return detector
+
+    def archived(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT DISTINCT stream FROM archive ORDER BY stream")]
 
     def extras(self, name: str) -> bytes | None:
         return next((data for (data,) in self._rows("SELECT extras FROM streams WHERE name = ?", name)), None)
@@ -143,10 +146,17 @@ class Store:
         )
         return [name for (name,) in reversed(rows)]
 
+    @property
+    def outdated(self) -> bool:
+        """Whether the file is from before bookmarks and records."""
+        return self._version < database.BOOKMARKS_SINCE
+
     def bookmarks(self) -> dict[str, bytes]:
-        return (
-            dict(self._rows("SELECT * FROM bookmarks")) if self._version >= database.BOOKMARKS_SINCE else {}
-        )
+        return {} if self.outdated else dict(self._rows("SELECT * FROM bookmarks"))
+
+    def records(self, kind: str) -> list[tuple[str, bytes]]:
+        query = "SELECT key, data FROM records WHERE kind = ? ORDER BY rowid"
+        return [] if self.outdated else self._rows(query, kind)
 
     def evidence(self, stream: str, incident: int) -> bytes | None:
         if self._version < database.EVIDENCE_SINCE:
@@ -169,11 +179,11 @@ class Store:
             if not self._writing:
                 self._reopen(writing=True)
             with self._db:
-                if self._skip:
+                if self.skip:
                     self._db.execute(
                         "UPDATE streams SET next_category = next_category + :n, "
                         "next_incident = next_incident + :n",
-                        {"n": self._skip},
+                        {"n": self.skip},
                     )
                 self._db.execute(
                     "UPDATE daemon SET running = ?, node = ?, publishing = ?",
@@ -182,7 +192,7 @@ class Store:
                 if self._version < database.VERSION:
                     database.upgrade(self._db, self._version)
                 yield (transaction := Transaction(self._db))
-            self._skip, self._version = 0, database.VERSION
+            self.skip, self._version = 0, database.VERSION
         except sqlite3.Error as error:
             with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
                 self._reopen(writing=False)
@@ -283,6 +293,17 @@ class Transaction:
         self._db.execute("REPLACE INTO evidence VALUES (?, ?, ?, ?)", (end, stream, incident, data))
         self._db.execute("DELETE FROM evidence WHERE position <= ?", (end - room,))
         self.size += len(data)
+
+    def update_records(self, kind: str, changes: Iterable[tuple[str, bytes | None]]) -> None:
+        for key, data in changes:
+            if data is None:
+                self._db.execute("DELETE FROM records WHERE kind = ? AND key = ?", (kind, key))
+            else:
+                self.size += len(data)
+                self._db.execute(
+                    "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT (kind, key) DO UPDATE SET data = ?3",
+                    (kind, key, data),
+                )
 
     def update_alerts(self, queue: Queue, changes: Mapping[int, tuple[float, bytes] | None]) -> None:
         for number, row in changes.items():

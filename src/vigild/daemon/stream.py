@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
-from vigild.collectors.protocol import Sample
+from vigild.collectors.protocol import Origin, Sample
 from vigild.daemon.evidence.witness import Evidence, Witness
 from vigild.daemon.message import Message, worse
 from vigild.daemon.web.timeline import Timeline
@@ -21,6 +21,8 @@ StateT = TypeVar("StateT", bound=State)
 
 FADING = 0.97  # A score under this share of the one before is on its way down.
 EVIDENCE_SECONDS = 30  # The most of a fresh incident's evidence that a crash loses.
+SPACING_WEIGHT = 0.1
+UNKNOWN = Origin()
 
 
 class LastAlert(msgspec.Struct, gc=False):
@@ -32,6 +34,7 @@ class LastAlert(msgspec.Struct, gc=False):
     severity: Severity
     label: str | None
     feature: str | None
+    summary: str = ""
 
 
 class Extras(msgspec.Struct):
@@ -46,6 +49,8 @@ class Extras(msgspec.Struct):
     missing_since: float | msgspec.UnsetType | None = msgspec.UNSET  # Formats 1 and 2 lack it.
     closed: int | None = None
     reopened: int | None = None
+    spacing: float = 0
+    origin: Origin = UNKNOWN
     evidence: Evidence | None = None  # Of the open incident.
 
 
@@ -63,15 +68,18 @@ class Stream:
         "counts",
         "detector",
         "last_alert",
+        "latest",
         "missing_since",
         "name",
         "notes",
+        "origin",
         "reopened",
         "reserved_ids",
         "samples",
         "save_at",
         "seen",
         "silenced_until",
+        "spacing",
         "timeline",
         "unfading",
         "warmup",
@@ -86,6 +94,9 @@ class Stream:
         self.active = active  # Some table of the settings feeds it.
         self.timeline = Timeline(saved.timeline)
         self.notes = saved.notes  # The collector's.
+        self.origin = saved.origin
+        self.spacing = saved.spacing  # The usual seconds between samples.
+        self.latest = inf  # The last sample's time.
         self.samples = 0
         self.counts: defaultdict[str, int] = defaultdict(int)  # By alert kind, severity and drop reason.
         self.last_alert = saved.last_alert
@@ -149,6 +160,8 @@ class Stream:
             self.missing_since,
             self.closed,
             self.reopened,
+            self.spacing,
+            self.origin,
             self.witness.dump(),
         )
 
@@ -162,13 +175,22 @@ class Stream:
             self.unfading = self.unfading + 1 if verdict.score > max(1, FADING * before) else 0
         self.samples += 1
         self.missing_since = None
-        self.clock.follow(sample.time, now)
+        self.origin = sample.origin or self.origin
+        self._follow_spacing(sample.time)
+        if not sample.past:
+            self.clock.follow(sample.time, now)
         true_time = sample.time - (self.clock.offset or 0)
         self.timeline.add(true_time, verdict.category, verdict.score)
         self.witness.see(true_time, self.detector.outlook())
         if self.witness.open and self.witness.is_fresh:
             self.save_at = min(self.save_at or inf, self.seen + EVIDENCE_SECONDS)
         return verdict
+
+    def _follow_spacing(self, time: float) -> None:
+        step, self.latest = time - self.latest, time
+        if step > 0:  # An outage counts only as a late sample.
+            usual = self.spacing or step
+            self.spacing = usual + SPACING_WEIGHT * (min(step, 4 * usual) - usual)
 
     def idle(self, seconds: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long."""
@@ -180,6 +202,9 @@ class Stream:
         """Until a time by our clock. None ends the silence."""
         self.silenced_until = until if until and until > time.time() else None
         self.detector.silence(self.silenced_until and self.silenced_until + self.clock_offset)
+
+    def save_soon(self) -> None:
+        self.save_at = time.monotonic()
 
     def with_true_times(self, states: Iterable[StateT]) -> list[StateT]:
         offset = self.clock_offset
@@ -233,12 +258,12 @@ class Stream:
 
     def note_warmup(self, warmup: int | timedelta | None) -> None:
         if warmup != self.warmup and self.warmup_step is not None:
-            self.save_at = time.monotonic()
+            self.save_soon()
         self.warmup = warmup
 
     def count(self, message: Message) -> None:
         self.counts[message.kind] += 1
-        if message.kind == "resolved":
+        if not message.in_open_incident:
             return
         if message.kind == "no_data" and self.missing_since is None:
             self.missing_since = time.time() - (time.monotonic() - self.seen)
@@ -251,7 +276,9 @@ class Stream:
             label, feature = label or last.label, feature or last.feature
         if not last or severity != last.severity:
             self.counts[severity] += 1
-        self.last_alert = LastAlert(message.incident, time.time(), message.kind, severity, label, feature)
+        self.last_alert = LastAlert(
+            message.incident, time.time(), message.kind, severity, label, feature, message.summary
+        )
 
 
 def table_of(stream: str) -> str:

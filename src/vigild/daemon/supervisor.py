@@ -4,7 +4,7 @@ import asyncio
 import logging
 from contextlib import aclosing
 from math import inf
-from time import monotonic, time
+from time import monotonic
 from typing import Any
 
 from msgspec.structs import replace
@@ -86,9 +86,10 @@ class Supervisor:
 
     def gone(self, stream: str) -> None:
         for known in [s for name, s in self._daemon.streams.items() if f"{name}/".startswith(f"{stream}/")]:
-            if alerts := known.detector.idle(FOR_GOOD, time()):
+            if alerts := known.idle(FOR_GOOD):
                 summary = "No data: the sender has gone offline."
-                self._daemon.raise_alerts(known, [replace(alert, summary=summary) for alert in alerts])
+                place = self._daemon.place(known, silent=stream)
+                self._daemon.raise_alerts(known, [replace(alert, summary=summary) for alert in alerts], place)
 
     def recall(self, stream: str) -> dict[str, str] | None:
         return self._daemon.notes(stream)
@@ -172,6 +173,8 @@ class Supervisor:
             stream.save_at = stream.seen + SAVE_SECONDS * (1 + hash(stream.name) % 333 / 1000)
         if stream.warmup_step is not None:
             self._follow_warmup(stream)
+        if sample.past:  # Nobody is paged for history. An incident that goes on is reopened.
+            return stream.close_incident()
         if verdict.alerts:
             self._daemon.raise_alerts(stream, verdict.alerts)
         if stream.withholding:

@@ -33,6 +33,10 @@ def status_topic(node: str) -> str:
     return f"vigild/{quote(node, safe='')}/status"
 
 
+def situations_topic(node: str) -> str:
+    return f"vigild/{quote(node, safe='')}/situations"
+
+
 def stream_topic(node: str, stream: str, leaf: str) -> str:
     return f"vigild/{quote(node, safe='')}/{quote(stream, safe='')}/{leaf}"
 

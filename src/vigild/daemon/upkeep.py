@@ -25,6 +25,8 @@ async def keep_up(daemon: Daemon) -> None:
         if (stall := time.monotonic() - asleep - pause) > STALL:
             for stream in daemon.streams.values():
                 stream.seen = min(stream.seen + stall, time.monotonic())
+        daemon.review_silences()
+        daemon.situations.report_changes()
         if daemon.saver.behind:
             daemon.saver.retry()
         async for stream in paced(daemon.streams.values()):
@@ -40,9 +42,6 @@ async def keep_up(daemon: Daemon) -> None:
 
 def _visit(daemon: Daemon, stream: Stream) -> None:
     now = time.monotonic()
-    if stream.silenced_until is not None and stream.silenced_until < time.time():
-        stream.silence(None)
-        stream.save_at = now
     if stream.save_at is not None and stream.save_at <= now and not daemon.saver.problem:
         daemon.saver.save(stream)
     idle = now - stream.seen
@@ -52,7 +51,9 @@ def _visit(daemon: Daemon, stream: Stream) -> None:
         collector = daemon.collectors.get(stream.table)
         silence = collector.silence(stream.seen, now) if collector else idle
         if alerts := stream.idle(silence):
-            daemon.raise_alerts(stream, alerts)
+            daemon.raise_alerts(
+                stream, alerts, daemon.place(stream, idle, daemon.census.silent_with(stream, now))
+            )
         if stream.withholding:
             reopen_if_silent(daemon, stream, silence)
     if stream.name != stream.table and not daemon.saver.problem and (fate := _fate(daemon, stream, idle)):

@@ -7,7 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 AlertKind = Literal[
-    "new_category", "rare_category", "known_fault", "overstay", "no_data", "capacity", "resolved"
+    "new_category",
+    "rare_category",
+    "known_fault",
+    "overstay",
+    "no_data",
+    "capacity",
+    "resolved",
+    "unexpected",
+    "sensor_fault",
+    "now_routine",
 ]
 Severity = Literal["info", "warning", "critical"]
 LabelKind = Literal["normal", "fault"]

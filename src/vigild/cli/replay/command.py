@@ -14,6 +14,7 @@ from cyclopts import Parameter, validators
 from vigild.cli.replay.summary import as_json, describe
 from vigild.cli.tables.options import TableOptions
 from vigild.collectors.kinds import FieldSettings
+from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.errors import UserError
 
@@ -109,6 +110,7 @@ def replay(
     os.environ.setdefault("POLARS_MAX_THREADS", str(max(len(os.sched_getaffinity(0)) - 1, 1)))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
+    from vigild.cli.replay.fleet import Rules
     from vigild.cli.replay.job import DEFAULT_STREAM, Job
     from vigild.cli.replay.output import is_stdout
     from vigild.cli.replay.runner import run
@@ -119,8 +121,10 @@ def replay(
         raise UserError("with --state, several files must be parts of one stream: name it with --stream")
     settings: StreamSettings = FieldSettings(source="replay")
     keywords: dict[str, Any] = {}
+    rules = Rules()
     if config:
-        name, settings, keywords = _configured(config, stream)
+        name, settings, keywords, whole = _configured(config, stream)
+        rules = Rules(whole.severity, whole.depends)
         stream = name if state or len(sources) < 2 else stream
     keywords["ignore"] = ignored = (*settings.ignore, *(ignore or ()))
     if sensitivity:
@@ -133,7 +137,7 @@ def replay(
         time_column, time_format, label_column, stream_column, decimal, encoding, ignored, gauges
     )
     files = [Path("/dev/stdin" if source == "-" else source) for source in sources]
-    job = Job(files, table, stream, keywords, frozen, named=stream_column is not None)
+    job = Job(files, table, stream, keywords, frozen, named=stream_column is not None, rules=rules)
     if query or since or until or step or any(map(URL.match, sources)):
         from vigild.cli.replay.prometheus import plan_range
 
@@ -167,8 +171,8 @@ def _warmup(text: str) -> int | timedelta:
         ) from None
 
 
-def _configured(path: Path, stream: str | None) -> tuple[str, StreamSettings, dict[str, Any]]:
-    """The stream's name, its table, and the Detector's keywords."""
+def _configured(path: Path, stream: str | None) -> tuple[str, StreamSettings, dict[str, Any], Settings]:
+    """The stream's name, its table, the Detector's keywords, and all the settings."""
     from vigild.daemon.settings import detector_options, load_settings
 
     settings = load_settings(path)
@@ -176,4 +180,4 @@ def _configured(path: Path, stream: str | None) -> tuple[str, StreamSettings, di
         [stream] = settings.streams
     if not stream or (table := stream.partition("/")[0]) not in settings.streams:
         raise UserError(f"pass --stream with one of the streams in {path}: {', '.join(settings.streams)}")
-    return stream, settings.streams[table], detector_options(settings)[table]
+    return stream, settings.streams[table], detector_options(settings)[table], settings

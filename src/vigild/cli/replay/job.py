@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from vigild.cli.replay.fleet import Rules
 from vigild.cli.replay.output import verdict_writer, write_alerts
 from vigild.cli.replay.player import Load, Player
 from vigild.cli.replay.summary import Summary
@@ -47,6 +48,7 @@ class Job:
     alerts: Path | None = None
     header: bool = True
     fallback: str = DEFAULT_STREAM
+    rules: Rules = field(default_factory=Rules)
     tables: list[tuple[Path, Table]] = field(default_factory=list)
 
     @property
@@ -56,7 +58,7 @@ class Job:
     def play(self, progress: Callable[[float], None], load: Load | None = None) -> tuple[Player, Summary]:
         sys.setswitchinterval(0.001)  # How long the threads that read and write wait for their turn.
         load = load or (lambda _: (Detector(**self.keywords), {}))
-        player = Player(self.name, load, self.fields, self.record)
+        player = Player(self.name, load, self.fields, self.record, self.rules)
         with ExitStack() as stack:
             write = stack.enter_context(verdict_writer(self.output, self.header)) if self.output else None
             alert_file = stack.enter_context(self.alerts.open("wb")) if self.alerts else None

@@ -11,13 +11,12 @@ from typing import IO
 
 import polars as pl
 
-from vigild.detection.results import Alert
+from vigild.daemon.message import Message, encode
 from vigild.errors import UserError
 
 MOST_WAITING = 8  # Frames.
-NODE = "replay"
 OWN_WORDS = ("alert", "severity")
-LAST_COLUMNS = ("severity", "incident", "taught")
+LAST_COLUMNS = ("severity", "incident", "taught", "situation")
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
@@ -72,25 +71,23 @@ def verdict_writer(path: Path, header: bool) -> Iterator[Callable[[pl.DataFrame]
             waiting.result()
 
 
-def write_alerts(file: IO[bytes], alerts: list[tuple[str, Alert]]) -> None:
+def write_alerts(file: IO[bytes], alerts: list[Message]) -> None:
     """As the daemon would publish them, one on each line."""
-    from vigild.daemon.message import Message, encode
-
-    file.writelines(encode(Message.of(alert, NODE, stream)) + b"\n" for stream, alert in alerts)
+    file.writelines(encode(alert) + b"\n" for alert in alerts)
 
 
 def _write_verdicts(verdicts: pl.DataFrame, file: IO[bytes], header: bool) -> None:
-    category = pl.col("category")
     texts = [column for column in verdicts if column.dtype == pl.String and column.name not in OWN_WORDS]
-    risky = [_inert(column.name) for column in texts if column.str.contains(FORMULA).any()]
+    risky = [inert(column.name) for column in texts if column.str.contains(FORMULA).any()]
+    ids = [pl.when(pl.col(name) > 0).then(name) for name in ("category", "situation")]
     incident = pl.when(pl.col("alert").is_not_null()).then("incident")
-    verdicts = verdicts.with_columns(pl.when(category > 0).then(category), incident, *risky)
+    verdicts = verdicts.with_columns(*ids, incident, *risky)
     # These come after `stream`, which programs may know by its position.
     last = [name for name in LAST_COLUMNS if name in verdicts]
     verdicts.select(pl.exclude(last), *last).write_csv(file, include_header=header)
 
 
-def _inert(name: str) -> pl.Expr:
+def inert(name: str) -> pl.Expr:
     """A spreadsheet would run text that starts like a formula, unless it starts with an apostrophe."""
     text = pl.col(name)
     risky = text.str.contains(FORMULA) & ~text.str.contains(r"^[-+]?\d+(\.\d+)?$")

@@ -9,6 +9,7 @@ from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 from typing import Any
 
+from vigild.cli.replay.fleet import Sighting
 from vigild.cli.replay.job import Job
 from vigild.cli.replay.output import append
 from vigild.cli.replay.summary import Summary
@@ -17,7 +18,7 @@ from vigild.cli.replay.summary import Summary
 _board: MutableSequence[float]
 
 
-def play_apart(job: Job, progress: Callable[[float], None]) -> tuple[Summary, list[Any]]:
+def play_apart(job: Job, progress: Callable[[float], None]) -> tuple[Summary, list[Any], list[Sighting]]:
     unique = len({path.name for path in job.files}) == len(job.files)
     parts = [
         replace(
@@ -50,12 +51,13 @@ def play_apart(job: Job, progress: Callable[[float], None]) -> tuple[Summary, li
         _concatenate(job.output, [part.output for part in parts[1:] if part.output])
     if job.alerts:
         _concatenate(job.alerts, [part.alerts for part in parts[1:] if part.alerts])
-    summary, views = Summary([], []), []
-    for part_summary, part_views in (future.result() for future in futures):
+    summary, views, sightings = Summary([], []), [], []
+    for part_summary, part_views, part_sightings in (future.result() for future in futures):
         summary.streams += part_summary.streams
         summary.notes += part_summary.notes
         views += part_views
-    return summary, views
+        sightings += part_sightings
+    return summary, views, sightings
 
 
 def _join(board: Any) -> None:
@@ -64,14 +66,14 @@ def _join(board: Any) -> None:
     signal(SIGINT, SIG_IGN)
 
 
-def _play(job: Job, number: int) -> tuple[Summary, list[Any]]:
+def _play(job: Job, number: int) -> tuple[Summary, list[Any], list[Sighting]]:
     def progress(done: float) -> None:
         if _board[-1]:
             raise CancelledError
         _board[number] = done
 
     player, summary = job.play(progress)
-    return summary, player.views()
+    return summary, player.views(), player.fleet.seen
 
 
 def _concatenate(first: Path, rest: list[Path]) -> None:

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from vigild.cli.replay.fleet import Fleet, Rules, Sighting
 from vigild.cli.replay.track import Track
 from vigild.cli.tables.batch import Batch
 from vigild.collectors.kinds import FieldSettings
+from vigild.daemon.message import Message, rank
 from vigild.detection.detector import Detector
-from vigild.detection.results import Alert, Severity, Verdicts
+from vigild.detection.results import AlertKind
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
@@ -27,7 +29,10 @@ Load = Callable[[str], tuple[Detector, dict[str, str]]]
 
 
 class Player:
-    def __init__(self, name: str, load: Load, fields: FieldSettings | None, record: bool) -> None:
+    def __init__(
+        self, name: str, load: Load, fields: FieldSettings | None, record: bool, rules: Rules
+    ) -> None:
+        self.fleet = Fleet(rules)
         self.tracks: dict[str, Track] = {}
         self._name = name
         self._load = load
@@ -35,22 +40,27 @@ class Player:
         self._record = record
         self._codes: dict[str | None, int] = {None: 0}
 
-    def play(self, batch: Batch) -> tuple[pl.DataFrame, list[tuple[str, Alert]]]:
-        """The verdicts, and the alerts with their streams."""
-        alerts: list[tuple[int, str, Alert]] = []
+    def play(self, batch: Batch) -> tuple[pl.DataFrame, list[Message]]:
+        """The verdicts, and the alerts."""
+        found: list[tuple[int, AlertKind, Sighting]] = []
         size = len(batch.values)
-        category, alert, label, severity, incident = np.zeros((5, size), np.int64)
+        category, alert, label, severity, incident, situation = np.zeros((6, size), np.int64)
         score = np.empty(size, np.float32)
         for name, rows in self._turns(batch):
-            verdicts = self._track(name, batch).play(batch.take(rows))
+            part = batch.take(rows)
+            verdicts = self._track(name, batch).play(part)
             category[rows], score[rows] = verdicts.category_ids, verdicts.score
             label[rows] = np.array(list(map(self._code, verdicts.label_names)))[verdicts.label_ids]
             places = range(size) if isinstance(rows, slice) else rows
-            alerts += [(int(places[row]), name, raised) for row, raised in verdicts.alerts]
-            for row, shown in _shown_alerts(verdicts):
-                place = places[row]
-                alert[place], severity[place] = self._code(shown.kind), self._code(shown.severity)
-                incident[place] = shown.incident
+            for row, sighting in self.fleet.sightings(name, part.times, verdicts.alerts):
+                found.append((int(places[row]), verdicts.alert[row], sighting))
+        alerts: list[Message] = []
+        for (place, kind), group in groupby(sorted(found, key=itemgetter(0)), itemgetter(0, 1)):
+            of_row = [self.fleet.add(sighting) for _, _, sighting in group]
+            shown = _shown(of_row, kind)
+            alert[place], severity[place] = self._code(shown.kind), self._code(shown.severity)
+            incident[place], situation[place] = shown.incident, shown.situation or 0
+            alerts += of_row
         words = pl.Series(list(self._codes), dtype=pl.String)
         columns = {
             "category": category,
@@ -59,11 +69,11 @@ class Player:
             "label": words.gather(label),
             "severity": words.gather(severity),
             "incident": incident,
+            "situation": situation,
         }
         if batch.labels is not None:
             columns["taught"] = np.not_equal(batch.labels, np.array(None))
-        in_order = [(name, raised) for _, name, raised in sorted(alerts, key=itemgetter(0))]
-        return pl.DataFrame({"timestamp": batch.stamps, **columns}), in_order
+        return pl.DataFrame({"timestamp": batch.stamps, **columns}), alerts
 
     def views(self) -> list["StreamView"]:
         return [track.recorder.finish(track.detector) for track in self.tracks.values() if track.recorder]
@@ -94,10 +104,8 @@ class Player:
         return self.tracks[name]
 
 
-def _shown_alerts(verdicts: Verdicts) -> Iterator[tuple[int, Alert]]:
-    """For each row, the alert that its verdict names, as severe as the row's worst of that incident."""
-    for row, pairs in groupby(verdicts.alerts, itemgetter(0)):
-        alerts = [alert for _, alert in pairs]
-        named = next(alert for alert in alerts if alert.kind == verdicts.alert[row])
-        severities = (alert.severity for alert in alerts if alert.incident == named.incident)
-        yield row, msgspec.structs.replace(named, severity=max(severities, key=get_args(Severity).index))
+def _shown(alerts: list[Message], kind: AlertKind) -> Message:
+    """The alert that a row's verdict names, as severe as the row's worst of that incident."""
+    named = next(alert for alert in alerts if alert.kind == kind)
+    severities = (alert.severity for alert in alerts if alert.incident == named.incident)
+    return msgspec.structs.replace(named, severity=max(severities, key=rank))

@@ -10,10 +10,12 @@ from typing import Any
 
 import msgspec
 
+from vigild.cli.replay.fleet import Sighting, settle
 from vigild.cli.replay.job import Job
 from vigild.cli.replay.output import staged
 from vigild.cli.replay.summary import Summary
 from vigild.daemon.folder import DATABASE
+from vigild.daemon.situations.report import Report
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
 
@@ -43,11 +45,12 @@ def run(
             if apart and len(job.files) > 1:
                 from vigild.cli.replay.parallel import play_apart
 
-                summary, views = play_apart(job, progress)
+                summary, views, sightings = play_apart(job, progress)
             else:
                 job.fallback = job.files[0].name if apart else job.fallback
                 player, summary = job.play(progress)
-                views = player.views()
+                views, sightings = player.views(), player.fleet.seen
+            _settle_situations(job, summary, sightings)
             write_page(views)
             return summary
     except OSError as error:
@@ -86,6 +89,7 @@ def _run_on_state(
                 raise UserError(
                     f"stream {name!r} in {state} has none of these features: pass another --stream"
                 )
+        _settle_situations(job, summary, player.fleet.seen)
         write_page(player.views())
         if not job.frozen:
             with store.transaction() as transaction:
@@ -95,6 +99,18 @@ def _run_on_state(
                     transaction.save(name, track.detector, msgspec.msgpack.encode(changed))
             summary.notes.append(f"Saved in {state}, where a daemon continues any stream of the same name.")
     return summary
+
+
+def _settle_situations(job: Job, summary: Summary, sightings: list[Sighting]) -> list[Report]:
+    reports = settle(sightings, job.rules, job.output if len(summary.streams) > 1 else None, job.alerts)
+    incidents = len({(alert.stream, alert.incident) for alert, _ in sightings if alert.in_open_incident})
+    if len(reports) < incidents:
+        widest = max(reports, key=lambda report: report.count)
+        summary.notes.append(
+            f"Incidents that began together page once: {incidents:,} make {len(reports):,} "
+            f"situation{'s' * (len(reports) > 1)}. The widest is {widest.situation}: {widest.summary}"
+        )
+    return reports
 
 
 def _check_paths(inputs: list[Path], outputs: list[Path]) -> None:

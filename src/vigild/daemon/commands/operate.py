@@ -1,16 +1,24 @@
-"""Status, silence, saving, relearning and retiring."""
+"""Status, situations, silence, saving, relearning and retiring."""
 
 import time
 from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from glob import escape
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 
+from vigild.config.paging import parse_start
+from vigild.config.patterns import is_pattern, matches
 from vigild.daemon.core import Daemon
+from vigild.daemon.maintenance import Silence
+from vigild.daemon.situations.report import Report
 from vigild.daemon.stream import Stream, state_name, table_of
 from vigild.daemon.tasks import paced
 from vigild.daemon.wire import PART
 from vigild.detection.detector import Detector
+from vigild.errors import UserError
 
 
 async def status(daemon: Daemon) -> AsyncIterator[dict[str, Any]]:
@@ -37,6 +45,11 @@ def _health(daemon: Daemon) -> dict[str, Any]:
         "broker": broker
         and {"address": broker.address, **_fields(daemon.broker, "connected", "cause", "problem")},
         "outbox": {"alerts": len(daemon.outbox), "oldest_age": round(daemon.outbox.oldest_age(), 1)},
+        "situations": [
+            _fields(report, "situation", "severity", "summary", "count")
+            for report in daemon.situations.reports()
+        ],
+        "silences": silences(daemon),
         "collectors": [
             {"name": name, **_fields(health, "source", "up", "finished", "empty", "problem", "failures")}
             for name, health in daemon.collectors.items()
@@ -51,16 +64,69 @@ def _fields(source: object, *names: str) -> dict[str, Any]:
 def _describe(stream: Stream) -> dict[str, Any]:
     status = stream.detector.status()
     own = {"name": stream.name, "active": stream.active, "state": state_name(status)}
-    told = _fields(stream, "incident", "severity", "silenced_until", "clock_offset")
+    told = _fields(stream, "incident", "severity", "silenced_until", "clock_offset") | {
+        "tags": stream.origin.tags
+    }
     return own | msgspec.structs.asdict(status) | told
 
 
-def silence(daemon: Daemon, stream: str, seconds: float | None) -> dict[str, Any]:
-    found = daemon.stream(stream)
-    until = None if seconds is None else time.time() + seconds
-    found.silence(until)
-    daemon.save(found)
-    return {"stream": found.name, "silenced_until": until}
+def situations(daemon: Daemon, resolved: bool = False) -> list[Report]:
+    """The open ones, worst first, and then perhaps the resolved ones, latest first."""
+    return daemon.situations.reports(resolved=resolved)
+
+
+def silence(
+    daemon: Daemon,
+    stream: str,
+    seconds: float | None,
+    start: str | None = None,
+    weekly: bool = False,
+    reason: str = "",
+) -> dict[str, Any]:
+    """`stream` is a name or a pattern. Without `seconds`, the silences that it matches end."""
+    named = stream in daemon.streams
+    pattern = escape(stream) if named else stream
+    if not is_pattern(pattern) and all(
+        each.pattern != pattern for each in daemon.maintenance.silences(time.time())
+    ):
+        daemon.stream(stream)  # A misspelt name is refused. A pattern may be meant for streams to come.
+    facts: dict[str, Any] = {"stream": stream}
+    if seconds is None:
+        daemon.maintenance.end(pattern)
+    else:
+        now = datetime.now()
+        begins = parse_start(start, now) if start else now if weekly else datetime.now(UTC)
+        new = Silence(pattern, begins, seconds, weekly, reason)
+        if new.window(time.time())[1] <= time.time():
+            raise UserError("that silence would be over already: check its start")
+        daemon.maintenance.add(new, planned=start is not None)
+        facts |= _describe_silence(new)
+    daemon.review_silences()
+    daemon.saver.commit(
+        *(each for each in daemon.streams.values() if each.save_at and matches(each.name, pattern))
+    )
+    ends = [daemon.maintenance.covering(name)[0] for name in daemon.streams if matches(name, pattern)]
+    return facts | {"streams": len(ends), "silenced_until": max(filter(None, ends), default=None)}
+
+
+def silences(daemon: Daemon) -> list[dict[str, Any]]:
+    """Those in force or yet to come, soonest first."""
+    return sorted(map(_describe_silence, daemon.maintenance.silences(time.time())), key=itemgetter("start"))
+
+
+def _describe_silence(silence: Silence) -> dict[str, Any]:
+    start, end = silence.window(time.time())
+    return _fields(silence, "pattern", "weekly", "reason", "in_settings") | {"start": start, "end": end}
+
+
+def _matching(daemon: Daemon, pattern: str, archived: bool = False) -> list[str]:
+    """The names for `relearn` or `retire`, or those that `relearn --undo` can bring back."""
+    if archived and is_pattern(pattern):
+        names = daemon.store.archived()
+        if found := [pattern] if pattern in names else [name for name in names if matches(name, pattern)]:
+            return found
+        raise UserError(f"no archive matches {pattern!r}")
+    return daemon.matching(pattern)
 
 
 async def save(daemon: Daemon) -> int:
@@ -98,3 +164,11 @@ def retire(daemon: Daemon, stream: str) -> dict[str, Any]:
     found = daemon.stream(stream)
     daemon.remove(found, "retired")
     return {"stream": stream, "archived_categories": found.detector.status().categories}
+
+
+async def relearn_all(daemon: Daemon, pattern: str, undo: bool) -> list[dict[str, Any]]:
+    return [relearn(daemon, name, undo) async for name in paced(_matching(daemon, pattern, archived=undo))]
+
+
+async def retire_all(daemon: Daemon, pattern: str) -> list[dict[str, Any]]:
+    return [retire(daemon, name) async for name in paced(_matching(daemon, pattern))]

@@ -1,0 +1,25 @@
+"""Where a stream stands in the fleet. Each alert carries this, so whoever receives it can group it."""
+
+import msgspec
+
+
+class Place(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """`spacing` is the usual seconds between samples, and `network` marks gear that others need.
+
+    If the stream has stopped, `silent_for` says for how long, and `silent` names the whole device or table
+    that has stopped with it. `silenced` is for maintenance.
+    """
+
+    table: str
+    device: str
+    spacing: float = 0
+    network: bool = False
+    silent_for: float = 0
+    silent: str | None = None
+    silenced: bool = False
+
+
+def device_of(stream: str) -> str:
+    """A guess from the name alone. The streams right below a table are devices of their own."""
+    parent = stream.rpartition("/")[0]
+    return parent if "/" in parent else stream
