@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from math import inf
 
 import msgspec
 import numpy as np
@@ -12,6 +13,7 @@ WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
 LOOSE = 8  # Records that wait to be compressed together.
+AHEAD = 300  # Seconds by which a clock may be fast.
 
 
 class Track(msgspec.Struct):
@@ -22,12 +24,16 @@ class Track(msgspec.Struct):
 
 
 class Records:
-    """One width's slots in order of time. All but the latest few are compressed, to a sixth."""
+    """One width's slots in order of arrival, so a stray time costs one slot and no more.
 
-    __slots__ = ("_latest", "_older")
+    All but the latest few are compressed, to a sixth.
+    """
+
+    __slots__ = ("_highest", "_latest", "_older")
 
     def __init__(self, records: bytes = b"") -> None:
         self._older = self._latest = b""
+        self._highest = 0
         self._keep(records)
 
     def __bytes__(self) -> bytes:
@@ -35,20 +41,25 @@ class Records:
 
     def put(self, slot: int, category: int, score: float) -> None:
         records = self._latest
-        if records and RECORD.unpack_from(records)[0] > slot:
+        if records and slot <= self._highest and slot != RECORD.unpack_from(records, -RECORD.size)[0]:
             records, self._older = bytes(self), b""
-        # More than one record goes only after the clock has stepped back.
-        while records and (last := RECORD.unpack_from(records, -RECORD.size))[0] >= slot:
-            if last[0] == slot and last[2] > score:
-                _, category, score = last
-            records = records[: -RECORD.size]
-        self._latest = records + RECORD.pack(slot, category, score)
+        if slot <= self._highest and slot in (slots := _slots(records)):
+            start = slots.index(slot) * RECORD.size
+            if (before := RECORD.unpack_from(records, start))[2] > score:
+                _, category, score = before
+            records = records[:start] + records[start + RECORD.size :]
+        self._latest, self._highest = records + RECORD.pack(slot, category, score), max(self._highest, slot)
         if len(self._latest) > LOOSE * RECORD.size:
             self._keep(bytes(self))
 
     def _keep(self, records: bytes) -> None:
         older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
         self._older = older and _packed(older)
+        self._highest = max(_slots(records), default=0)
+
+
+def _slots(records: bytes) -> list[int]:
+    return [slot for slot, _, _ in RECORD.iter_unpack(records)]
 
 
 def _packed(records: bytes) -> bytes:
@@ -85,13 +96,16 @@ class Timeline:
             return
         self._category, self._score = category or 0, score
 
-    def tracks(self) -> list[Track]:
-        """One track for each width, finest first."""
+    def tracks(self, now: float = inf) -> list[Track]:
+        """One track for each width, finest first, without the strays that lie far ahead of the present."""
         self._flush()
-        return [
-            Track(width, [(slot * width, *rest) for slot, *rest in RECORD.iter_unpack(bytes(records))])
-            for width, records in zip(WIDTHS, self._records, strict=True)
-        ]
+        latest = sorted(_slots(bytes(self._records[0]))[-3:])
+        horizon = max(now, latest[(len(latest) - 1) // 2] * WIDTHS[0] if latest else now) + AHEAD
+        tracks = []
+        for width, records in zip(WIDTHS, self._records, strict=True):
+            slots = sorted((slot * width, *rest) for slot, *rest in RECORD.iter_unpack(bytes(records)))
+            tracks.append(Track(width, [slot for slot in slots if slot[0] <= horizon]))
+        return tracks
 
     def dump(self) -> bytes:
         self._flush()
