@@ -21,6 +21,21 @@ def chromium():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
 
 
+def unlock(page, token):
+    page.get_by_label("Token").fill(token)
+    page.get_by_label("Token").press("Enter")
+
+
+def drag(page, selector, start, end):
+    """Across an element, between these shares of its width."""
+    page.locator(selector).first.scroll_into_view_if_needed()
+    box = page.locator(selector).first.bounding_box()
+    page.mouse.move(box["x"] + start * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + end * box["width"], box["y"] + box["height"] / 2, steps=3)
+    page.mouse.up()
+
+
 def token_of(daemon):
     return (daemon.state / "token").read_text().strip()
 

@@ -1,6 +1,15 @@
 import pytest
 
+from tests.daemons import PIPED, daemon
 from tests.web.browser import chromium
+
+
+@pytest.fixture
+def upset(tmp_path):
+    with daemon(tmp_path, PIPED) as running:
+        running.warm_up()
+        running.upset()
+        yield running
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,9 @@ from vigild.config.settings import HttpSettings, Settings
 from vigild.daemon.core import Daemon
 from vigild.daemon.http import application
 from vigild.daemon.store import Store
+from vigild.daemon.web.changes import CHANGES
 
-READS = ["/", "/api/streams", "/api/stream?name=s"]
+READS = ["/", "/api/streams", "/api/stream?name=s", "/api/fleet", "/api/evidence?name=s&incident=1"]
 NAMING = {"stream": "s", "name": "jam", "kind": "fault", "incident": 1}
 
 
@@ -58,6 +59,17 @@ def test_the_token_allows_a_change(served):
 def test_other_users_sites_and_host_names_change_nothing(served, headers, status):
     assert post(served, headers, json=NAMING).status_code == status
     assert "jam" not in labels(served)
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_every_change_needs_the_token(served, change):
+    answer = httpx.post(f"{served.url}/api/{change}", json={"stream": "s"}, verify=False, trust_env=False)
+    assert answer.status_code == 401
+
+
+@pytest.mark.parametrize("incident", ["", "x", "-1", "9" * 30])
+def test_evidence_needs_an_incident_s_number(served, incident):
+    assert served.get(f"/api/evidence?name=s&incident={incident}").status_code == 400
 
 
 def test_other_sites_get_no_leave_to_send_the_token_or_frame_the_page(served):

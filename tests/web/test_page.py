@@ -2,22 +2,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.daemons import PIPED, WARMUP, daemon, usual
-from tests.web.browser import HOSTILE, overflows, token_of
+from tests.web.browser import HOSTILE, overflows, token_of, unlock
+from tests.web.plant import DEVICES
 
-DEVICES = PIPED + 'by = ["device"]\n'
-
-
-@pytest.fixture
-def upset(tmp_path):
-    with daemon(tmp_path, PIPED) as running:
-        running.warm_up()
-        running.upset()
-        yield running
-
-
-def unlock(page, token):
-    page.get_by_label("Token").fill(token)
-    page.get_by_label("Token").press("Enter")
+SMALL_TARGETS = """[...document.querySelectorAll("a, button, input, select, summary")]
+    .filter((node) => node.checkVisibility() && Math.min(node.offsetWidth, node.offsetHeight) < 44)
+    .map((node) => node.outerHTML)"""
 
 
 def test_the_page_follows_a_stream_from_nothing_to_an_incident(page, tmp_path):
@@ -35,16 +25,16 @@ def test_the_page_follows_a_stream_from_nothing_to_an_incident(page, tmp_path):
             *(sample | {"device": "pump"} for sample in usual(3 * WARMUP) + [{"a": 500, "b": 20}] * 30)
         )
         expect(page.get_by_text("incident open")).to_be_visible()
-        name, observed, expected = page.locator(".detail tbody tr").first.locator("> *").all_inner_texts()
-        assert (name.strip(), observed) == ("a", "↑ 500")
-        assert 9 < float(expected) < 11
+        expect(page.locator(".curve code").first).to_have_text("a")
+        expect(page.locator(".furthest").first).to_have_text("↑ 500")
+        assert 9 < float(page.locator(".expected").first.inner_text()) < 11
 
         states = running.get("/api/stream?name=s/pump").json()["states"]
         expect(page.locator(".marker")).to_have_count(len(states))
         expect(page.locator(".tree .row")).to_have_count(len(states))
         page.locator(".band [data-state]").last.click()
-        expect(page.locator(".card.state tbody tr").first).to_contain_text("↑")
-    expect(page.get_by_text("offline")).to_be_visible()
+        expect(page.locator(".card.state tbody code")).to_have_text(["a"])  # And not b, which is only noisy.
+    expect(page.get_by_text("offline", exact=True)).to_be_visible()
     assert all(url.startswith(running.url) for url in requests)
 
 
@@ -78,6 +68,7 @@ def test_a_click_corrects_a_label_but_cannot_silence_a_fault_named_elsewhere(pag
     page.locator(".detail").get_by_text("Name as fault").click()
     expect(page.locator(".detail")).to_contain_text("as fault.")
     page.locator(".tree .row").first.click()
+    expect(page.locator(".card.state .badge")).to_have_text("routine")
     page.get_by_label("Name for this category").fill("a low")
     page.locator(".card.state").get_by_text("Name as normal").click()
     expect(page.locator(".card.state .error")).to_contain_text("already named as fault")
@@ -103,10 +94,18 @@ def test_hostile_names_stay_text_and_fit_a_phone(page, tmp_path):
         page.locator("nav .row", has_text="onerror").click()
         page.get_by_label("Name for this incident").fill(HOSTILE)
         page.locator(".detail").get_by_text("Name as fault").click()
-        for part in "h1", ".detail code", ".detail h3", ".tree", ".legend":
+        for part in "h1", ".curve code", ".detail h3", ".tree", ".timeline .legend", ".labels":
             expect(page.locator(part)).to_contain_text(HOSTILE)
         assert page.locator("img").count() == 1  # The logo.
         assert not overflows(page)
+        assert page.evaluate(SMALL_TARGETS) == []
+
+        page.get_by_role("link", name="Fleet").click()
+        for part in ".situations", ".incidents .rows", ".curve code":
+            expect(page.locator(part)).to_contain_text(HOSTILE)
+        assert page.locator("img").count() == 1
+        assert not overflows(page)
+        assert page.evaluate(SMALL_TARGETS) == []
 
 
 def test_of_many_streams_the_urgent_come_first_and_any_can_be_found(page, tmp_path):
@@ -116,9 +115,9 @@ def test_of_many_streams_the_urgent_come_first_and_any_can_be_found(page, tmp_pa
             *(sample | {"device": "zulu"} for sample in usual(3 * WARMUP) + [{"a": 500, "b": 20}] * 30)
         )
         page.goto(running.url)
-        expect(page.locator("h1")).to_have_text("s/zulu")
+        expect(page.locator("nav .rows .row").first).to_contain_text("s/zulu")
         expect(page.locator("nav")).to_contain_text("201 more")
-        page.get_by_label("Search streams").fill("PUMP299")
+        page.get_by_label("Search streams").fill(" PUMP299 ")
         page.get_by_title("s/pump299").click()
         expect(page.locator("h1")).to_have_text("s/pump299")
         page.reload()
@@ -130,5 +129,5 @@ def test_large_numbers_are_shortened(page, tmp_path, value, shown):
     with daemon(tmp_path, PIPED) as running:
         running.send(*usual(1000), *[{"a": value, "b": 20}] * 30)
         page.goto(running.url)
-        expect(page.locator(".detail tbody td").first).to_have_text(f"{'↑' if value > 0 else '↓'} {shown}")
+        expect(page.locator(".furthest").first).to_have_text(f"{'↑' if value > 0 else '↓'} {shown}")
         expect(page.locator(".tiles")).to_contain_text("1,030")

@@ -12,6 +12,7 @@ from collections.abc import AsyncGenerator, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
+from urllib.parse import urlencode
 
 from cyclopts import Parameter, validators
 from rich.console import Console
@@ -31,7 +32,9 @@ from vigild.daemon.store import Store
 from vigild.daemon.web.guard import TOKEN_FILE
 
 RECORDING = Path(__file__).parents[1] / "data" / "demo.csv.gz"
-STREAM = "lab"
+TABLE = "lab"
+STREAM = f"{TABLE}/server"
+STANDBY = f"{TABLE}/standby"  # Repeats the calm start, so that the fleet has a healthy member.
 WARMUP = 600
 WARMUP_SHARE = 0.25  # Of the playing time.
 STYLES = {"info": "green", "warning": "yellow", "critical": "red"}
@@ -64,7 +67,7 @@ def demo(
             node="demo",
             state_dir=Path(folder),
             http=HttpSettings(listen=f"127.0.0.1:{port}"),
-            streams={STREAM: StreamSettings(source="demo", warmup=WARMUP)},
+            streams={TABLE: StreamSettings(source="demo", warmup=WARMUP)},
         )
         with Store(settings.state_dir, create=True, running=True) as store:
             daemon = Daemon(settings, store)
@@ -94,7 +97,12 @@ class Tour:
         self._chapters: list[str] = []
         # One second apart as recorded, and so far in the past that the last row plays at its own time.
         self._times = itertools.count(time.time() + seconds - len(self._rows))
-        daemon.on_alert.append(self._alerts.append)
+        self._calm = itertools.cycle(self._rows[:WARMUP])
+        daemon.on_alert.append(self._hear)
+
+    def _hear(self, alert: Message) -> None:
+        if alert.stream == STREAM and alert.incident:
+            self._alerts.append(alert)
 
     async def collect(self, settings: StreamSettings, context: Context) -> AsyncGenerator[Sample, None]:
         # The daemon would take a closed terminal for a reload, and stay.
@@ -110,7 +118,7 @@ class Tour:
             bar = progress.add_task("   Warm-up", total=WARMUP)
             async for sample in self._play(iter(rows), self._seconds * WARMUP_SHARE / WARMUP):
                 yield sample
-                progress.advance(bar)
+                progress.advance(bar, sample.stream == STREAM)
         status = self._daemon.stream(STREAM).detector.status()
         self._say(f"Learned from {status.samples} samples of {len(rows[0])} metrics.")
 
@@ -133,13 +141,18 @@ class Tour:
     async def _play(self, rows: Iterator[dict[str, float]], pause: float) -> AsyncGenerator[Sample, None]:
         for values, due in zip(rows, itertools.count(time.monotonic() + pause, pause)):
             await asyncio.sleep(due - time.monotonic())
-            yield Sample(STREAM, next(self._times), values)
+            moment = next(self._times)
+            yield Sample(STREAM, moment, values)
+            yield Sample(STANDBY, moment, next(self._calm))
 
     def _tell(self, alert: Message) -> None:
         named = self._daemon.stream(STREAM).detector.diagnoser.labels()
         if alert.kind != "resolved":
             self._chapter("Its return" if named else "A new state")
         self._say(Text.assemble((f"[{alert.kind}] ", f"bold {STYLES[alert.severity]}"), alert.summary))
+        if alert.kind == "resolved":
+            address = urlencode({"stream": STREAM, "incident": alert.incident})
+            self._say(f"Its curves: {self._daemon.url}/#{address}")
         if alert.diagnosis and not named and self._chapter("Its diagnosis"):
             self._say(Text.assemble((alert.diagnosis.name, "bold"), ": ", alert.diagnosis.note))
         if alert.kind == "resolved" and not named:
@@ -152,7 +165,7 @@ class Tour:
         if names:
             label(self._daemon, STREAM, name=names[-1], kind="fault", incident=incident)
             self._chapter("Naming it, as an operator would on the page or with")
-            self._say(f"vigild label {shlex.quote(names[-1])} --incident {incident}")
+            self._say(f"vigild label {shlex.quote(names[-1])} --incident {incident} --stream {STREAM}")
 
     def _chapter(self, title: str) -> bool:
         """Print a heading, and say so, unless it has been printed before."""

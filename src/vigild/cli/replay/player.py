@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from vigild.cli.replay.fleet import Fleet, Rules, Sighting
-from vigild.cli.replay.track import Track
+from vigild.cli.replay.track import Track, clock_of
 from vigild.cli.tables.batch import Batch
 from vigild.collectors.kinds import FieldSettings
 from vigild.daemon.message import Message, rank
@@ -20,7 +20,7 @@ from vigild.detection.results import AlertKind
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
-    from vigild.daemon.web.views import StreamView
+    from vigild.daemon.web.recorder import Recording
 
 MAX_STREAMS = 10_000
 
@@ -38,6 +38,7 @@ class Player:
         self._load = load
         self._fields = fields
         self._record = record
+        self._rules = rules
         self._codes: dict[str | None, int] = {None: 0}
 
     def play(self, batch: Batch) -> tuple[pl.DataFrame, list[Message]]:
@@ -75,7 +76,7 @@ class Player:
             columns["taught"] = np.not_equal(batch.labels, np.array(None))
         return pl.DataFrame({"timestamp": batch.stamps, **columns}), alerts
 
-    def views(self) -> list["StreamView"]:
+    def views(self) -> list["Recording"]:
         return [track.recorder.finish(track.detector) for track in self.tracks.values() if track.recorder]
 
     def notes(self) -> list[str]:
@@ -96,11 +97,11 @@ class Player:
         if name not in self.tracks:
             if len(self.tracks) == MAX_STREAMS:
                 raise UserError(f"there are more than {MAX_STREAMS:,} streams: is --stream-column right?")
-            self.tracks[name] = Track(name, *self._load(name), self._fields)
+            self.tracks[name] = Track(name, *self._load(name), self._fields, self._rules.severity)
             if self._record:
-                from vigild.daemon.web.report import Recorder
+                from vigild.daemon.web.recorder import Recorder
 
-                self.tracks[name].recorder = Recorder(name, timed=batch.times is not None)
+                self.tracks[name].recorder = Recorder(name, clock_of(batch))
         return self.tracks[name]
 
 

@@ -33,11 +33,11 @@ def run(
             job.record = page is not None
             progress = stack.enter_context(_progress_bar())
 
-            def write_page(views: list[Any]) -> None:
+            def write_page(summary: Summary, views: list[Any], situations: list[Report]) -> None:
                 if page:
-                    from vigild.daemon.web.report import write_report
+                    from vigild.cli.replay.report import write
 
-                    write_report(page, ", ".join(path.name for path in job.files) or "Prometheus", views)
+                    write(page, job, state, summary, views, situations)
 
             if state:
                 return _run_on_state(job, state, progress, write_page)
@@ -50,15 +50,17 @@ def run(
                 job.fallback = job.files[0].name if apart else job.fallback
                 player, summary = job.play(progress)
                 views, sightings = player.views(), player.fleet.seen
-            _settle_situations(job, summary, sightings)
-            write_page(views)
+            write_page(summary, views, _settle_situations(job, summary, sightings))
             return summary
     except OSError as error:
         raise UserError(f"cannot write the results: {error.strerror or error}") from None
 
 
 def _run_on_state(
-    job: Job, state: Path, progress: Callable[[float], None], write_page: Callable[[list[Any]], None]
+    job: Job,
+    state: Path,
+    progress: Callable[[float], None],
+    write_page: Callable[[Summary, list[Any], list[Report]], None],
 ) -> Summary:
     from vigild.daemon.store import Store
     from vigild.daemon.stream import Extras
@@ -89,8 +91,9 @@ def _run_on_state(
                 raise UserError(
                     f"stream {name!r} in {state} has none of these features: pass another --stream"
                 )
-        _settle_situations(job, summary, player.fleet.seen)
-        write_page(player.views())
+        if job.frozen:
+            summary.notes.append("With --frozen, no new faults are looked for: only labelled ones can alert.")
+        write_page(summary, player.views(), _settle_situations(job, summary, player.fleet.seen))
         if not job.frozen:
             with store.transaction() as transaction:
                 for name, track in player.tracks.items():

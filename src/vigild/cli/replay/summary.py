@@ -10,8 +10,9 @@ SHOWN_NAMES = 12
 
 
 class StreamSummary(msgspec.Struct):
-    """A page is an incident: a pager rings once for each. `pages_per_day` leaves out the warm-up.
+    """A page is an incident: a pager rings once for each. `pages_per_day` is over `watched_days`.
 
+    Those leave out the warm-up and gaps, while `days` runs from the earliest time to the latest.
     `fields` says what each column was taken for. `taught_pages` are the pages that began on a taught row.
     """
 
@@ -24,6 +25,7 @@ class StreamSummary(msgspec.Struct):
     alerts: dict[str, int]
     pages: int
     critical_pages: int
+    watched_days: float | None
     pages_per_day: float | None
     fields: dict[str, str]
     taught_samples: int
@@ -47,12 +49,16 @@ def describe(summary: Summary) -> str:
 
 
 def _stream(stream: StreamSummary) -> str:
+    return "\n".join([stream.stream, *(f"  {name:<11} {text}" for name, text in facts(stream).items())])
+
+
+def facts(stream: StreamSummary) -> dict[str, str]:
     samples = f"{stream.samples:,} of {len(stream.features):,} feature{'s' * (len(stream.features) != 1)}"
     pages = f"{stream.pages:,} ({stream.critical_pages:,} critical)"
     if stream.days:
-        samples += f" over {_span(stream.days)}"
-    if stream.pages_per_day is not None:
-        pages += f", {stream.pages_per_day:,.2f} per day"
+        samples += f" over {span(stream.days)}"
+    if stream.watched_days:
+        pages += f", {stream.pages_per_day:,.2f} per day over the {span(stream.watched_days)} watched"
     lines = {
         "samples": samples,
         "categories": f"{stream.categories:,}",
@@ -70,10 +76,10 @@ def _stream(stream: StreamSummary) -> str:
             lines[title] = ", ".join(names[:SHOWN_NAMES]) + more
     if stream.warmup_lacks is not None:
         lines["warm-up"] = f"not finished, so nothing could alert ({stream.warmup_lacks}). See --warmup"
-    return "\n".join([stream.stream, *(f"  {name:<11} {text}" for name, text in lines.items())])
+    return lines
 
 
-def _span(days: float) -> str:
+def span(days: float) -> str:
     if days >= 2:
         return f"{days:,.1f} days"
     return f"{days * 24:.1f} hours" if days >= 1 / 12 else f"{days * 1440:.1f} minutes"

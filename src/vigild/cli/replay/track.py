@@ -1,22 +1,41 @@
 """One stream's way through a replay: its Detector, and a count of what that said."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.cli.replay.features import ColumnFeatures
 from vigild.cli.replay.summary import StreamSummary
+from vigild.cli.replay.watch import Watch
 from vigild.cli.tables.batch import Batch
 from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, FieldSettings
 from vigild.collectors.words import FREE_TEXT
+from vigild.config.paging import SeverityRule
+from vigild.daemon.message import Message
+from vigild.daemon.severity import graded
 from vigild.detection.detector import Detector
-from vigild.detection.results import Verdicts
+from vigild.detection.results import Alert, Verdicts
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
-    from vigild.daemon.web.report import Recorder
+    from vigild.daemon.web.recorder import Clock, Recorder
+
+EARLIEST_DATE = 3e8  # In 1979. A smaller number of seconds has elapsed since something else.
+DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d")
+
+
+def clock_of(batch: Batch) -> "Clock":
+    if batch.times is None:
+        return "rows"
+    stamp = str(batch.stamps[0])
+    if batch.times[0] > EARLIEST_DATE or DATE.search(stamp):
+        return "dates"
+    return "daytime" if ":" in stamp else "elapsed"
 
 
 class Span:
@@ -34,7 +53,12 @@ class Track:
     """`known` are the features that the Detector came with, and `met` those of this replay."""
 
     def __init__(
-        self, name: str, detector: Detector, notes: dict[str, str], fields: FieldSettings | None
+        self,
+        name: str,
+        detector: Detector,
+        notes: dict[str, str],
+        fields: FieldSettings | None,
+        rules: Sequence[SeverityRule] = (),
     ) -> None:
         self.name = name
         self.detector = detector
@@ -42,12 +66,13 @@ class Track:
         self.known = detector.features
         self.met: dict[str, None] = {}
         self.columns = ColumnFeatures(fields, notes, set(self.known)) if fields else None
+        self._rules = rules
         self._samples = 0
         self._taught = self._taught_pages = 0
         self._alerts: Counter[str] = Counter()
         self._pages: set[int] = set()
         self._critical_pages: set[int] = set()
-        self._played, self._judged = Span(), Span()
+        self._played, self._judged = Span(), Watch()
 
     def play(self, batch: Batch) -> Verdicts:
         if self.columns:
@@ -56,17 +81,29 @@ class Track:
         labels = None if batch.labels is None else batch.labels.tolist()
         self._taught += len(labels) - labels.count(None) if labels else 0
         try:
-            verdicts = self.detector.observe_many(batch.values, batch.times, names=batch.names, labels=labels)
+            verdicts = self.detector.observe_many(
+                batch.values, batch.times, names=batch.names, labels=labels, outlook=self.recorder is not None
+            )
         except ValueError as error:
             raise UserError(str(error)) from None
+        told = msgspec.structs.replace(
+            verdicts, alerts=[(row, self._graded(a)) for row, a in verdicts.alerts]
+        )
         if self.recorder:
             numbers = self._samples + np.arange(1.0, len(batch.values) + 1)
-            self.recorder.add(numbers if batch.times is None else batch.times, verdicts)
+            times = numbers if batch.times is None else batch.times
+            self.recorder.add(times, told, self.detector.features, labels)
         if batch.times is not None:
             self._played.extend(batch.times)
             self._judged.extend(batch.times[verdicts.warmup_rows :])
-        self._count(verdicts, labels)
+        self._count(told, labels)
         return verdicts
+
+    def _graded(self, alert: Alert) -> Alert:
+        """As severe as the settings make it."""
+        if not self._rules:
+            return alert
+        return msgspec.structs.replace(alert, severity=graded(Message.of(alert, "", self.name), self._rules))
 
     def _count(self, verdicts: Verdicts, labels: list[str | None] | None) -> None:
         self._samples += len(verdicts.score)
@@ -90,6 +127,7 @@ class Track:
             alerts=dict(self._alerts),
             pages=len(self._pages),
             critical_pages=len(self._critical_pages),
+            watched_days=days,
             pages_per_day=len(self._pages) / days if days else None,
             fields=self.decisions(),
             taught_samples=self._taught,

@@ -30,7 +30,8 @@ def _curve(trace: Trace) -> Curve:
     rows = trace.rows()
     thinned = bool((np.diff(rows[:, NUMBER]) > 1).any())
     times = ascending(rows[:, TIME]).round(6).tolist()
-    columns = map(_shortened, rows[:, [VALUE, EXPECTED, BAND]].T)
+    bands = [float(f"{band:.3g}") for band in rows[:, BAND].tolist()]
+    columns = _shortened(rows[:, VALUE]), _shortened(rows[:, EXPECTED]), bands
     return Curve(trace.name, trace.since, trace.furthest, trace.expected, thinned, times, *columns)
 
 

@@ -49,6 +49,9 @@ class Trace(msgspec.Struct):
             middle = _envelope(rows[edge:-edge], max(edge // 4, 1))
             self.data = bytearray(np.vstack([rows[:edge], middle, rows[-edge:]]).tobytes())
 
+    def forget(self) -> None:
+        self.data = bytearray()
+
     def _reach(self, value: float) -> None:
         if abs(value - self.expected) > abs(self.furthest - self.expected):
             self.furthest = value

@@ -1,7 +1,7 @@
 """Follow a stream, and keep the traces of the features that its alerts name."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite
 from weakref import WeakSet
 
@@ -34,6 +34,20 @@ class Evidence(msgspec.Struct, weakref=True, eq=False):
 
 def unpack(packed: bytes) -> Evidence:
     return msgspec.msgpack.decode(zlib.decompress(packed), type=Evidence)
+
+
+def notable(deviations: Sequence[Deviation]) -> list[Deviation]:
+    """An alert's worst feature, and the next few that are past their tolerance."""
+    return [*deviations[:1], *(each for each in deviations[1:PER_ALERT] if each.score >= 1)]
+
+
+def keep_rows(by_importance: Iterable[Evidence], rows: int) -> None:
+    """Past this many rows, evidence keeps only its furthest values."""
+    for evidence in by_importance:
+        rows -= sum(map(len, evidence.traces))
+        if rows < 0:
+            for trace in evidence.traces:
+                trace.forget()
 
 
 _open: WeakSet[Evidence] = WeakSet()
@@ -78,7 +92,7 @@ class Witness:
             self.open, self._columns = Evidence(incident), ()
             _open.add(self.open)
         traces = self.open.traces
-        for deviation in deviations[:PER_ALERT]:
+        for deviation in notable(deviations):
             traced = any(trace.name == deviation.name for trace in traces)
             if not traced and deviation.name in features and len(traces) < PER_INCIDENT:
                 column = features.index(deviation.name)

@@ -1,87 +1,94 @@
 """The backtest report: the explorer's views of a replay, in one file."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import datetime, time
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
+from vigild.daemon.evidence.curves import curves
+from vigild.daemon.evidence.witness import keep_rows
+from vigild.daemon.message import SEVERITIES
+from vigild.daemon.situations.report import Report
 from vigild.daemon.web.assets import page
-from vigild.daemon.web.incidents import Incidents
-from vigild.daemon.web.statemap import lay_out
-from vigild.daemon.web.timeline import MAX_SCORE, Track
-from vigild.daemon.web.views import Day, Paging, StreamView
-from vigild.detection.detector import Detector
-from vigild.detection.results import Alert, Verdicts
-
-MAX_SLOTS = 8000
-MAX_INCIDENTS = 500
+from vigild.daemon.web.fleet import Case, Fleet, Line, count_conditions, worst
+from vigild.daemon.web.recorder import MAX_ROWS, Recording
+from vigild.daemon.web.views import Condition
+from vigild.daemon.web.zone import local_zone
 
 
-class Recorder:
-    """Sums up one stream's verdicts, in memory that does not grow with their number."""
+class Totals(msgspec.Struct):
+    """The terminal's figures. The report works out none of its own, so the two cannot differ."""
 
-    def __init__(self, stream: str, *, timed: bool = True) -> None:
-        self._stream = stream
-        self._timed = timed
-        self._width = 1 / 16 if timed else 1.0
-        self._slots = np.empty((3, 0))  # Start, category and score.
-        self._incidents = Incidents(MAX_INCIDENTS)
-        self._days: defaultdict[date, Counter[str]] = defaultdict(Counter)
-        self._counted: tuple[int, str] | None = None
-        self._first, self._last = np.inf, -np.inf
-
-    def add(self, times: NDArray[np.float64], verdicts: Verdicts) -> None:
-        """Only rows after the warm-up could page and so count as watched."""
-        if not len(times):
-            return
-        slots = np.hstack([self._slots, [times, verdicts.category_ids, verdicts.score]])
-        self._slots = _strangest(slots, self._width)
-        while self._slots.shape[1] > MAX_SLOTS:
-            self._width *= 2
-            self._slots = _strangest(self._slots, self._width)
-        watched = times[verdicts.warmup_rows :]
-        self._first, self._last = watched.min(initial=self._first), watched.max(initial=self._last)
-        for row, alert in verdicts.alerts:
-            self._count(alert if self._timed else msgspec.structs.replace(alert, time=float(times[row])))
-
-    def finish(self, detector: Detector) -> StreamView:
-        slots = [
-            (start, int(category), round(min(score, MAX_SCORE), 2))
-            for start, category, score in self._slots.T.tolist()
-        ]
-        view = StreamView.of(
-            self._stream, detector, [Track(self._width, slots)], self._incidents.newest_first()
-        )
-        view.map = lay_out(view.states, detector.prototypes())
-        if self._timed:
-            days = [Day(day.isoformat(), dict(+counts)) for day, counts in sorted(self._days.items())]
-            view.paging = Paging(float(max(self._last - self._first, 0)) / 86400, days)
-        return view
-
-    def _count(self, alert: Alert) -> None:
-        """A stream has one open incident at most, which is counted anew if its severity rises."""
-        incident = self._incidents.add(alert)
-        counts = self._days[date.fromtimestamp(incident.start)]
-        if self._counted and self._counted[0] == incident.id:
-            counts[self._counted[1]] -= 1
-        counts[incident.severity] += 1
-        self._counted = incident.id, incident.severity
+    pages: int
+    critical: int
+    watched_days: float | None
+    pages_per_day: float | None
+    critical_per_day: float | None
 
 
-def _strangest(slots: NDArray[np.float64], width: float) -> NDArray[np.float64]:
-    """Keep the first column with the highest score in each slot of time."""
-    starts = np.floor(slots[0] / width) * width
-    order = np.argsort(starts, kind="stable")
-    starts, scores = starts[order], slots[2, order]
-    firsts = np.flatnonzero(np.diff(starts, prepend=-np.inf))
-    peaks = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(starts)))
-    at_peak = np.flatnonzero(scores == peaks)
-    return np.vstack([starts[firsts], slots[1:, order[at_peak[np.searchsorted(at_peak, firsts)]]]])
+class Backtest(msgspec.Struct):
+    """One stream. `facts` are the terminal's lines about it."""
+
+    recording: Recording
+    totals: Totals
+    facts: dict[str, str]
 
 
-def write_report(path: Path, title: str, views: Sequence[StreamView]) -> None:
-    path.write_text(page(msgspec.json.encode({"title": title, "streams": views}).decode()), encoding="utf-8")
+class Run(msgspec.Struct):
+    """The replay as a whole. `notes` are the terminal's."""
+
+    title: str
+    totals: Totals
+    settings: dict[str, str]
+    notes: list[str]
+    frozen: bool
+
+
+def write_report(
+    path: Path, run: Run, backtests: Sequence[Backtest], situations: Sequence[Report] = ()
+) -> None:
+    recordings = {test.recording.view.name: test.recording for test in backtests}
+    cases = [Case.of(name, each) for name, found in recordings.items() for each in found.view.incidents]
+    cases = worst(cases, len(cases))
+    keep_rows(filter(None, (recordings[case.stream].evidence.get(case.id) for case in cases)), MAX_ROWS)
+    lines = [Line(name, _condition(each), pages=each.severities.total()) for name, each in recordings.items()]
+    severities: Counter[str] = sum((each.severities for each in recordings.values()), Counter())
+    days = {day for each in recordings.values() if each.clock == "dates" for day in each.days}
+    data = {
+        "run": run,
+        "zone": local_zone(datetime.combine(day, time(12)).timestamp() for day in days),
+        "lines": sorted(lines, key=Line.urgency),
+        "conditions": count_conditions(lines),
+        "fleet": Fleet.of(severities, worst(cases), situations),
+        "streams": [_stream(test) for test in backtests],
+    }
+    path.write_text(page(msgspec.json.encode(data).decode()), encoding="utf-8")
+
+
+def _condition(recording: Recording) -> Condition:
+    status = recording.view.status
+    quiet: Condition = "stopped" if status.warming_up else "silenced" if status.silenced_until else "calm"
+    return next((severity for severity in reversed(SEVERITIES) if recording.severities[severity]), quiet)
+
+
+def _stream(test: Backtest) -> dict[str, Any]:
+    recording = test.recording
+    return msgspec.structs.asdict(recording.view) | {
+        "condition": _condition(recording),
+        "clock": recording.clock,
+        "warmup": recording.warmup,
+        "days": [
+            {"date": day, "learning": found.learning, "watched": found.watched, "counts": dict(found.counts)}
+            for day, found in recording.days.items()
+        ],
+        "totals": test.totals,
+        "facts": test.facts,
+        # As text, which the page parses only when the incident is chosen.
+        "evidence": {
+            incident: msgspec.json.encode(curves(evidence)).decode()
+            for incident, evidence in recording.evidence.items()
+        },
+    }

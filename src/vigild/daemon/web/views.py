@@ -1,6 +1,6 @@
 """What the page and the report show of a stream."""
 
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 import numpy as np
@@ -13,29 +13,27 @@ from vigild.detection.diagnosis.labels import LabelUse
 from vigild.detection.results import Deviation, State, Status
 
 TRAITS = 4
+SLIGHT = 0.1  # A difference under this share of a state's largest does not set it apart.
+
+# Most urgent first. A severity stands for the open incident's, or in a report for the worst.
+Condition = Literal[
+    "critical", "warning", "info", "set aside", "stopped", "unwatched", "silenced", "learning", "calm"
+]
 
 
 class StateView(State):
-    """In place of all typical values, `traits` has those that differ most from the commonest state's."""
+    """In place of all typical values, `traits` has those that truly differ from the commonest state's.
+
+    The commonest state itself has its first few.
+    """
 
     traits: list[Deviation]
-
-
-class Day(msgspec.Struct):
-    """The incidents that began on a local date, by their highest severity."""
-
-    date: str
-    counts: dict[str, int]
-
-
-class Paging(msgspec.Struct):
-    """`watched` is the time after warm-up, in days."""
-
-    watched: float
-    days: list[Day]
+    commonest: bool
 
 
 class StreamView(msgspec.Struct):
+    """`idle` is the seconds since the latest sample."""
+
     name: str
     status: Status
     states: list[StateView]
@@ -43,7 +41,9 @@ class StreamView(msgspec.Struct):
     tracks: list[Track]
     incidents: list[Incident]
     map: StateMap = msgspec.field(default_factory=StateMap)
-    paging: Paging | None = None
+    condition: Condition = "calm"
+    idle: float = 0
+    silence_reason: str = ""
 
     @classmethod
     def of(cls, name: str, detector: Detector, tracks: list[Track], incidents: list[Incident]) -> Self:
@@ -54,15 +54,20 @@ def _states(detector: Detector) -> list[StateView]:
     states, prototypes, features = detector.states(), detector.prototypes(), detector.features
     if not states:
         return []
-    usual = max(range(len(states)), key=lambda index: states[index].samples)
+    noise = dict(zip(features, np.nan_to_num(detector.outlook()[2]).tolist(), strict=False))
+    commonest = max(range(len(states)), key=lambda index: states[index].samples)
+    usual = states[commonest]
     views = []
-    for state, gaps in zip(states, np.abs(prototypes - prototypes[usual]), strict=True):
+    for state, gaps in zip(states, np.abs(prototypes - prototypes[commonest]), strict=True):
         names = {features[i]: float(gaps[i]) for i in np.argsort(-gaps, kind="stable")[:TRAITS]}
         traits = [
-            Deviation(name, state.typical[name], states[usual].typical[name], gap)
-            for name, gap in names.items()
+            Deviation(name, state.typical[name], usual.typical[name], gap) for name, gap in names.items()
         ]
-        views.append(
-            StateView(**msgspec.structs.asdict(msgspec.structs.replace(state, typical={})), traits=traits)
-        )
+        if state is not usual:
+            least = SLIGHT * traits[0].score
+            traits = [
+                t for t in traits if t.score > least and abs(t.value - t.expected) > noise.get(t.name, 0)
+            ]
+        facts = msgspec.structs.asdict(msgspec.structs.replace(state, typical={}))
+        views.append(StateView(**facts, traits=traits, commonest=state is usual))
     return views

@@ -20,6 +20,8 @@ function builder(create) {
   };
 }
 
+export const find = (selector) => document.querySelector(selector);
+
 /** html("p.muted", { title: "optional" }, ...children) */
 export const html = builder((tag) => document.createElement(tag));
 export const svg = builder((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -37,9 +39,18 @@ export function morph(node, wanted) {
     if (value === null) node.removeAttribute(name);
     else fill(node, { [name]: value }, []);
   }
+  if (wanted.dataset.plot) return; // The chart library owns what is inside.
   const children = [...wanted.childNodes];
   while (node.childNodes.length > children.length) node.lastChild.remove();
   children.forEach((child, i) =>
     node.childNodes[i] ? morph(node.childNodes[i], child) : node.append(child),
   );
+}
+
+/** As `morph`. Focus follows its data-focus, even when a list changes its order. */
+export function update(node, wanted) {
+  const focused = document.activeElement?.dataset.focus;
+  morph(node, wanted);
+  if (!focused || document.activeElement?.dataset.focus === focused) return;
+  find(`[data-focus="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }

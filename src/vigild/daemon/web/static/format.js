@@ -1,4 +1,4 @@
-// Numbers and dates are written by hand, since setting up Intl takes a browser a fifth of the page's load.
+// Numbers are written by hand, since setting up Intl takes a browser a fifth of the page's load.
 export const grouped = (whole) => String(whole).replace(/\B(?=(\d{3})+$)/g, ",");
 
 function compact(value) {
@@ -32,25 +32,12 @@ export function duration(seconds) {
     [60, "min"],
   ];
   const [size, unit] = units.find(([size]) => seconds >= 2 * size) ?? [1, "s"];
-  return `${Math.round(seconds / size)} ${unit}`;
+  const amount = seconds / size;
+  return `${amount < 10 ? number(amount, 2) : Math.round(amount)} ${unit}`;
 }
 
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
-const two = (n) => String(n).padStart(2, "0");
-export const DAY = (when) => `${MONTHS[when.getMonth()]} ${when.getDate()}`;
-export const MINUTE = (when) => `${two(when.getHours())}:${two(when.getMinutes())}`;
-export const SECOND = (when) => `${MINUTE(when)}:${two(when.getSeconds())}`;
-const MOMENT = (when) =>
-  when.getFullYear() === new Date().getFullYear()
-    ? `${DAY(when)}, ${SECOND(when)}`
-    : `${DAY(when)}, ${when.getFullYear()}, ${MINUTE(when)}`;
+export const sum = (numbers) => numbers.reduce((total, n) => total + n, 0);
 
-export const date = (seconds, form = MOMENT) => form(new Date(seconds * 1000));
-
-// How to write a moment and a length of time. A file without times is counted in rows.
-export const BY_TIME = { timed: true, at: date, span: duration };
-export const BY_ROW = {
-  timed: false,
-  at: (row) => `row ${Math.round(row)}`,
-  span: (rows) => count(Math.round(rows), "row"),
-};
+/** The least of 1, 2, 5, 10, 20 and so on that reaches `size`. */
+export const roundUp = (size) =>
+  [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(size))).find((n) => n >= size);

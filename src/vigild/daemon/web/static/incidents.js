@@ -1,16 +1,12 @@
 // The list of incidents, and the chosen one in full.
+import { incidentLink } from "./address.js";
+import { curves } from "./curves.js";
 import { html } from "./dom.js";
-import { count } from "./format.js";
-import { badge, card, comparison, empty, namingForm, prose, stateChip, suggestName } from "./parts.js";
+import { count, grouped } from "./format.js";
+import { namingForm, suggestName } from "./forms.js";
+import { badge, card, comparison, dot, empty, prose, stateChip } from "./parts.js";
 
-const KINDS = {
-  new_category: "New state",
-  rare_category: "Rare state",
-  known_fault: "Known fault",
-  overstay: "Overstay",
-  no_data: "No data",
-  capacity: "Out of capacity",
-};
+const ROW_STEPS = 3;
 
 function statesOf({ alerts }, { states }) {
   return [...new Set(alerts.map(({ category }) => states.get(category)))].filter(Boolean);
@@ -20,34 +16,28 @@ function labelOf(incident, view) {
   const given = view.stream.labels.find(({ incidents }) => incidents.includes(incident.id));
   return (
     given?.name ??
-    incident.alerts.find(({ label }) => label)?.label ??
-    statesOf(incident, view).find(({ label }) => label)?.label
+    incident.label ??
+    statesOf(incident, view).find(({ label, routine }) => label && !routine)?.label
   );
 }
 
-function titleOf(incident, view) {
-  const guess = incident.diagnosis && `${incident.diagnosis.name}?`;
-  return labelOf(incident, view) ?? guess ?? KINDS[incident.alerts[0]?.kind] ?? "Resolved";
+const titleOf = (incident, view) => labelOf(incident, view) ?? incident.title;
+const isOpen = ({ id }, { stream }) => id === stream.status.incident;
+
+function lengthOf({ start, end }, open, clock) {
+  return end !== null ? clock.length(end - start) : open ? "open" : "unresolved";
 }
 
-function length({ id, start, end }, { clock, stream }) {
-  return end !== null ? clock.span(end - start) : id === stream.status.incident ? "open" : "ended";
-}
-
-function row(incident, view) {
-  const [worst] = furthest(incident.alerts);
+/** An incident in a list. Each of its steps has its own time. */
+export function incidentRow(incident, { title, open, clock, ...attributes }) {
+  const step = ({ time, title, features }) => html("small", `${clock.at(time)} · ${features[0] ?? title}`);
   return html(
-    "button.row",
-    { "data-incident": incident.id, "aria-current": incident === view.incident && "true" },
-    html(`i.dot.${incident.severity}`, { title: incident.severity }),
-    html(
-      "span.grow",
-      html("strong", titleOf(incident, view)),
-      html("small", view.clock.at(incident.start), worst && ` · ${worst.name}`),
-    ),
-    incident.id === view.stream.status.incident
-      ? badge(incident.severity, "open")
-      : html("small", length(incident, view)),
+    "a.row",
+    attributes,
+    dot(incident.severity),
+    html("span.grow", html("strong", title), incident.steps.slice(0, ROW_STEPS).map(step)),
+    incident.taught && badge("idle", "taught"),
+    open ? badge(incident.severity, "open") : html("small", lengthOf(incident, open, clock)),
   );
 }
 
@@ -61,66 +51,86 @@ function diagnosis({ source, name, confidence, note, alternatives }) {
   );
 }
 
-/** Each feature at the alert where it was furthest from what was expected, worst first. */
-function furthest(alerts) {
-  const gap = ({ value, expected }) => Math.abs(value - expected);
-  const readings = alerts.flatMap(({ features }) => features).sort((a, b) => gap(a) - gap(b));
-  return [...new Map(readings.map((feature) => [feature.name, feature])).values()].sort(
-    (a, b) => b.score - a.score,
+function steps({ steps }, clock) {
+  const step = ({ time, title, features }) =>
+    html("li", html("small", clock.at(time)), html("strong", title), html("code", features.join(", ")));
+  return html("ol.steps", steps.length > 1 && steps.map(step));
+}
+
+function alertList({ alerts, count: all }, clock) {
+  return html(
+    "details.alerts",
+    html("summary", count(all, "alert"), all > alerts.length && `, ${alerts.length} shown`),
+    alerts.map(({ kind, time, summary }) => html("p", html("small", `${clock.at(time)} · ${kind}`), summary)),
   );
 }
 
 function detail(incident, view) {
-  const { alerts } = incident;
-  const features = furthest(alerts);
-  const states = statesOf(incident, view);
-  const suggestion =
-    labelOf(incident, view) ?? incident.diagnosis?.name ?? suggestName(features, `incident ${incident.id}`);
+  const { clock } = view;
+  const fault = incident.alerts.find(({ features }) => features.length);
+  const label = labelOf(incident, view);
+  const name =
+    label ?? incident.diagnosis?.name ?? suggestName(fault?.features ?? [], `incident ${incident.id}`);
+  const kind = view.stream.labels.find(({ name }) => name === label)?.kind;
+  const length = lengthOf(incident, isOpen(incident, view), clock);
   return html(
     "article.detail",
     { "data-key": `${view.stream.name} ${incident.id}` },
     html("div.heading", html("h3", titleOf(incident, view)), badge(incident.severity)),
-    html("p.muted", `Incident ${incident.id} · ${view.clock.at(incident.start)} · ${length(incident, view)}`),
-    incident.diagnosis ? diagnosis(incident.diagnosis) : html("p", alerts[0]?.summary),
-    features.length > 0 && comparison(features.slice(0, 5), ["Observed", "Expected"]),
-    html("div.chips", states.map(stateChip)),
-    view.live && features.length > 0 && namingForm("incident", incident.id, suggestion, view),
-    html(
-      "details.alerts",
-      html(
-        "summary",
-        count(incident.count, "alert"),
-        incident.count > alerts.length && `, ${alerts.length} shown`,
-      ),
-      alerts.map(({ kind, time, summary }) =>
-        html("p", html("small", `${view.clock.at(time)} · ${KINDS[kind]}`), summary),
-      ),
-    ),
+    html("p.muted", `Incident ${incident.id} · ${clock.at(incident.start)} · ${length}`),
+    incident.diagnosis ? diagnosis(incident.diagnosis) : html("p", (fault ?? incident.alerts[0]).summary),
+    steps(incident, clock),
+    // Incidents of older releases, and the oldest of many, have only their alerts.
+    view.curves.length
+      ? curves(view)
+      : html("div", fault && comparison(fault.features.slice(0, 5), ["At the alert", "Expected"])),
+    html("div.chips", statesOf(incident, view).map(stateChip)),
+    view.live && fault && namingForm(view, { target: "incident", id: incident.id, name, kind }),
+    alertList(incident, clock),
   );
 }
 
+function whyNone({ stream, overview }) {
+  if (overview.run?.frozen)
+    return "A frozen replay looks for no new faults. It only recognises labelled ones.";
+  if (stream.status.warming_up) return "Nothing can alert until the warm-up ends.";
+  if (stream.condition === "silenced") return "A silenced stream raises none.";
+  return stream.condition === "unwatched" ? "This stream is not watched." : "No alert has been raised.";
+}
+
 export function incidents(view) {
-  const { incidents, status } = view.stream;
-  if (!incidents.length) {
-    const why = status.warming_up
-      ? "Alerts begin when the warm-up ends."
-      : "Nothing unfamiliar has happened.";
-    return card("incidents", "Incidents", null, empty("No incidents", why));
-  }
+  const { stream, address, clock } = view;
+  const listed = stream.incidents;
+  if (!listed.length && !address.incident)
+    return card("incidents", "Incidents", null, empty("No incidents", whyNone(view)));
+  const row = (incident) =>
+    incidentRow(incident, {
+      title: titleOf(incident, view),
+      open: isOpen(incident, view),
+      clock,
+      href: incidentLink(incident.id),
+      "data-focus": `incident ${incident.id}`,
+      "aria-current": incident === view.incident && "true",
+    });
+  const all = stream.totals?.pages ?? 0;
   return card(
     "incidents",
     "Incidents",
-    html("small", "Newest first"),
+    view.live && address.incident
+      ? html("a.action", { href: incidentLink(null) }, "Follow the newest")
+      : html(
+          "small",
+          all > listed.length ? `The latest ${grouped(listed.length)} of ${grouped(all)}` : "Newest first",
+        ),
     html(
       "div.split",
-      html(
-        "div.scroll",
-        html(
-          "div.rows",
-          incidents.slice(0, view.rows).map((incident) => row(incident, view)),
-        ),
-      ),
-      detail(view.incident, view),
+      html("div.scroll", html("div.rows", listed.slice(0, view.rows).map(row))),
+      view.incident
+        ? detail(view.incident, view)
+        : empty(
+            `Incident ${address.incident} is not listed`,
+            "It is too old, or has not happened on this stream.",
+          ),
     ),
   );
 }

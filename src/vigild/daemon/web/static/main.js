@@ -1,138 +1,70 @@
-// Keeps what is known and chosen, and redraws the page when either changes.
-import { morph } from "./dom.js";
-import { BY_ROW, BY_TIME } from "./format.js";
-import { FITTED, layout } from "./layout.js";
-import { describeStates } from "./parts.js";
-import { Daemon, Locked, Report } from "./source.js";
+// Starts the page, and answers what the user does.
+import { incidentLink, link, readAddress, takeToken } from "./address.js";
+import { CHANGES } from "./changes.js";
+import { find } from "./dom.js";
+import { listenForUse, release } from "./hold.js";
+import { draw, page, poll, refresh, source } from "./page.js";
+import { Locked } from "./source.js";
+import { listenForZooms } from "./zoom.js";
 
-const FIRST_ROWS = 30; // Of each list, at first. The rest are out of sight, and follow once the page shows.
-
-const find = (selector) => document.querySelector(selector);
-const chartWidth = () => find(".timeline svg")?.clientWidth || 800;
-const report = find("#report").textContent;
-const source = report ? new Report(JSON.parse(report)) : new Daemon();
-const page = { live: source.live, search: "", chosen: {} };
-let latestRefresh = 0;
+const CARDS = { incident: ".detail", state: ".card.state" };
 let afterUnlock = null;
 
-function draw() {
-  const { stream, chosen } = page;
-  const view = { ...page, range: chosen.range, width: chartWidth(), rows: Infinity };
-  if (stream && !find("main h1")) {
-    view.rows = FIRST_ROWS;
-    requestAnimationFrame(() => setTimeout(draw));
+async function followAddress() {
+  const [before, token] = [page.address, takeToken()];
+  if (token !== null && page.live) source.unlock(token);
+  const address = readAddress();
+  // A state or a zoom needs nothing new, so it shows at once, even while the daemon is down.
+  if (page.overview && address.stream === before.stream && address.incident === before.incident) {
+    page.address = address;
+    draw();
   }
-  if (stream) {
-    view.clock = page.live || stream.paging ? BY_TIME : BY_ROW;
-    view.states = describeStates(stream);
-    view.state =
-      view.states.get(chosen.state) ??
-      view.states.get(stream.status.category) ??
-      view.states.values().next().value;
-    view.incident = stream.incidents.find(({ id }) => id === chosen.incident) ?? stream.incidents[0];
-    document.title = `${stream.name} · vigild`;
-  }
-  morph(find("#app"), layout(view));
-  if (chartWidth() === view.width) return;
-  view.width = chartWidth();
-  for (const [selector, card] of Object.entries(FITTED)) if (find(selector)) morph(find(selector), card(view));
-}
-
-async function refresh() {
-  const turn = ++latestRefresh;
-  const news = { problem: null, locked: false };
-  try {
-    const look = (name) => (name == null ? null : source.stream(name));
-    [news.overview, news.stream] = await Promise.all([source.overview(page.search), look(page.name)]);
-    // None was asked for, or it has been retired.
-    news.stream ??= await look(news.overview.streams[0]?.name);
-    news.name = news.stream?.name ?? page.name;
-  } catch (error) {
-    Object.assign(
-      news,
-      error instanceof Locked
-        ? { locked: true, overview: null, stream: null }
-        : { problem: error.message, stream: page.stream },
-    );
-  }
-  if (turn !== latestRefresh) return;
-  if (news.stream?.name !== page.stream?.name) page.chosen = {};
-  Object.assign(page, news);
-  draw();
-}
-
-async function poll() {
-  const began = performance.now();
-  try {
-    if (!document.hidden) await refresh();
-  } finally {
-    setTimeout(poll, Math.min(10_000, Math.max(1000, 10 * (performance.now() - began))));
-  }
-}
-
-function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  if (address.has("token") && page.live) {
-    source.unlock(address.get("token"));
-    address.delete("token");
-    history.replaceState(null, "", `#${address}`);
-  }
-  page.name = address.get("stream");
-  return refresh();
+  await refresh();
+  if (page.address.stream !== before.stream) scrollTo(0, 0);
+  const [, card] =
+    Object.entries(CARDS).find(([name]) => page.address[name] && page.address[name] !== before[name]) ?? [];
+  if (card) find(card)?.scrollIntoView({ block: "nearest" });
 }
 
 function askForToken(then) {
   afterUnlock = then;
+  page.refusal = null;
+  draw();
   find("dialog").showModal();
 }
 
-async function sendLabel(key, change) {
-  try {
-    await source.label(change);
-    page.notice = { key, text: `Named “${change.name}”, as ${change.kind}.` };
-  } catch (error) {
-    if (error instanceof Locked) return askForToken(() => sendLabel(key, change));
-    page.notice = { key, text: error.message, failed: true };
+async function unlock(form) {
+  source.unlock(form.elements.token.value);
+  const wrong = "That is not the token.";
+  page.refusal = await source.overview("").then(
+    ({ unlocked }) => !unlocked && wrong,
+    (error) => (error instanceof Locked ? wrong : error.message),
+  );
+  form.reset();
+  if (!page.refusal) {
+    find("dialog").close();
+    await afterUnlock?.();
   }
   await refresh();
 }
 
-const forms = {
-  label(form, button) {
-    const { key, target, id } = form.dataset;
-    return sendLabel(key, {
-      stream: page.stream.name,
-      name: form.elements.name.value.trim(),
-      kind: button.value,
-      [target]: Number(id),
-    });
-  },
-  async unlock(form) {
-    source.unlock(form.elements.token.value);
-    form.reset();
-    page.refused = await source.overview("").then(
-      ({ unlocked }) => !unlocked,
-      () => true,
-    );
-    if (!page.refused) {
-      find("dialog").close();
-      await afterUnlock?.();
-    }
-    await refresh();
-  },
-};
-
-function choose(what, value, reveal) {
-  page.chosen[what] = value;
-  draw();
-  find(reveal).scrollIntoView({ block: "nearest", behavior: "smooth" });
+async function send(form, stream, change) {
+  const [path, request, describe] = change;
+  const { key } = form.dataset;
+  try {
+    page.notice = { key, text: describe(await source.change(path, { stream, ...request })) };
+  } catch (error) {
+    if (error instanceof Locked) return askForToken(() => send(form, stream, change));
+    page.notice = { key, text: error.message, failed: true };
+  }
+  if (!page.notice.failed) release(form);
+  await refresh();
 }
 
 const clicks = {
-  stream: (name) => (location.hash = new URLSearchParams({ stream: name })),
-  state: (id) => choose("state", Number(id), ".card.state"),
-  incident: (id) => choose("incident", Number(id), ".detail"),
-  range: (name) => choose("range", name, ".timeline"),
+  state: (id) => (location.hash = link({ state: id })),
+  incident: (id) => (location.hash = incidentLink(id)),
+  skip: (selector) => find(selector).focus(),
   lock(action) {
     if (action === "unlock") return askForToken(null);
     if (action === "cancel") return find("dialog").close();
@@ -150,16 +82,10 @@ addEventListener("click", ({ target }) => {
 
 addEventListener("submit", (event) => {
   event.preventDefault();
-  forms[event.target.dataset.form](event.target, event.submitter);
+  const form = event.target;
+  if (form.dataset.form === "unlock") unlock(form);
+  else send(form, page.stream.name, CHANGES[form.dataset.form](form, event.submitter?.value, page.stream));
 });
-
-// The page follows the newest incident and the current state, but not away from someone who is naming one.
-for (const type of ["pointerover", "focusin"]) {
-  addEventListener(type, ({ target }) => {
-    const form = target.closest?.("form.naming")?.dataset;
-    if (form) page.chosen[form.target === "incident" ? "incident" : "state"] = Number(form.id);
-  });
-}
 
 addEventListener("input", ({ target }) => {
   if (target.type !== "search") return;
@@ -167,7 +93,7 @@ addEventListener("input", ({ target }) => {
   refresh();
 });
 
-addEventListener("pointermove", ({ target, clientX, clientY }) => {
+addEventListener("mousemove", ({ target, clientX, clientY }) => {
   const tip = find("#tip");
   tip.textContent = target.closest?.("[data-tip]")?.dataset.tip ?? "";
   tip.hidden = !tip.textContent;
@@ -175,8 +101,11 @@ addEventListener("pointermove", ({ target, clientX, clientY }) => {
 });
 
 addEventListener("scroll", () => (find("#tip").hidden = true));
-addEventListener("resize", draw);
+addEventListener("resize", () => draw());
 addEventListener("hashchange", followAddress);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw({ afresh: true }));
+listenForUse();
+listenForZooms();
 
 followAddress().then(() => {
   if (page.locked) askForToken(null);

@@ -1,6 +1,9 @@
 // Pieces that several views share.
+import { link } from "./address.js";
 import { html } from "./dom.js";
 import { pair } from "./format.js";
+
+export const SEVERITIES = ["critical", "warning", "info"];
 
 // First hue and range: cool for the ordinary, amber for the unnamed, red for faults.
 const HUES = { routine: [195, 95], normal: [165, -30], rare: [58, 38], fault: [28, -52] };
@@ -25,6 +28,7 @@ export function describeStates({ states, labels, incidents }) {
       ...state,
       role,
       name,
+      kind: label?.kind ?? like?.kind ?? (state.routine ? "normal" : null),
       like: like?.name,
       note: label?.note,
       colour: colourOf(like?.kind ?? role, like?.index ?? state.category),
@@ -35,6 +39,7 @@ export function describeStates({ states, labels, incidents }) {
 
 export const swatch = (state) => html("i.swatch", { style: `--colour: ${state?.colour ?? "var(--idle)"}` });
 export const badge = (tone, text = tone) => html(`span.badge.${tone}`, text);
+export const dot = (tone) => html(`i.dot.${tone}`, { title: tone });
 export const prose = (text) => text.split("`").map((part, i) => (i % 2 ? html("code", part) : part));
 export const empty = (title, text) => html("div.empty", html("strong", title), html("p", text));
 
@@ -43,8 +48,22 @@ export function card(name, title, aside, ...content) {
 }
 
 export function stateChip(state) {
-  return html("button.chip", { "data-state": state.category }, swatch(state), html("span", state.name));
+  return html(
+    "a.chip",
+    { href: link({ state: state.category }) },
+    swatch(state),
+    html("span", state.name, state.label && ` · ${state.category}`),
+  );
 }
+
+/** Each tile is a title, a value and a note. */
+export function tiles(all) {
+  const tile = ([title, value, note]) =>
+    html("div.card", html("small", title), html("b", value), html("small", note));
+  return html("div.tiles", all.map(tile));
+}
+
+export const arrow = (value, expected) => (value > expected ? "↑ " : value < expected ? "↓ " : "");
 
 /** Each feature's value and, given a second heading, what it is compared with: as numbers and as bars. */
 export function comparison(features, headings) {
@@ -57,7 +76,6 @@ export function comparison(features, headings) {
         style: `margin-left: ${share(Math.min(x, 0) - low)}%; width: ${share(Math.abs(x))}%`,
       });
     const [observed, usual] = pair(value, expected);
-    const arrow = value > expected ? "↑ " : value < expected ? "↓ " : "";
     return html(
       "tr",
       html(
@@ -66,7 +84,7 @@ export function comparison(features, headings) {
         html("code", name),
         compared && html("div.bars", bar("observed", value), bar("expected", expected)),
       ),
-      html("td", html("strong", arrow, observed)),
+      html("td", html("strong", arrow(value, expected), observed)),
       compared && html("td.muted", usual),
     );
   };
@@ -81,31 +99,4 @@ export function comparison(features, headings) {
     ),
     html("tbody", features.map(row)),
   );
-}
-
-/** The name is filled in, so that one click on either button is enough. */
-export function namingForm(target, id, suggestion, { stream, notice }) {
-  const key = `${stream.name} ${target} ${id}`;
-  return html(
-    "form.naming",
-    { "data-form": "label", "data-key": key, "data-target": target, "data-id": id },
-    html("input", {
-      name: "name",
-      value: suggestion,
-      required: true,
-      autocomplete: "off",
-      list: "labels",
-      "aria-label": `Name for this ${target}`,
-    }),
-    html(
-      "div",
-      ["fault", "normal"].map((kind) => html(`button.button.${kind}`, { value: kind }, `Name as ${kind}`)),
-    ),
-    notice?.key === key && html(notice.failed ? "p.error" : "p.muted", { role: "status" }, notice.text),
-  );
-}
-
-export function suggestName([worst], fallback) {
-  if (!worst || worst.value === worst.expected) return fallback;
-  return `${worst.name.slice(-50)} ${worst.value > worst.expected ? "high" : "low"}`;
 }

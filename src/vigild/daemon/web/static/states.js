@@ -1,10 +1,12 @@
 // The states as a map and as a tree, and the chosen one in full.
+import { link } from "./address.js";
 import { html, svg } from "./dom.js";
-import { count, number } from "./format.js";
-import { badge, card, comparison, empty, namingForm, prose, suggestName, swatch } from "./parts.js";
+import { count, number, sum } from "./format.js";
+import { namingForm, suggestName } from "./forms.js";
+import { badge, card, comparison, empty, prose, swatch } from "./parts.js";
 
 const HEXAGON = "0,-.54 .47,-.27 .47,.27 0,.54 -.47,.27 -.47,-.27";
-const total = (states) => states.reduce((sum, { samples }) => sum + samples, 0);
+const total = (states) => sum(states.map(({ samples }) => samples));
 
 function map({ stream, states, state: chosen, live }) {
   const { cells, places } = stream.map;
@@ -61,8 +63,8 @@ function tree({ stream, states, state: chosen, live, rows }) {
   const share = (samples) => (samples / all < 0.001 ? "<0.1%" : `${number((100 * samples) / all, 2)}%`);
   const leaf = (state) =>
     html(
-      "button.row",
-      { "data-state": state.category, "aria-current": state === chosen && "true" },
+      "a.row",
+      { href: link({ state: state.category }), "aria-current": state === chosen && "true" },
       swatch(state),
       html("span.grow", state.name, state.label && html("small", ` · ${state.category}`)),
       live && state.category === stream.status.category && badge("info", "now"),
@@ -85,7 +87,7 @@ function tree({ stream, states, state: chosen, live, rows }) {
 
 function detail(view) {
   const { state, clock } = view;
-  const differs = state.traits.some(({ score }) => score);
+  const differs = !state.commonest && state.traits.length > 0;
   const fact = (name, value) => html("div", html("dt", name), html("dd", value));
   return card(
     "state",
@@ -101,14 +103,16 @@ function detail(view) {
       fact("Seen", `${count(state.visits, "visit")}, ${count(state.samples, "sample")}`),
       fact(`Category ${state.category}`, `Family ${state.family}, ${count(state.variants, "variant")}`),
     ),
-    comparison(state.traits, differs ? ["Here", "Usually"] : ["Typical"]),
+    state.traits.length
+      ? comparison(state.traits, differs ? ["Here", "Usually"] : ["Typical"])
+      : html("p.muted", "Its levels are within the noise of the commonest state’s."),
     view.live &&
-      namingForm(
-        "category",
-        state.category,
-        state.like ?? (differs ? suggestName(state.traits, state.name) : "usual"),
-        view,
-      ),
+      namingForm(view, {
+        target: "category",
+        id: state.category,
+        name: state.like ?? (state.commonest ? "usual" : suggestName(state.traits, state.name)),
+        kind: state.kind,
+      }),
   );
 }
 

@@ -1,47 +1,14 @@
 // Score against the threshold, with incidents above it and a band of states below.
+import { link } from "./address.js";
+import { ticks } from "./clock.js";
 import { html, svg } from "./dom.js";
-import { DAY, MINUTE, SECOND, date, duration, number } from "./format.js";
+import { number } from "./format.js";
 import { card, empty, swatch } from "./parts.js";
+import { chooseRange, within } from "./ranges.js";
+import { zoomable } from "./zoom.js";
 
-const [LEFT, TOP, BASE, BAND, HEIGHT] = [34, 22, 138, 26, 194];
-const SLOTS = 180;
-const STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400];
-
-const endOf = ({ slots, width }) => slots.at(-1)[0] + width;
-
-function liveRanges({ stream }) {
-  const silent = stream.status.incident && stream.incidents[0]?.alerts.at(-1)?.kind === "no_data";
-  return stream.tracks.map((track) => {
-    const end = Math.max(endOf(stream.tracks[0]), silent ? Date.now() / 1000 : 0);
-    const span = track.width * SLOTS;
-    return {
-      name: duration(span),
-      track,
-      end,
-      start: Math.min(Math.max(end - span, track.slots[0][0]), end - span / 15),
-    };
-  });
-}
-
-function reportRanges({ stream, incident }) {
-  const [track] = stream.tracks;
-  const all = { name: "All", track, start: track.slots[0][0], end: endOf(track) };
-  if (!incident) return [all];
-  const end = incident.end ?? all.end;
-  const margin = Math.max(end - incident.start, 40 * track.width);
-  return [
-    all,
-    {
-      name: "Incident",
-      track,
-      start: Math.max(all.start, incident.start - margin),
-      end: Math.min(all.end, end + margin),
-    },
-  ];
-}
-
-const within = ({ track, start, end }) =>
-  track.slots.filter(([time]) => time + track.width > start && time < end);
+const [LEFT, TOP, BASE, BAND, HEIGHT] = [34, 22, 118, 22, 170];
+const NEAR = 8; // Pixels by which a click may miss an incident.
 
 /** Slots as columns at least two pixels wide. A slow stream's slots stretch to the next; true gaps stay. */
 function columns(range, x) {
@@ -50,7 +17,7 @@ function columns(range, x) {
     .slice(1)
     .map(([time], i) => time - slots[i][0])
     .sort((a, b) => a - b);
-  const reach = 3 * (gaps[gaps.length >> 1] ?? 0);
+  const reach = gaps.length < 3 ? 0 : 3 * gaps[(gaps.length - 1) >> 1];
   const result = [];
   slots.forEach(([time, category, score], i) => {
     const next = slots[i + 1]?.[0];
@@ -62,39 +29,10 @@ function columns(range, x) {
   return result;
 }
 
-function ticks({ start, end }, room, timed) {
-  const least = (end - start) / Math.max(2, room / 110);
-  const round = (size) =>
-    [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(Math.max(size, 1)))).find((n) => n >= size);
-  const step = timed ? (STEPS.find((n) => n >= least) ?? 86400 * round(least / 86400)) : round(least);
-  const offset = (time) => (timed ? new Date(time * 1000).getTimezoneOffset() * 60 : 0);
-  const result = [];
-  for (
-    let local = Math.ceil((start - offset(start)) / step) * step;
-    local + offset(local) <= end;
-    local += step
-  ) {
-    const time = local + offset(local);
-    result.push([
-      time,
-      timed ? date(time, local % 86400 === 0 ? DAY : step < 60 ? SECOND : MINUTE) : number(time, 9),
-    ]);
-  }
-  return result;
-}
+const box = (selector, left, right, top, height, more) =>
+  svg(selector, { x: left, y: top, width: Math.max(right - left, 2), height, ...more });
 
-function chart(range, { stream, states, incident: chosen, clock, width }) {
-  const x = (time) =>
-    LEFT + (width - LEFT) * Math.min(1, Math.max(0, (time - range.start) / (range.end - range.start)));
-  const bars = columns(range, x);
-  const peak = Math.max(2, ...bars.map((bar) => bar.score));
-  const y = (score) => BASE - ((BASE - TOP) * Math.log1p(score)) / Math.log1p(peak);
-  const box = (selector, left, right, top, height, more) =>
-    svg(selector, { x: left, y: top, width: Math.max(right - left, 2), height, ...more });
-  const steps = bars.map(({ left, right, score }, i) => {
-    const rise = bars[i - 1]?.right === left ? "" : `M${left} ${BASE}`;
-    return `${rise}V${y(score)}H${right}${bars[i + 1]?.left === right ? "" : `V${BASE}`}`;
-  });
+function grid(peak, y, width) {
   const level = (selector, score) => [
     svg(selector, { x1: LEFT, x2: width, y1: y(score), y2: y(score) }),
     svg(
@@ -104,8 +42,70 @@ function chart(range, { stream, states, incident: chosen, clock, width }) {
     ),
   ];
   const levels = (peak < 10 ? [2, 5] : [10, 100, 1000, 10000]).filter((score) => score <= peak);
-  const tip = ({ time, category, score }) =>
-    `${states.get(category)?.name ?? (score ? "No state" : "Warming up")}\nScore ${number(score)}\n${clock.at(time)}`;
+  const shown = (score) => y(0) - y(score) > 11;
+  return svg(
+    "g",
+    [0, ...levels].filter((score) => score || shown(1)).map((score) => level("line.grid", score)),
+    level("line.threshold", 1),
+  );
+}
+
+function outline(bars, y) {
+  const steps = bars.map(({ left, right, score }, i) => {
+    const rise = bars[i - 1]?.right === left ? "" : `M${left} ${BASE}`;
+    return `${rise}V${y(score)}H${right}${bars[i + 1]?.left === right ? "" : `V${BASE}`}`;
+  });
+  return svg("path.score", { d: steps.join("") });
+}
+
+function warmUp([left, right]) {
+  return (
+    right > left && [
+      box("rect.learning", left, right, 8, BASE - 8),
+      right - left > 60 && svg("text", { x: left + 8, y: TOP + 2 }, "Warm-up"),
+    ]
+  );
+}
+
+function chart(range, { stream, states, incident: chosen, clock, width }) {
+  const x = (time) =>
+    LEFT + (width - LEFT) * Math.min(1, Math.max(0, (time - range.start) / (range.end - range.start)));
+  const bars = columns(range, x);
+  const peak = Math.max(2, ...bars.map((bar) => bar.score));
+  const y = (score) => BASE - ((BASE - TOP) * Math.log1p(score)) / Math.log1p(peak);
+  const spans = stream.incidents
+    .filter(({ start, end }) => start <= range.end && (end ?? Infinity) >= range.start)
+    .map((incident) => ({ incident, left: x(incident.start), right: x(incident.end ?? range.end) }));
+  const span = ({ incident, left, right }) =>
+    svg(
+      `g.span.${incident.severity}`,
+      {
+        "data-incident": incident.id,
+        "data-tip": `Incident ${incident.id}`,
+        "aria-current": incident === chosen && "true",
+      },
+      box("rect.wash", left, right, 8, BASE - 8),
+      box("rect", left, Math.max(right, left + 5), 2, 7, { rx: 3 }),
+    );
+  const column = (bar) => {
+    const state = states.get(bar.category);
+    const miss = ({ left, right }) => Math.max(left - bar.right, bar.left - right);
+    const [nearest] = spans.filter((each) => miss(each) <= NEAR).sort((a, b) => miss(a) - miss(b));
+    const name = state?.name ?? (bar.score ? "No state" : "Warming up");
+    return svg(
+      "g",
+      { "data-tip": `${name}\nScore ${number(bar.score)}\n${clock.at(bar.time)}` },
+      box("rect.cursor", bar.left, bar.right, TOP - 8, BASE - TOP + 16, {
+        "data-incident": nearest?.incident.id,
+      }),
+      box("rect", bar.left, bar.right, BASE + 8, BAND, {
+        fill: state?.colour ?? "var(--idle)",
+        "data-state": state?.category,
+      }),
+    );
+  };
+  const tick = ([time, text]) =>
+    x(time) < width - 22 && svg("text", { x: x(time), y: HEIGHT - 4, "text-anchor": "middle" }, text);
   return svg(
     "svg",
     {
@@ -113,85 +113,48 @@ function chart(range, { stream, states, incident: chosen, clock, width }) {
       height: HEIGHT,
       role: "img",
       "aria-label": "Score and state over time",
+      ...zoomable("span", range, LEFT),
     },
-    svg(
-      "g",
-      stream.incidents
-        .filter(({ start, end }) => start <= range.end && (end ?? Infinity) >= range.start)
-        .map((incident) => {
-          const [left, right] = [x(incident.start), x(incident.end ?? range.end)];
-          return svg(
-            `g.span.${incident.severity}`,
-            {
-              "data-incident": incident.id,
-              "data-tip": `Incident ${incident.id}`,
-              "aria-current": incident === chosen && "true",
-            },
-            box("rect.wash", left, right, 8, BASE - 8),
-            box("rect", left, Math.max(right, left + 5), 2, 7, { rx: 3 }),
-          );
-        }),
+    svg("g", stream.warmup && warmUp(stream.warmup.map(x))),
+    svg("g", spans.map(span)),
+    grid(peak, y, width),
+    outline(bars, y),
+    svg("g", ticks(range, width, clock).map(tick)),
+    svg("g.band", bars.map(column)),
+  );
+}
+
+function legend(range, { states }) {
+  const shown = within(range).map(([, category]) => states.get(category));
+  const seen = new Map(shown.filter(Boolean).map((state) => [state.name, state]));
+  const named = [...seen.values()].sort((a, b) => !a.like - !b.like || b.samples - a.samples).slice(0, 6);
+  return html(
+    "footer.legend",
+    html("span", html("i.key"), "Score"),
+    html("span", html("i.key.dashed"), "Threshold"),
+    shown.includes(undefined) && html("span", swatch(), "No state"),
+    named.map((state) =>
+      html("a", { href: link({ state: state.category }) }, swatch(state), html("span", state.name)),
     ),
-    svg(
-      "g",
-      level("line.grid", 0),
-      levels.map((score) => level("line.grid", score)),
-      level("line.threshold", 1),
-    ),
-    svg("path.score", { d: steps.join("") }),
-    svg(
-      "g",
-      ticks(range, width, clock.timed)
-        .filter(([time]) => x(time) < width - 22)
-        .map(([time, text]) => svg("text", { x: x(time), y: HEIGHT - 4, "text-anchor": "middle" }, text)),
-    ),
-    svg(
-      "g.band",
-      bars.map((bar) => {
-        const state = states.get(bar.category);
-        return svg(
-          "g",
-          { "data-tip": tip(bar), "data-state": state?.category },
-          box("rect.cursor", bar.left, bar.right, TOP - 8, BASE - TOP + 16),
-          box("rect", bar.left, bar.right, BASE + 8, BAND, { fill: state?.colour ?? "var(--idle)" }),
-        );
-      }),
-    ),
+    seen.size > named.length && html("span", `and ${seen.size - named.length} more`),
   );
 }
 
 export function timeline(view) {
   if (!view.stream.tracks[0].slots.length)
     return card("timeline", "Timeline", null, empty("No samples yet", "They appear here as they arrive."));
-  const ranges = view.live ? liveRanges(view) : reportRanges(view);
-  const telling = (range) => within(range).length >= Math.min(10, view.stream.tracks[0].slots.length);
-  const range = ranges.find(({ name }) => name === view.range) ?? ranges.find(telling) ?? ranges[0];
-  const seen = new Map(
-    within(range)
-      .map(([, category]) => view.states.get(category))
-      .filter(Boolean)
-      .map((state) => [state.name, state]),
-  );
-  const named = [...seen.values()].sort((a, b) => !a.like - !b.like || b.samples - a.samples).slice(0, 7);
+  const { range, ranges } = chooseRange(view);
+  const choice = ({ name }) =>
+    html(
+      "a",
+      { href: link({ range: name, span: null }), "aria-current": name === range.name && "true" },
+      name,
+    );
   return card(
     "timeline",
     "Timeline",
-    html(
-      "div.segments",
-      ranges.map(({ name }) =>
-        html("button", { "data-range": name, "aria-pressed": String(name === range.name) }, name),
-      ),
-    ),
+    html("div.segments", ranges.map(choice)),
     chart(range, view),
-    html(
-      "footer.legend",
-      html("span", html("i.key.score"), "Score"),
-      html("span", html("i.key.threshold"), "Threshold"),
-      within(range).some(([, category]) => !category) && html("span", swatch(), "No state"),
-      named.map((state) =>
-        html("button", { "data-state": state.category }, swatch(state), html("span", state.name)),
-      ),
-      seen.size > named.length && html("span", `and ${seen.size - named.length} more`),
-    ),
+    legend(range, view),
   );
 }
