@@ -67,6 +67,20 @@ def fleet() -> dashboard.Dashboard:
         .override_by_name("When", [model.DynamicConfigValue("unit", "dateTimeFromNow")])
         .override_by_name("Stream", [model.DynamicConfigValue("links", [link])])
     )
+    described = f"on (instance, situation) group_left (cause, summary, link) vigild_situation_info{{{HOST}}}"
+    situations = listing(
+        "Situations, open or just ended",
+        f"sort_desc((vigild_situation_severity{{{HOST}}} > 0) * {described})",
+        {
+            "Value": "Severity",
+            "instance": "Host",
+            "cause": "Likely cause",
+            "summary": "Summary",
+            "link": "Link",
+        },
+    ).override_by_name("Severity", [model.DynamicConfigValue("mappings", SEVERITIES)])
+    explorer = {"title": "Open in the explorer", "url": "${__value.raw}", "targetBlank": True}
+    situations.override_by_name("Link", [model.DynamicConfigValue("links", [explorer])])
     incidents = timeline("Incidents", f"{peak('vigild_incident_severity')} > 0", FULL_NAME)
     # Ranking once over the whole range keeps the graph to ten lines.
     strangest = f"topk(10, max_over_time(vigild_score{{{STREAM}}}[$__range] @ end()))"
@@ -74,12 +88,14 @@ def fleet() -> dashboard.Dashboard:
     daemons = f"and on (job, instance) vigild_build_info{{{HOST}}}"
     return (
         board("fleet", many=True)
-        .with_panel(number("Open incidents", f"sum(vigild_incident_open{{{STREAM}}})", "orange"))
+        .with_panel(number("Open situations", f"sum(vigild_situations_open{{{HOST}}})", "red").span(3))
+        .with_panel(number("Open incidents", f"sum(vigild_incident_open{{{STREAM}}})", "orange").span(3))
         .with_panel(number("Hosts down", f'sum(1 - up{{job="vigild", {HOST}}})', "red"))
         .with_panel(number("Collectors failing", f"sum(1 - vigild_collector_up{{{HOST}}})", "red"))
         .with_panel(number("Alerts waiting", f"sum(vigild_outbox_alerts{{{HOST}}})", "orange"))
-        .with_panel(number("Streams", f"count(vigild_categories{{{STREAM}}})"))
-        .with_panel(number("Warming up", f"sum(vigild_warming_up{{{STREAM}}})", "blue"))
+        .with_panel(number("Streams", f"count(vigild_categories{{{STREAM}}})").span(3))
+        .with_panel(number("Warming up", f"sum(vigild_warming_up{{{STREAM}}})", "blue").span(3))
+        .with_panel(situations.no_value("None"))
         .with_panel(incidents.mappings(SEVERITIES).no_value("No incidents"))
         .with_panel(latest)
         .with_panel(graph("Highest scores", f"{peak('vigild_score')} and {strangest}", FULL_NAME))

@@ -4,6 +4,8 @@ route:
   group_by: [alertname]
   group_wait: 30s
   routes:
+    - matchers: [alertname="VigildIncident"] # Its situation pages for it.
+      receiver: quiet
     - matchers: [severity="critical"]
       receiver: pager
 

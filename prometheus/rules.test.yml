@@ -3,6 +3,40 @@ rule_files: [rules.yml]
 evaluation_interval: 1m
 
 tests:
+  - name: a situation is one unbroken page across a restart, until the daemon ends it
+    interval: 1m
+    input_series:
+      - {series: 'vigild_situation_severity{instance="hub", situation="7"}', values: _x10 3x9 stale _ 3x9 0x4}
+      - series: >-
+          vigild_situation_info{instance="hub", situation="7", cause="sw1", summary="All of sw1 went silent.",
+          runbook="Call the site.", link="http://hub:9753/#stream=sw1"}
+        values: _x10 1x9 stale _ 1x14
+    alert_rule_test:
+      - {eval_time: 9m, alertname: VigildSituation}
+      - eval_time: 10m
+        alertname: VigildSituation
+        exp_alerts:
+          - exp_labels: &seventh {instance: hub, situation: "7", severity: critical}
+            exp_annotations:
+              {summary: All of sw1 went silent., runbook: Call the site., link: "http://hub:9753/#stream=sw1"}
+      - eval_time: 21m
+        alertname: VigildSituation
+        exp_alerts:
+          - {exp_labels: *seventh, exp_annotations: {summary: Situation 7 on hub, runbook: "", link: ""}}
+      - {eval_time: 32m, alertname: VigildSituation}
+
+  - name: notifications that are stuck page, and a dead target warns
+    interval: 1m
+    input_series:
+      - {series: 'vigild_notifications_oldest_age_seconds{to="ops"}', values: 0+60x10}
+      - {series: 'vigild_target_up{target="switches/sw1"}', values: 0x10}
+    promql_expr_test:
+      - eval_time: 6m
+        expr: count by (alertname, severity) (ALERTS{alertstate="firing", alertname!="VigildNotScraped"})
+        exp_samples:
+          - {labels: '{alertname="VigildCannotNotify", severity="critical"}', value: 1}
+          - {labels: '{alertname="VigildTargetDown", severity="warning"}', value: 1}
+
   - name: the very first new category fires, then clears
     interval: 1m
     input_series:
@@ -31,7 +65,7 @@ tests:
       - eval_time: 10m
         alertname: VigildIncident
         exp_alerts:
-          - {exp_labels: {instance: web1, stream: host, severity: warning}, exp_annotations: *unknown}
+          - {exp_labels: {instance: web1, stream: host, severity: warning}, exp_annotations: {<<: *unknown, description: "", link: ""}}
 
   - name: an incident shorter than the scrape interval pages, even if the host's clock is an hour slow
     interval: 1m
@@ -50,7 +84,10 @@ tests:
         alertname: VigildIncident
         exp_alerts:
           - exp_labels: {instance: web1, stream: host, severity: critical}
-            exp_annotations: {summary: "host on web1: packet loss (known_fault, main feature tcp_retransmits)"}
+            exp_annotations:
+              summary: "host on web1: packet loss (known_fault, main feature tcp_retransmits)"
+              description: ""
+              link: ""
       - {eval_time: 16m, alertname: VigildIncident}
 
   - name: a long incident is one unbroken alert, across a restart

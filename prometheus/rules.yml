@@ -1,6 +1,32 @@
 groups:
   - name: vigild-incidents
     rules:
+      # This is the page. The daemon keeps the series up for five minutes after the end, so no scrape misses
+      # a short one, and looking back bridges a restart. What may change meanwhile is in annotations.
+      - alert: VigildSituation
+        expr: last_over_time(vigild_situation_severity[5m]) == 3
+        labels: {severity: critical}
+        annotations: &situation
+          summary: >-
+            {{- range printf "vigild_situation_info{instance=%q, situation=%q}" $labels.instance $labels.situation | query -}}
+            {{ .Labels.summary }}
+            {{- else -}}
+            Situation {{ $labels.situation }} on {{ $labels.instance }}
+            {{- end }}
+          runbook: >-
+            {{- range printf "vigild_situation_info{instance=%q, situation=%q}" $labels.instance $labels.situation | query -}}
+            {{ .Labels.runbook }}
+            {{- end }}
+          link: >-
+            {{- range printf "vigild_situation_info{instance=%q, situation=%q}" $labels.instance $labels.situation | query -}}
+            {{ .Labels.link }}
+            {{- end }}
+
+      - alert: VigildSituation
+        expr: last_over_time(vigild_situation_severity[5m]) == 2
+        labels: {severity: warning}
+        annotations: *situation
+
       # Incidents that no scrape saw open. The counter is immune to a host's wrong clock, and the
       # timestamp catches what happened before the counter's first scrape.
       - record: vigild:recent_incident
@@ -18,12 +44,20 @@ groups:
           or ignoring (severity) vigild:recent_incident{severity="critical"})
           unless ignoring (severity) last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: critical}
-        annotations: &latest_alert
-          summary: >-
+        annotations: &incident
+          summary: &latest_alert >-
             {{ $labels.stream }} on {{ $labels.instance }}
             {{- range printf "topk(1, last_over_time(vigild_last_alert_timestamp_seconds{instance=%q, stream=%q}[5m]))"
                 $labels.instance $labels.stream | query -}}
             : {{ .Labels.label }} ({{ .Labels.kind }}, main feature {{ .Labels.feature }})
+            {{- end }}
+          description: >-
+            {{- range printf "vigild_last_alert_info{instance=%q, stream=%q}" $labels.instance $labels.stream | query -}}
+            {{ .Labels.summary }}
+            {{- end }}
+          link: >-
+            {{- range printf "vigild_last_alert_info{instance=%q, stream=%q}" $labels.instance $labels.stream | query -}}
+            {{ .Labels.link }}
             {{- end }}
 
       - alert: VigildIncident
@@ -32,7 +66,7 @@ groups:
           or ignoring (severity) vigild:recent_incident{severity="warning"})
           unless ignoring (severity) last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: warning}
-        annotations: *latest_alert
+        annotations: *incident
 
       - alert: VigildNewCategory
         expr: |
@@ -42,7 +76,7 @@ groups:
           ))
           unless last_over_time(vigild_silenced[5m]) == 1
         labels: {severity: info}
-        annotations: *latest_alert
+        annotations: {summary: *latest_alert}
 
   - name: vigild-health
     rules:
@@ -65,6 +99,19 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Alerts from {{ $labels.instance }} are not reaching the broker. See vigild status."
+
+      - alert: VigildCannotNotify
+        expr: vigild_notifications_oldest_age_seconds > 300
+        labels: {severity: critical}
+        annotations:
+          summary: "Notifications from {{ $labels.instance }} are not reaching {{ $labels.to }}. See vigild status."
+
+      - alert: VigildTargetDown
+        expr: vigild_target_up == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "vigild on {{ $labels.instance }} cannot poll {{ $labels.target }}. See vigild status."
 
       - alert: VigildAlertsDropped
         expr: increase(vigild_overflow_total{queue="outbox", action="dropped"}[15m]) > 0

@@ -35,8 +35,8 @@ def usual(count, seed=0):
 
 
 class Running:
-    def __init__(self, folder, port):
-        self.port = port
+    def __init__(self, folder, port, node="test"):
+        self.port, self.node = port, node
         self.url = f"http://127.0.0.1:{port}"
         self.state = folder / "state"
         self.config = folder / "vigild.toml"
@@ -45,7 +45,8 @@ class Running:
         self._upsets = 0
 
     def configure(self, settings):
-        head = f'node = "test"\nstate_dir = "state"\nhttp.listen = "127.0.0.1:{self.port}"\n'
+        self.settings = settings
+        head = f'node = "{self.node}"\nstate_dir = "state"\nhttp.listen = "127.0.0.1:{self.port}"\n'
         self.config.write_text(head + settings)
 
     def log(self, event=None):
@@ -111,9 +112,9 @@ class Running:
 
 
 @contextmanager
-def daemon(folder, settings="", *, port=None, wrapper=(), **options):
+def daemon(folder, settings="", *, port=None, node="test", wrapper=(), **options):
     """`vigild run` with its settings and state in `folder`. It is ready on entry, and killed on exit."""
-    handle = Running(folder, port or free_port())
+    handle = Running(folder, port or free_port(), node)
     handle.configure(settings)
     options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
     with running(*wrapper, VIGILD, "run", "--config", handle.config, **options) as handle.process:

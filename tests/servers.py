@@ -1,10 +1,13 @@
 """Start real servers on loopback, and wait for things to happen."""
 
+import json
 import os
 import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import httpx
 
@@ -41,6 +44,27 @@ def running(*command, port=None, **options):
             yield process
         finally:
             process.kill()
+
+
+@contextmanager
+def webhook(port=0, answer=lambda body: 200):
+    """Its port, and the JSON bodies that it has accepted. `answer` gives each one's HTTP status."""
+    accepted = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if (status := answer(body)) == 200:
+                accepted.append(body)
+            self.send_response(status)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+        Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield server.server_port, accepted
+        finally:
+            server.shutdown()
 
 
 def mosquitto(folder, port, settings="allow_anonymous true"):

@@ -74,6 +74,12 @@ def test_a_dependency_joins_late_victims_and_names_the_root():
     )
 
 
+def test_of_a_silent_table_the_declared_upstream_is_named():
+    depends = [Dependency(stream="sw/*", on="sw/core")]
+    ports = [incident(f"sw/{name}/1", depends=depends, silent="sw") for name in ("access", "core")]
+    assert likely_cause(ports).name == "sw/core"
+
+
 def test_a_silent_switch_outranks_a_link_which_outranks_silent_hosts_and_the_first():
     suspects = [incident("web/b", 30), incident("web/a")]
     for name, added in (

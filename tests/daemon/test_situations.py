@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from itertools import cycle
 
 import pytest
 
@@ -93,13 +94,14 @@ def test_retire_and_relearn_take_patterns(tmp_path):
 
 @pytest.mark.long
 def test_a_whole_silent_device_is_critical_and_the_cause_but_one_port_is_not(tmp_path):
-    alive = ["web/1", "sw2/p1"]
+    alive, samples = ["web/1", "sw2/p1"], cycle(usual(300))
     with daemon(tmp_path, FLEET) as running:
         for device in (*alive, "sw2/p2", "sw1/p1", "sw1/p2"):
             running.warm_up(device=device)
 
         def silent():
-            running.send(*(usual(1)[0] | {"device": device} for device in alive))
+            sample = next(samples)
+            running.send(*(sample | {"device": device} for device in alive))
             return running.metric("vigild_incident_open") == 3
 
         wait_for(silent, 60)

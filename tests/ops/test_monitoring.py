@@ -4,10 +4,7 @@ import json
 import re
 import subprocess
 import time
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from threading import Thread
 from types import SimpleNamespace
 
 import pytest
@@ -15,36 +12,17 @@ import yaml
 
 from grafana.generate import FOLDER, render
 from tests.daemons import PIPED, daemon, usual
-from tests.servers import alertmanager, free_port, prometheus, promql, wait_for
+from tests.servers import alertmanager, free_port, prometheus, promql, wait_for, webhook
 
 STREAM = 'pump "A" (1).*\\x|y'
 LABEL = 'valve {{ 1 }} "stuck"'
 SHIPPED = Path("prometheus").resolve()
 
 
-@contextmanager
-def pager():
-    """A webhook's address, and the alerts that it has been sent."""
-    alerts = []
-
-    class Webhook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            alerts.extend(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["alerts"])
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
-        Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", alerts
-        finally:
-            server.shutdown()
-
-
-def routes(webhook):
+def routes(port):
     settings = yaml.safe_load((SHIPPED / "alertmanager.yml").read_text())
     settings["route"] |= {"group_wait": "0s", "group_interval": "1s"}
-    settings["receivers"][-1]["webhook_configs"] = [{"url": webhook}]
+    settings["receivers"][-1]["webhook_configs"] = [{"url": f"http://127.0.0.1:{port}"}]
     return yaml.safe_dump(settings)
 
 
@@ -59,14 +37,14 @@ def site(tmp_path_factory):
     """A stream in which a labelled fault has returned, watched with the shipped settings."""
     folder, port, manager = tmp_path_factory.mktemp("site"), free_port(), free_port()
     with (
-        pager() as (webhook, pages),
-        alertmanager(folder, manager, routes(webhook)),
+        webhook() as (pager, pages),
+        alertmanager(folder, manager, routes(pager)),
         daemon(folder, PIPED.replace("streams.s", f"streams.'{STREAM}'")) as vigild,
         prometheus(folder, port, scraping(vigild.port, manager)),
     ):
         vigild.warm_up()
         vigild.upset(1)
-        vigild.json("label", LABEL, "--incident", "1")
+        vigild.json("label", LABEL, "--incident", "1", "--note", "Open the bypass.")
         vigild.send(*usual(1000))
         vigild.upset(1)
         wait_for(lambda: promql(port, "query", query="count_over_time(vigild_score[1h]) > 3")["result"], 60)
@@ -86,10 +64,30 @@ def test_critical_alone_pages(severity, receiver):
     subprocess.run([*command, f"--verify.receivers={receiver}", f"severity={severity}"], check=True)
 
 
-def test_a_known_fault_pages_with_its_label_and_main_feature(site):
-    page = wait_for(lambda: site.pages, 60)[0]
-    assert page["labels"].items() >= {("alertname", "VigildIncident"), ("stream", STREAM)}
-    assert page["annotations"]["summary"] == f"{STREAM} on {site.host}: {LABEL} (known_fault, main feature a)"
+def test_a_known_fault_pages_as_a_situation_with_its_values_runbook_and_link(site):
+    def of_the_fault():
+        alerts = [alert for page in list(site.pages) for alert in page["alerts"]]
+        return [alert for alert in alerts if LABEL in alert["annotations"]["summary"]]
+
+    page = wait_for(of_the_fault, 60)[0]
+    assert page["labels"]["alertname"] == "VigildSituation"
+    said = page["annotations"]
+    assert re.match(rf"{re.escape(STREAM)}: .*a is -20, expected \d", said["summary"])
+    assert said["runbook"] == "Open the bypass."
+    assert said["link"].startswith(f"http://{site.host}/#stream=pump")
+
+
+def test_the_incidents_own_alert_has_its_label_main_feature_values_and_link(site):
+    def critical():
+        alerts = [
+            each for each in promql(site.port, "alerts")["alerts"] if each["labels"].get("stream") == STREAM
+        ]
+        return [each["annotations"] for each in alerts if each["labels"]["severity"] == "critical"]
+
+    said = wait_for(critical)[0]
+    assert said["summary"] == f"{STREAM} on {site.host}: {LABEL} (known_fault, main feature a)"
+    assert "a is -20, expected" in said["description"]
+    assert said["link"].startswith(f"http://{site.host}/#stream=pump")
 
 
 def test_the_committed_dashboards_are_current():

@@ -51,6 +51,17 @@ def test_a_daemon_starts_with_the_history_of_its_configured_queries(replay, url)
         assert running.metric("vigild_warming_up", stream="fleet/web1") == 0
 
 
+def test_a_running_daemon_learns_a_new_streams_history_and_pages_nobody_for_it(tmp_path, url):
+    query = 'queries.busy = "last_over_time(load[9h])"'  # So that it still gives a series now.
+    with daemon(
+        tmp_path, f'[streams.fleet]\nsource = "promql"\nurl = "{url}"\ninterval = "5s"\n{query}'
+    ) as running:
+        wait_for(lambda: (running.metric("vigild_samples_total", stream="fleet/web2") or 0) > POINTS / 5)
+        assert running.metric("vigild_warming_up") == 0
+        assert running.metric("vigild_categories", stream="fleet/web2") > 1
+        assert not running.log("alert")
+
+
 @pytest.mark.parametrize(
     ("query", "cause"), [("absent_metric", "return nothing"), ("x=load{", "parse error")]
 )

@@ -19,6 +19,7 @@ COMMANDS = {
     "signature": ("labels", "Print a label as a .toml file for the signatures folder of another host."),
     "explain": ("explain", "Describe a state as a short rule."),
     "silence": ("operate", "Pause alerts and learning for maintenance, now or as planned."),
+    "notify": ("notify", "Check where notifications go, or send one with --test."),
     "backup": ("operate", "Copy the state to one file, also while the daemon runs."),
     "relearn": ("operate", "Archive what a stream has learned, and start again."),
     "retire": ("operate", "Archive a stream, and clear its series and retained topics."),

@@ -79,7 +79,9 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
     try:
         with suppress(asyncio.CancelledError):
             await listening
-        if listening.cancelled() and not (survey.reached or streams):
+        if failed := [f"{target}: {why}" for target, why in sorted(survey.problems.items()) if why]:
+            problem = f"{len(failed)} of {len(survey.problems)} targets failed. {'; '.join(failed)}"
+        elif listening.cancelled() and not (survey.reached or streams):
             problem = f"no answer in {wait:g} s"
         elif hasattr(table, "interval") and not streams:  # A source that listens may have slow senders.
             problem = f"it answers, but gave no sample in {wait:g} s"
@@ -100,7 +102,7 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
         gauges = [name for name in report.features if name not in rates and not name.startswith(states)]
         report.fields = dict.fromkeys(gauges, GAUGE) | report.fields | report.ignored
     dropped = {reason: Dropped(count, survey.examples[reason]) for reason, count in survey.drops.items()}
-    return SourceReport(table.source, problem, dict(sorted(streams.items())), dropped)
+    return SourceReport(table.source, problem, dict(sorted(streams.items())), dropped, sorted(survey.nodes))
 
 
 async def _listen(table: StreamSettings, survey: Survey, streams: defaultdict[str, StreamReport]) -> None:

@@ -33,6 +33,7 @@ class SourceReport(msgspec.Struct):
     error: str | None
     streams: dict[str, StreamReport]
     dropped: dict[str, Dropped]
+    nodes: list[str]  # Other daemons that were heard.
 
 
 class BrokerReport(msgspec.Struct):
@@ -52,7 +53,9 @@ def lines(report: Report, wait: float) -> Iterable[str]:
     for name, source in report.sources.items():
         empty = not source.error and not any(stream.samples for stream in source.streams.values())
         yield f"{name} ({source.source}): {'reached' if empty else _outcome(source.error)}"
-        if empty:
+        if source.nodes:
+            yield _listing("follows", source.nodes, 100)
+        elif empty:
             yield f"  no sample in {wait:g} s: a longer --wait may catch a slow sender"
         ranked = sorted(source.streams.items(), key=lambda item: not item[1].samples)
         for stream, found in ranked[:SHOWN_STREAMS]:

@@ -25,7 +25,18 @@ def status(*, target: Target = DEFAULT, json: bool = False) -> None:
         print()
         header = ["STREAM", "SAMPLES", "CATEGORIES", "SCORE", "INCIDENT", "STATE"]
         print_rows([header, *(_stream_row(stream, facts["running"]) for stream in facts["streams"])])
+    if facts.get("followed"):
+        print()
+        print_rows([["FOLLOWED", "SCORE", "INCIDENT", "STATE"], *map(_followed_row, facts["followed"])])
     return None
+
+
+def _followed_row(followed: Facts) -> list[str]:
+    return [followed["name"], f"{followed['score']:.2f}", _incident(followed), followed["state"]]
+
+
+def _incident(stream: Facts) -> str:
+    return f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"
 
 
 def print_situations(reports: list[Facts]) -> None:
@@ -58,6 +69,14 @@ def _health_rows(facts: Facts) -> list[list[str]]:
         if collector.get("empty"):
             health += ", but gives no samples: see vigild check"
         rows.append([f"collector {collector['name']}", collector["problem"] or health])
+        rows += [
+            [f"target {name}", problem] for name, problem in collector.get("targets", {}).items() if problem
+        ]
+    for each in facts.get("notify", ()):
+        waiting = f"{each['waiting']:,} waiting"
+        rows.append(
+            [f"notify {each['name']}", f"{waiting}: {each['problem']}" if each["problem"] else waiting]
+        )
     return rows
 
 
@@ -71,6 +90,5 @@ def _stream_row(stream: Facts, running: bool) -> list[str]:
         state += f", its clock is {abs(offset) / 3600:g} h {'ahead' if offset > 0 else 'behind'}"
     if running and not stream["active"]:
         state = "not in the settings"
-    incident = f"{stream['incident']} {stream['severity']}" if stream["incident"] else "-"
     numbers = [f"{stream['samples']:,}", str(stream["categories"]), f"{stream['score'] or 0:.2f}"]
-    return [stream["name"], *numbers, incident, state]
+    return [stream["name"], *numbers, _incident(stream), state]

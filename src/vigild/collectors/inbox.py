@@ -13,6 +13,7 @@ from functools import lru_cache, partial
 from secrets import token_hex
 from zlib import crc32
 
+from aiomqtt import MqttError
 from paho.mqtt.client import topic_matches_sub
 
 from vigild.collectors.backlog import Backlog
@@ -175,3 +176,19 @@ async def open_inbox(
         bookmark["sessions"] = sessions
         stack.callback(inbox.acknowledge)
         yield inbox
+
+
+@asynccontextmanager
+async def subscribed(
+    own: BrokerSettings | None, filters: Sequence[str], context: Context
+) -> AsyncIterator[Inbox]:
+    """A table's inbox, at its `own` broker or else at the daemon's."""
+    broker = own or context.broker
+    if broker is None:
+        raise ValueError(f"no broker: add an [mqtt] table, or [streams.{context.name}.broker]")
+    identifier = (own and own.client_id) or f"{broker.identifier(context.node)}-{context.name}"
+    try:
+        async with open_inbox(broker, identifier, filters, context) as inbox:
+            yield inbox
+    except MqttError as error:
+        raise ConnectionError(f"{broker.address}: {error}") from None

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import aiomqtt
 
 from vigild.collectors.frames import Message
-from vigild.collectors.inbox import open_inbox
+from vigild.collectors.inbox import subscribed
 from vigild.collectors.messages import MessageSettings, Sampler
 from vigild.collectors.payloads import BARE, parse_message
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.collectors.readings import BadInputError, is_missing
 from vigild.collectors.topics import Router
-from vigild.config.broker import BrokerSettings
+from vigild.config.broker import BrokerSettings, check_own_broker
 from vigild.config.stream import Duration
 
 if TYPE_CHECKING:
@@ -48,9 +48,7 @@ class MqttSettings(MessageSettings, kw_only=True, frozen=True):
                 raise ValueError(
                     "a shared subscription would give each daemon only part of a sensor's messages"
                 )
-        if self.broker and self.broker.username and not self.broker.password_file:
-            # It would be sent the systemd credential that is meant for the main broker.
-            raise ValueError("a stream's own broker needs password_file with username")
+        check_own_broker(self.broker)
 
     @property
     def filters(self) -> tuple[str, ...]:
@@ -107,27 +105,19 @@ class Sensors:
 
 
 async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sample, None]:
-    broker = settings.broker or context.broker
-    if broker is None:
-        raise ValueError(f"no broker: add an [mqtt] table, or [streams.{context.name}.broker]")
     sensors = Sensors(settings, context)
-    own_identifier = settings.broker and settings.broker.client_id
-    identifier = own_identifier or f"{broker.identifier(context.node)}-{context.name}"
-    try:
-        async with open_inbox(broker, identifier, settings.filters, context) as inbox:
-            while True:
-                context.alive()
-                messages, quiet = await inbox.batch(WAIT), True
-                sensors.catching_up(inbox.late)
-                for message in messages:
-                    quiet = False
-                    for sample in sensors.samples(message):
-                        yield sample
-                if quiet:
-                    for sample in sensors.due(time.time()):
-                        yield sample
-    except aiomqtt.MqttError as error:
-        raise ConnectionError(f"{broker.address}: {error}") from None
+    async with subscribed(settings.broker, settings.filters, context) as inbox:
+        while True:
+            context.alive()
+            messages, quiet = await inbox.batch(WAIT), True
+            sensors.catching_up(inbox.late)
+            for message in messages:
+                quiet = False
+                for sample in sensors.samples(message):
+                    yield sample
+            if quiet:
+                for sample in sensors.due(time.time()):
+                    yield sample
 
 
 source = Source(MqttSettings, collect)

@@ -8,6 +8,7 @@ from vigild.collectors.rates import Rates
 IF = "1.3.6.1.2.1.2.2.1"
 IFX = "1.3.6.1.2.1.31.1.1.1"
 NAME, DESCRIPTION, STATUS, SPEED, CLEARED = f"{IFX}.1", f"{IF}.2", f"{IF}.8", f"{IFX}.15", f"{IFX}.19"
+ALIAS = f"{IFX}.18"  # What an engineer has written about the port.
 # Each counter's columns, the 64-bit one first.
 COUNTERS = {
     "rx_bytes": (f"{IFX}.6", f"{IF}.10"),
@@ -37,13 +38,16 @@ class Column(NamedTuple):
 Table = dict[str, Column]
 
 
+def text_of(value: object) -> str:
+    return value.decode(errors="replace").strip("\0 \t\r\n") if isinstance(value, bytes) else ""
+
+
 def port_names(table: Table) -> dict[str, str]:
     """Names by row. Rows are renumbered by reboots, so one is added only to a name that is shared."""
     names = {}
     for row in table[DESCRIPTION].rows | table[NAME].rows:
         name = table[NAME].rows.get(row) or table[DESCRIPTION].rows.get(row)
-        text = name.decode(errors="replace").strip("\0 \t\r\n") if isinstance(name, bytes) else ""
-        names[row] = text or f"if{row}"
+        names[row] = text_of(name) or f"if{row}"
     uses = Counter(names.values())
     return {row: name if uses[name] == 1 else f"{name}#{row}" for row, name in names.items()}
 

@@ -4,18 +4,25 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncGenerator, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Literal, Self
+from urllib.parse import urlencode, urlsplit, urlunsplit
 
 import msgspec
 from prometheus_client.parser import text_string_to_metric_families
 
+from vigild.collectors.discovery import Target
 from vigild.collectors.kinds import CLOCK, COUNTER, GAUGE, IDENTIFIER
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.collectors.readings import BadInputError, plausible_time
 from vigild.collectors.series import Point, Polls, series_names
+from vigild.collectors.targets import Targets, check_targets
 from vigild.collectors.ticker import ticks
-from vigild.collectors.web import WebError, WebSettings, fetch, web_client
+from vigild.collectors.web import WebError, WebSettings, check_url, fetch, web_client
 
 TIMEOUT = 9
+PARAMETER = "__param_"
 MAX_LINE = 4096
 # What exporters say about themselves.
 HOUSEKEEPING = ("go_*", "python_*", "promhttp_*", "node_scrape_collector_*")
@@ -25,7 +32,38 @@ UNTYPED_COUNTERS = re.compile(r"node_netstat_(?!.*(CurrEstab|Forwarding))|node_v
 
 
 class ScrapeSettings(WebSettings, kw_only=True, frozen=True):
+    url: str = ""
+    urls: tuple[str, ...] = ()
+    file_sd: tuple[Path, ...] = ()
+    scheme: Literal["http", "https"] = "http"
+    path: str = "/metrics"
     by: tuple[str, ...] = ()
+
+    def check_urls(self) -> None:
+        check_targets("url", self.url, self.urls, self.file_sd)
+        for address in self.urls:
+            check_url(self._url_of(Target(address)))
+        if self.url:
+            check_url(self.url)
+
+    def _url_of(self, target: Target) -> str:
+        if "://" in target.address:
+            return target.address
+        labels = {"__scheme__": self.scheme, "__metrics_path__": self.path} | target.labels
+        query = {
+            key.removeprefix(PARAMETER): value for key, value in labels.items() if key.startswith(PARAMETER)
+        }
+        parts = labels["__scheme__"], target.address, labels["__metrics_path__"], urlencode(query), ""
+        return urlunsplit(parts)
+
+    def single(self, target: Target) -> tuple[str, Self]:
+        """A target is named by its address, and its path if that is an unusual one."""
+        check_url(url := self._url_of(target))
+        parts = urlsplit(url)
+        name = parts.netloc + ("" if parts.path == self.path else parts.path.rstrip("/"))
+        return target.labels.get("instance", name), msgspec.structs.replace(
+            self, url=url, urls=(), file_sd=()
+        )
 
 
 class Types:
@@ -83,11 +121,20 @@ def parse_page(page: str, table: str, by: tuple[str, ...]) -> Iterator[Point | B
                 yield stream, name, series.value, types.kind(series.name, series.value)
 
 
-async def collect(settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+def collect(settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+    scrape = partial(_scrape, context.name)
+    if settings.url:
+        return scrape(settings, context)
+    return Targets(scrape, settings.single, context, settings.interval).samples(
+        settings.urls, settings.file_sd
+    )
+
+
+async def _scrape(table: str, settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample, None]:
     if not settings.include:
         settings = msgspec.structs.replace(settings, exclude=settings.exclude + HOUSEKEEPING)
     polls = Polls(settings, context)
-    async with web_client(settings, context.name) as client:
+    async with web_client(settings, table) as client:
         async for _ in ticks(settings.interval):
             request = client.build_request(
                 "GET", settings.url, headers={"Accept": "text/plain;version=0.0.4"}

@@ -1,19 +1,23 @@
 """Ask a Prometheus server: poll queries, or read their history under the same names."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Iterator
+from functools import partial
 from typing import Annotated
 
 import httpx
 import msgspec
 
+from vigild.collectors.backfill import Backfill
 from vigild.collectors.kinds import GAUGE
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.collectors.series import Point, Polls, series_names
 from vigild.collectors.ticker import ticks
 from vigild.collectors.web import WebError, WebSettings, fetch, web_client
+from vigild.config.stream import Duration
 from vigild.errors import UserError
 
 TIMEOUT = 9
@@ -23,11 +27,26 @@ FIRST_STEPS = 100
 MOST_STEPS = 10_000
 PAGE_POINTS = 100_000
 TOO_MUCH = (413, 422, 503)
+BACKFILL_SECONDS = 7 * 86_400  # Enough to have met each weekday.
+BACKFILL_STEPS = 20_000
 
 
 class PromQLSettings(WebSettings, kw_only=True, frozen=True):
     queries: Annotated[dict[str, str], msgspec.Meta(min_length=1)]
     by: tuple[str, ...] = ("instance",)
+    backfill: str | bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            self.backfill_seconds()
+        except ValueError as error:
+            raise ValueError(f"backfill {error}, or as false") from None
+
+    def backfill_seconds(self) -> float:
+        if isinstance(self.backfill, str):
+            return Duration.parse(self.backfill)
+        return self.backfill * min(BACKFILL_SECONDS, BACKFILL_STEPS * self.interval)
 
 
 class _Series(msgspec.Struct):
@@ -65,6 +84,8 @@ class _Answer(msgspec.Struct, rename="camel"):
 async def collect(settings: PromQLSettings, context: Context) -> AsyncGenerator[Sample, None]:
     polls = Polls(settings, context)
     async with web_client(settings, context.name) as client:
+        pages = partial(Pages, client, settings, context.name, limit=TIMEOUT)
+        backfill = Backfill(pages, settings.backfill_seconds(), context, polls)
         async for _ in ticks(settings.interval):
             now = time.time()
             # Not a range of one step: VictoriaMetrics leaves the last 30 seconds out of a range.
@@ -75,48 +96,70 @@ async def collect(settings: PromQLSettings, context: Context) -> AsyncGenerator[
             if not points:
                 raise WebError(settings, "the queries match no series")
             context.alive()
-            for sample in polls.samples(points, now):
+            for sample in polls.samples(backfill.live(points), now):
                 yield sample
+            async for sample in backfill.samples(until=now + settings.interval):
+                yield sample
+
+
+class Pages:
+    """A range's points by time, in pages that fit the server's limits."""
+
+    def __init__(
+        self, client: httpx.AsyncClient, settings: PromQLSettings, table: str, start: float, limit: float
+    ) -> None:
+        self._fetch = partial(_page, client, settings, table, limit=limit)
+        self._start, self._step = start, settings.interval
+        self._done, self._steps, self._most = 0, FIRST_STEPS, MOST_STEPS
+
+    def left(self, end: float) -> int:
+        """Steps up to that time."""
+        return max(0, math.floor((end - self._start) / self._step + 1e-6) + 1 - self._done)
+
+    async def next(self, end: float) -> list[tuple[float, list[Point]]]:
+        while True:
+            steps = min(self._steps, self.left(end))
+            try:
+                page = await self._fetch(self._start + self._done * self._step, steps)
+                break
+            except WebError as error:
+                if steps == 1 or error.status not in TOO_MUCH:
+                    raise
+                self._steps = self._most = steps // 2
+        self._done += steps
+        widest = max(map(len, page.values()), default=1)
+        self._steps = max(1, min(self._most, PAGE_POINTS // widest))
+        return sorted(page.items())
 
 
 def history(settings: PromQLSettings, context: Context, start: float, end: float) -> Iterator[Sample]:
     """What `collect` would have given from `start` to `end`, in time order."""
     polls = Polls(settings, context)
-    total = int((end - start) / settings.interval + 1e-6) + 1
-    done, steps, most = 0, FIRST_STEPS, MOST_STEPS
     with asyncio.Runner() as runner:
         try:
             client = web_client(settings, context.name)
         except (OSError, ValueError) as error:
             raise UserError(str(error)) from error
+        pages = Pages(client, settings, context.name, start, HISTORY_TIMEOUT)
         try:
-            while done < total:
-                steps, first = min(steps, total - done), start + done * settings.interval
-                try:
-                    page = runner.run(_page(client, settings, context.name, first, steps))
-                except WebError as error:
-                    if steps == 1 or error.status not in TOO_MUCH:
-                        raise UserError(str(error)) from error
-                    steps = most = steps // 2
-                    continue
-                for moment in sorted(page):
-                    yield from polls.samples(page[moment], moment)
-                done += steps
-                widest = max(map(len, page.values()), default=1)
-                steps = max(1, min(most, PAGE_POINTS // widest))
+            while pages.left(end):
+                for moment, points in runner.run(pages.next(end)):
+                    yield from polls.samples(points, moment)
+        except WebError as error:
+            raise UserError(str(error)) from error
         finally:
             runner.run(client.aclose())
 
 
 async def _page(
-    client: httpx.AsyncClient, settings: PromQLSettings, table: str, start: float, steps: int
+    client: httpx.AsyncClient, settings: PromQLSettings, table: str, start: float, steps: int, limit: float
 ) -> dict[float, list[Point]]:
     """Every query's points by time."""
     step = float(settings.interval)
     span = {"start": f"{start:.3f}", "end": f"{start + (steps - 0.5) * step:.3f}", "step": f"{step:.3f}"}
     span["nocache"] = "1"  # Or VictoriaMetrics moves the steps to suit its cache, and pages would overlap.
     page: dict[float, list[Point]] = defaultdict(list)
-    for stream, name, values in await _ask(client, settings, table, "query_range", span, HISTORY_TIMEOUT):
+    for stream, name, values in await _ask(client, settings, table, "query_range", span, limit):
         for moment, value in values:
             page[moment].append((stream, name, value, GAUGE))
     return page

@@ -1,8 +1,8 @@
 """What a source of samples looks like to the daemon."""
 
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -46,6 +46,15 @@ class Sample(msgspec.Struct, gc=False):
     past: bool = False
 
 
+class News(NamedTuple):
+    """A message of another daemon. `leaf` ends its topic, and `stream` is empty for the node's status."""
+
+    node: str
+    stream: str
+    leaf: str
+    payload: bytes
+
+
 class Context(Protocol):
     """A collector's view of whoever runs it."""
 
@@ -83,6 +92,12 @@ class Context(Protocol):
 
     def gone(self, stream: str) -> None:
         """Say that a sender has announced its end, which raises `no_data` for its stream and those below."""
+
+    def targets(self, problems: Mapping[str, str | None], *, complete: bool) -> None:
+        """Name the table's targets, each with what ails it. If these are all, the streams of others go."""
+
+    def relay(self, news: News) -> None:
+        """Pass on what another daemon has published."""
 
     def recall(self, stream: str) -> dict[str, str] | None:
         """The notes kept with a stream, or None if there is no such stream, live or saved."""

@@ -5,8 +5,10 @@ import re
 import socket
 import time
 from collections.abc import AsyncGenerator, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import msgspec
 from gufo import snmp
@@ -15,11 +17,13 @@ from gufo.snmp.user import KeyExpansion
 
 from vigild.collectors import ports
 from vigild.collectors.agent import UPTIME, Agent, StatusError, field_value
+from vigild.collectors.discovery import Target
 from vigild.collectors.fields import rate_name
 from vigild.collectors.kinds import GAUGE, FieldSettings, matcher
-from vigild.collectors.protocol import Context, Sample, Source
+from vigild.collectors.protocol import Context, Origin, Sample, Source
 from vigild.collectors.rates import Rates
 from vigild.collectors.series import Point, Polls
+from vigild.collectors.targets import Targets, check_targets
 from vigild.collectors.ticker import ticks
 from vigild.config.secrets import read_secret
 from vigild.config.stream import Duration
@@ -37,7 +41,9 @@ PRIVACY = {"des": snmp.DesKey, "aes": snmp.Aes128Key, "aes192": snmp.Aes192Key, 
 
 
 class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
-    host: str
+    host: str = ""
+    hosts: tuple[str, ...] = ()
+    file_sd: tuple[Path, ...] = ()
     port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = 161
     interval: Duration = Duration(30)
     interfaces: tuple[str, ...] = ("*",)
@@ -52,6 +58,9 @@ class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_targets("host", self.host, self.hosts, self.file_sd)
+        for address in self.hosts:
+            self._host_and_port(address)
         if not self.username and (self.password_file or self.privacy_password_file):
             raise ValueError("passwords are for SNMP v3, which needs username")
         if self.username and self.community_file:
@@ -62,6 +71,18 @@ class SnmpSettings(FieldSettings, kw_only=True, frozen=True):
             if not re.fullmatch(r"\.?[0-2](\.[0-9]{1,10})+", oid):
                 raise ValueError(f'write oids.{name} in numbers, like "1.3.6.1.2.1.25.1.6.0"')
 
+    def _host_and_port(self, address: str) -> tuple[str, int]:
+        bare_ipv6 = address.count(":") > 1 and "[" not in address
+        parts = urlsplit(f"//[{address}]" if bare_ipv6 else f"//{address}")
+        if not parts.hostname or parts.path or "@" in address:
+            raise ValueError('write each host like "switch1", "switch1:1161" or "[2001:db8::1]:161"')
+        return parts.hostname, parts.port or self.port
+
+    def single(self, target: Target) -> tuple[str, Self]:
+        host, port = self._host_and_port(target.address)
+        alone = msgspec.structs.replace(self, host=host, port=port, hosts=(), file_sd=())
+        return target.labels.get("instance", target.address), alone
+
 
 class Device:
     def __init__(self, agent: Agent, settings: SnmpSettings, context: Context) -> None:
@@ -69,6 +90,7 @@ class Device:
         self._settings = settings
         self._context = context
         self._wanted, self._counter = matcher(settings.interfaces), matcher(settings.counters)
+        self._descriptions: dict[str, str] = {}  # By stream.
         self._uptime = 0
         self._rows: list[str] = []  # Of the ports, at the last poll.
         self._problems: list[str] = []  # Of the present poll, as is the next.
@@ -97,6 +119,10 @@ class Device:
             self._context.dropped("malformed", problem)
         return points
 
+    def origin(self, stream: str) -> Origin:
+        description = self._descriptions.get(stream)
+        return Origin(self._context.name, {"description": description} if description else {})
+
     async def _interfaces(self) -> list[Point]:
         try:
             table = await self._port_list()
@@ -116,7 +142,11 @@ class Device:
                 table[oid] = await self._walk(oid, names)
                 if names.keys() <= table[oid].rows.keys():
                     break
-        apart = self._settings.per == "port"
+        if apart := self._settings.per == "port":
+            aliases = (await self._walk(ports.ALIAS, names)).rows
+            self._descriptions = {
+                f"{device}/{port}": ports.text_of(aliases.get(row)) for row, port in names.items()
+            }
         return [
             (f"{device}/{port}", name, value, GAUGE) if apart else (device, f"{port}.{name}", value, GAUGE)
             for port, features in self._ports.features(table, names).items()
@@ -186,8 +216,17 @@ def _credentials(settings: SnmpSettings, table: str) -> dict[str, Any]:
     return {"user": user}
 
 
-async def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
-    credentials = _credentials(settings, context.name)
+def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
+    poll = partial(_poll, context.name)
+    if settings.host:
+        return poll(settings, context)
+    return Targets(poll, settings.single, context, settings.interval).samples(
+        settings.hosts, settings.file_sd
+    )
+
+
+async def _poll(table: str, settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
+    credentials = _credentials(settings, table)
     # Counters become rates here, where it is known that they wrap.
     polls = Polls(msgspec.structs.replace(settings, counters=()), context)
     where = f"{settings.host}:{settings.port}"
@@ -202,6 +241,7 @@ async def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sa
             points = await device.poll()
             context.alive()
             for sample in polls.samples(points, time.time()):
+                sample.origin = device.origin(sample.stream)
                 yield sample
     except TimeoutError:
         secret = "user, passwords or ciphers" if settings.username else "community"

@@ -1,8 +1,10 @@
 """A Context for running a collector outside the daemon."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
+from vigild.collectors.protocol import News
 from vigild.config.broker import BrokerSettings
 
 
@@ -15,6 +17,8 @@ class Survey:
         self.broker = broker
         self.bookmark: dict[str, Any] | None = None
         self.reached = False
+        self.problems: Mapping[str, str | None] = {}  # By target.
+        self.nodes: set[str] = set()
         self.deaths: list[str] = []
         self.drops: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
@@ -36,6 +40,12 @@ class Survey:
 
     def gone(self, stream: str) -> None:
         self.deaths.append(stream)
+
+    def targets(self, problems: Mapping[str, str | None], *, complete: bool) -> None:
+        self.problems = problems
+
+    def relay(self, news: News) -> None:
+        self.nodes.add(news.node)
 
     def recall(self, stream: str) -> dict[str, str] | None:
         return self.notes.get(stream)

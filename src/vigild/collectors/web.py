@@ -3,6 +3,7 @@
 import asyncio
 import re
 import ssl
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,11 +28,7 @@ class WebSettings(FieldSettings, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        parts = urlsplit(self.url)
-        if "@" in parts.netloc:
-            raise ValueError("url must not hold a user or a password: set username and password_file")
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError('write url like "http://host:9100/metrics"')
+        self.check_urls()
         if self.password_file and not self.username:
             raise ValueError("password_file needs username")
         for name, value in self.headers.items():
@@ -43,6 +40,17 @@ class WebSettings(FieldSettings, kw_only=True, frozen=True):
                 raise ValueError(
                     f"the header {name!r} must be one line of plain ASCII, without spaces around it"
                 )
+
+    def check_urls(self) -> None:
+        check_url(self.url)
+
+
+def check_url(url: str) -> None:
+    parts = urlsplit(url)
+    if "@" in parts.netloc:
+        raise ValueError("url must not hold a user or a password: set username and password_file")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError('write url like "http://host:9100/metrics"')
 
 
 def _is_plain(text: str) -> bool:
@@ -57,6 +65,12 @@ class WebError(ConnectionError):
         self.status = status
 
 
+@cache
+def _system_trust() -> ssl.SSLContext:
+    """Shared, since each takes a megabyte and a table may have many targets."""
+    return ssl.create_default_context()
+
+
 def web_client(settings: WebSettings, table: str) -> httpx.AsyncClient:
     password = read_secret(settings.password_file, f"{table}-password")
     token = read_secret(settings.token_file, f"{table}-token")
@@ -66,7 +80,7 @@ def web_client(settings: WebSettings, table: str) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         auth=(settings.username, password or "") if settings.username else None,
         headers=settings.headers | ({"Authorization": f"Bearer {token}"} if token else {}),
-        verify=ssl.create_default_context(cafile=settings.ca_file),
+        verify=ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else _system_trust(),
         follow_redirects=True,
         trust_env=False,
         timeout=None,

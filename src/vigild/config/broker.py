@@ -70,3 +70,9 @@ class BrokerSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
     @property
     def address(self) -> str:
         return f"{self.host}:{self.port}"
+
+
+def check_own_broker(broker: BrokerSettings | None) -> None:
+    """A source's own broker would be sent the systemd credential that is meant for the main one."""
+    if broker and broker.username and not broker.password_file:
+        raise ValueError("a stream's own broker needs password_file with username")

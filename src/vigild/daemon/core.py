@@ -21,6 +21,7 @@ from vigild.daemon.health import BrokerHealth, CollectorHealth
 from vigild.daemon.log import Throttle, log
 from vigild.daemon.maintenance import Maintenance, Silence, silenced_summary
 from vigild.daemon.message import Message, resolution
+from vigild.daemon.nodes import Followed, Nodes
 from vigild.daemon.place import Place, device_of
 from vigild.daemon.saver import Saver
 from vigild.daemon.settings import detector_options
@@ -32,10 +33,11 @@ from vigild.detection.detector import Detector
 from vigild.detection.results import Alert
 from vigild.errors import UserError
 
-Fate = Literal["retired", "dormant", "forgotten"]
+Fate = Literal["retired", "dormant", "withdrawn", "forgotten"]
 FATES: dict[Fate, str] = {
     "retired": "The stream was retired.",
     "dormant": "The stream is still silent, and is archived until it sends again.",
+    "withdrawn": "Its target is no longer listed.",
     "forgotten": "The stream fell silent during its warm-up.",
 }
 
@@ -77,6 +79,10 @@ class Daemon:
         if store.outdated:
             self._adopt_silences()
         self.maintenance.review(time.time())
+        followed = self.saver.records("followed", Followed)
+        self.nodes = Nodes(
+            followed, self.dispatch, self.history, self.maintenance, lambda: self.settings.limits.streams
+        )
 
     def _adopt_silences(self) -> None:
         """Older formats kept a silence only with its stream."""
@@ -138,6 +144,8 @@ class Daemon:
             return self.streams[name]
         if name in self.set_aside:
             raise UserError(self.set_aside[name])
+        if name in self.nodes:
+            raise UserError(f"{name} belongs to another daemon, which this one only follows: ask that one")
         names = [stream.name for stream in self.active_streams()] or list(self.streams)
         if name is None and len(names) == 1:
             return self.streams[names[0]]
@@ -149,7 +157,7 @@ class Daemon:
 
     def matching(self, pattern: str) -> list[str]:
         """The streams that a name or a pattern means. A stream's own name is never taken for a pattern."""
-        names = self.streams.keys() | self.set_aside.keys()
+        names = {*self.streams, *self.set_aside, *self.nodes}
         if pattern in names or not is_pattern(pattern):
             return [pattern]
         if found := sorted(name for name in names if matches(name, pattern)):
@@ -250,15 +258,16 @@ class Daemon:
     def remove(self, stream: Stream, fate: Fate) -> None:
         self.saver.commit()  # Fail before anything is announced.
         self._close_incident(stream, FATES[fate])
+        may_return = fate in ("dormant", "withdrawn")
 
         def delete(transaction: Transaction) -> None:
             if fate != "forgotten":
                 transaction.archive(stream.name, stream.detector)
-            transaction.remove(stream.name, keep_ids=fate != "forgotten", keep_extras=fate == "dormant")
+            transaction.remove(stream.name, keep_ids=fate != "forgotten", keep_extras=may_return)
 
         self._commit_removal(stream.name, delete, stream)
         del self.streams[stream.name]
-        if fate == "dormant":
+        if may_return:
             self._dormant[stream.name] = None
             if len(self._dormant) > self.settings.limits.streams:  # The oldest now counts as retired.
                 del self._dormant[next(iter(self._dormant))]

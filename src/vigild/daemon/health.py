@@ -26,6 +26,7 @@ class CollectorHealth:
     yielded: float = field(default_factory=time.monotonic)  # Its latest sample, or its start.
     refused: int = 0  # Input that was dropped since then.
     drops: Counter[str] = field(default_factory=Counter)  # Of input that belongs to no stream.
+    targets: dict[str, str | None] = field(default_factory=dict)  # Each with its problem, if it has one.
     read_until: float = math.inf  # Input that came later may still be waiting.
     overloaded: float = -math.inf  # When input of any stream may last have been lost.
 

@@ -86,6 +86,10 @@ def application(daemon: Daemon) -> Router:
             "collectors": all(working) and not any(each.empty for each in daemon.collectors.values()),
             "state": not daemon.saver.problem and not daemon.set_aside,
         }
+        if daemon.settings.notify:
+            parts["notify"] = not any(
+                daemon.situations.notifications(name).problem for name in daemon.settings.notify
+            )
         if daemon.settings.mqtt:
             parts["broker"] = not daemon.broker.problem
         status = "failing" if not any(working) else "ok" if all(parts.values()) else "degraded"

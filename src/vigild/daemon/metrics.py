@@ -47,6 +47,10 @@ FAMILIES = {
     "collector_empty": "1 while the collector works, but gives no samples.",
     "collector_failures_total": "Times that the collector failed or hung.",
     "collector_silence_seconds": "Time since the collector's last sign of life.",
+    "target_up": "1 while one of a table's targets answers.",
+    "node_up": "1 while a followed node is online.",
+    "notifications_total": "Notifications that were delivered or dropped, and attempts that failed.",
+    "notifications_oldest_age_seconds": "How long the oldest notification has waited.",
     "streams": "Streams being watched.",
     "streams_set_aside": "Streams that cannot be restored.",
     "build_info": "The version and the node's name.",
@@ -142,6 +146,8 @@ def _collector_series(daemon: Daemon) -> Iterator[Series]:
         yield "collector_empty", labels, int(health.empty)
         yield "collector_failures_total", labels, health.failures
         yield "collector_silence_seconds", labels, round(time.monotonic() - health.heard, 3)
+        for target, problem in health.targets.items():
+            yield "target_up", dict(labels, target=target), int(not problem)
         if health.barren and name not in daemon.streams:  # Counters exist at 0 before the first sample.
             yield from _stream_series(daemon, Stream(name, Detector(), Extras(), active=True))
         elif name not in daemon.streams:
@@ -158,6 +164,14 @@ def _daemon_series(daemon: Daemon) -> Iterator[Series]:
     yield "settings_ok", {}, int(not daemon.settings_problem)
     yield "state_writable", {}, int(not daemon.saver.problem)
     yield "save_failures_total", {}, daemon.saver.failures
+    for name, followed in daemon.nodes.items():
+        if followed.is_node:
+            yield "node_up", {"followed": name}, int(not daemon.nodes.is_offline(name))
+    for name in daemon.settings.notify:
+        mailbox = daemon.situations.notifications(name)
+        yield "notifications_oldest_age_seconds", {"to": name}, mailbox.oldest_age()
+        for outcome, count in mailbox.counts.items():
+            yield "notifications_total", {"to": name, "outcome": outcome}, count
     publishing = daemon.settings.mqtt is not None
     yield "outbox_alerts", {}, len(daemon.outbox) if publishing else 0
     yield "outbox_oldest_age_seconds", {}, daemon.outbox.oldest_age() if publishing else 0

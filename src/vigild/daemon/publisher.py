@@ -155,7 +155,7 @@ class Session:
             report = await outbox.first()
             self._daemon.dispatch.settle()
             if await self._send(topic, report.encoded(self._client.room(topic)), retain=False):
-                outbox.remove(report)
+                outbox.delivered(report)
             else:
                 await asyncio.sleep(RETRY_SECONDS)
 

@@ -2,19 +2,22 @@
 
 import asyncio
 import logging
-from contextlib import aclosing
+from collections.abc import Collection, Mapping
+from contextlib import aclosing, suppress
 from math import inf
 from time import monotonic
 from typing import Any
 
 from msgspec.structs import replace
 
-from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, Sample, Source
+from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, News, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import EMPTY_SECONDS, TABLE_REASONS, CollectorHealth
 from vigild.daemon.log import log
+from vigild.daemon.nodes import FullError
 from vigild.daemon.reopening import reopen_if_unfamiliar
+from vigild.daemon.store import SaveError
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
 
@@ -41,6 +44,7 @@ class Supervisor:
         self._interval = interval if isinstance(interval, float) else None  # Of a source that polls.
         self.health = CollectorHealth(self.settings.source, barren, self._patience(barren))
         self._source = source
+        self._listed: set[str] | None = None  # The targets, when the streams of others were last withdrawn.
         self._brokers_used: set[BrokerSettings | None] = set()
 
     @property
@@ -90,6 +94,37 @@ class Supervisor:
                 summary = "No data: the sender has gone offline."
                 place = self._daemon.place(known, silent=stream)
                 self._daemon.raise_alerts(known, [replace(alert, summary=summary) for alert in alerts], place)
+
+    def targets(self, problems: Mapping[str, str | None], *, complete: bool) -> None:
+        for target, problem in problems.items():
+            if problem and not self.health.targets.get(target):
+                self.health.failures += 1
+                self._log(logging.WARNING, "target failed", target=target, error=problem)
+        self.health.targets = dict(problems)
+        if not problems:
+            self.alive()
+        elif all(problems.values()):
+            self.health.heard, self.health.up, self.health.problem = monotonic(), False, "no target works"
+        if complete and set(problems) != self._listed:
+            with suppress(SaveError):  # The next call tries again.
+                self._withdraw_all_but(problems)
+                self._listed = set(problems)
+
+    def _withdraw_all_but(self, targets: Collection[str]) -> None:
+        """A target that was taken off the list has not died."""
+        for stream in list(self._daemon.streams.values()):
+            if stream.table == self.name and stream.origin.device and stream.origin.device not in targets:
+                self._daemon.remove(stream, "withdrawn")
+
+    def relay(self, news: News) -> None:
+        try:
+            self._daemon.nodes.take(self.name, news)
+        except ValueError as error:
+            reason = "too_many_streams" if isinstance(error, FullError) else "malformed"
+            self.dropped(reason, f"from {news.node}: {error}")
+        else:
+            self.health.barren, self.health.patience = False, self._patience(barren=False)
+            self.health.yielded, self.health.refused = monotonic(), 0
 
     def recall(self, stream: str) -> dict[str, str] | None:
         return self._daemon.notes(stream)
@@ -174,7 +209,7 @@ class Supervisor:
         if stream.warmup_step is not None:
             self._follow_warmup(stream)
         if sample.past:  # Nobody is paged for history. An incident that goes on is reopened.
-            return stream.close_incident()
+            return stream.close_incident() if verdict.alerts else None
         if verdict.alerts:
             self._daemon.raise_alerts(stream, verdict.alerts)
         if stream.withholding:

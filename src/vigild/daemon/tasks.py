@@ -77,12 +77,12 @@ class Backoff:
     FIRST = 0.25
     LONGEST = 15.0
 
-    def __init__(self) -> None:
-        self._pause = self.FIRST
+    def __init__(self, longest: float | None = None) -> None:
+        self._pause, self._longest = self.FIRST, longest or self.LONGEST
 
     def reset(self) -> None:
         self._pause = self.FIRST
 
     def pause(self) -> float:
-        pause, self._pause = self._pause, min(2 * self._pause, self.LONGEST)
+        pause, self._pause = self._pause, min(2 * self._pause, self._longest)
         return pause * random.uniform(0.7, 1)

@@ -34,6 +34,9 @@ async def keep_up(daemon: Daemon) -> None:
                 await daemon.saver.rest()
             if daemon.streams.get(stream.name) is stream:
                 _visit(daemon, stream)
+        following = [name for name, table in daemon.settings.streams.items() if table.source == "vigild"]
+        async for name in paced(daemon.nodes):
+            daemon.nodes.review(name, following)
         if daemon.saver.unsynced:
             daemon.saver.unsynced = False
             await asyncio.wrap_future(daemon.store.sync())

@@ -1,4 +1,4 @@
-"""The collectors and the publisher. A reload restarts only those whose settings have changed."""
+"""The collectors, the publisher and the couriers. A reload restarts only those whose settings differ."""
 
 import asyncio
 from collections.abc import Coroutine, Mapping
@@ -7,6 +7,7 @@ from typing import Any
 from vigild.collectors.protocol import Source
 from vigild.collectors.registry import find_source
 from vigild.config.broker import BrokerSettings
+from vigild.config.paging import NotifySettings
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import BrokerHealth
 from vigild.daemon.supervisor import Supervisor
@@ -19,6 +20,7 @@ class Workers:
         self._sources = sources
         self._collectors: dict[Supervisor, asyncio.Task[None]] = {}
         self._publishers: dict[BrokerSettings, asyncio.Task[None]] = {}  # At most one.
+        self._couriers: dict[tuple[str, NotifySettings], asyncio.Task[None]] = {}
         self._crashes: asyncio.Queue[BaseException] = asyncio.Queue()
 
     async def adjust(self) -> None:
@@ -27,6 +29,7 @@ class Workers:
         await stop(
             *map(self._collectors.pop, outdated),
             *map(self._publishers.pop, self._publishers.keys() - {broker}),
+            *map(self._couriers.pop, self._couriers.keys() - daemon.settings.notify.items()),
         )
         for supervisor in outdated:
             del daemon.collectors[supervisor.name]
@@ -42,6 +45,10 @@ class Workers:
 
             daemon.broker = BrokerHealth()
             self._publishers[broker] = self._start(publish(daemon, broker))
+        for receiver in daemon.settings.notify.items() - self._couriers.keys():
+            from vigild.daemon.notify.courier import notify
+
+            self._couriers[receiver] = self._start(notify(daemon, *receiver))
 
     def _start(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
@@ -57,4 +64,4 @@ class Workers:
         raise await self._crashes.get()
 
     async def stop(self) -> None:
-        await stop(*self._collectors.values(), *self._publishers.values())
+        await stop(*self._collectors.values(), *self._publishers.values(), *self._couriers.values())

@@ -13,6 +13,7 @@ from vigild.config.paging import parse_start
 from vigild.config.patterns import is_pattern, matches
 from vigild.daemon.core import Daemon
 from vigild.daemon.maintenance import Silence
+from vigild.daemon.nodes import Followed
 from vigild.daemon.situations.report import Report
 from vigild.daemon.stream import Stream, state_name, table_of
 from vigild.daemon.tasks import paced
@@ -50,8 +51,17 @@ def _health(daemon: Daemon) -> dict[str, Any]:
             for report in daemon.situations.reports()
         ],
         "silences": silences(daemon),
+        "notify": [
+            {"name": name, "waiting": len(mailbox), "problem": mailbox.problem}
+            for name in daemon.settings.notify
+            for mailbox in [daemon.situations.notifications(name)]
+        ],
+        "followed": [_describe_followed(daemon, *pair) for pair in sorted(daemon.nodes.items())],
         "collectors": [
-            {"name": name, **_fields(health, "source", "up", "finished", "empty", "problem", "failures")}
+            {
+                "name": name,
+                **_fields(health, "source", "up", "finished", "empty", "problem", "failures", "targets"),
+            }
             for name, health in daemon.collectors.items()
         ],
     }
@@ -70,6 +80,11 @@ def _describe(stream: Stream) -> dict[str, Any]:
     return own | msgspec.structs.asdict(status) | told
 
 
+def _describe_followed(daemon: Daemon, name: str, followed: Followed) -> dict[str, Any]:
+    offline = {"state": "offline"} if daemon.nodes.is_offline(name) else {}
+    return {"name": name, "node": followed.node} | msgspec.structs.asdict(followed.state) | offline
+
+
 def situations(daemon: Daemon, resolved: bool = False) -> list[Report]:
     """The open ones, worst first, and then perhaps the resolved ones, latest first."""
     return daemon.situations.reports(resolved=resolved)
@@ -84,10 +99,12 @@ def silence(
     reason: str = "",
 ) -> dict[str, Any]:
     """`stream` is a name or a pattern. Without `seconds`, the silences that it matches end."""
-    named = stream in daemon.streams
+    named = stream in daemon.streams or stream in daemon.nodes
     pattern = escape(stream) if named else stream
-    if not is_pattern(pattern) and all(
-        each.pattern != pattern for each in daemon.maintenance.silences(time.time())
+    if (
+        not named
+        and not is_pattern(pattern)
+        and all(each.pattern != pattern for each in daemon.maintenance.silences(time.time()))
     ):
         daemon.stream(stream)  # A misspelt name is refused. A pattern may be meant for streams to come.
     facts: dict[str, Any] = {"stream": stream}
@@ -105,7 +122,11 @@ def silence(
     daemon.saver.commit(
         *(each for each in daemon.streams.values() if each.save_at and matches(each.name, pattern))
     )
-    ends = [daemon.maintenance.covering(name)[0] for name in daemon.streams if matches(name, pattern)]
+    ends = [
+        daemon.maintenance.covering(name)[0]
+        for name in (*daemon.streams, *daemon.nodes)
+        if matches(name, pattern)
+    ]
     return facts | {"streams": len(ends), "silenced_until": max(filter(None, ends), default=None)}
 
 
@@ -158,6 +179,10 @@ def relearn(daemon: Daemon, stream: str, undo: bool) -> dict[str, Any]:
 
 
 def retire(daemon: Daemon, stream: str) -> dict[str, Any]:
+    if stream in daemon.nodes:
+        daemon.nodes.retire(stream)
+        daemon.saver.commit()
+        return {"stream": stream, "archived_categories": 0}
     if stream in daemon.set_aside:
         daemon.give_up(stream)
         return {"stream": stream, "archived_categories": 0}
@@ -171,4 +196,5 @@ async def relearn_all(daemon: Daemon, pattern: str, undo: bool) -> list[dict[str
 
 
 async def retire_all(daemon: Daemon, pattern: str) -> list[dict[str, Any]]:
-    return [retire(daemon, name) async for name in paced(_matching(daemon, pattern))]
+    """Backwards, since a followed node takes the streams below it along."""
+    return [retire(daemon, name) async for name in paced(_matching(daemon, pattern)[::-1])][::-1]

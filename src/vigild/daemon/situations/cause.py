@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 import msgspec
 
+from vigild.config.patterns import lineage, matches
 from vigild.daemon.message import rank
 from vigild.daemon.situations.incident import Incident
 
@@ -46,7 +47,15 @@ def likely_cause(incidents: Collection[Incident]) -> Cause:
         suspects if suspects[0].place.silent else early,
         key=lambda i: (_is_device(i), sizes[i.place.silent or i.stream], rank(i.severity), i.score, -i.began),
     )
-    return Cause(chosen.place.silent or chosen.stream, reasons[0], chosen.stream, chosen.incident)
+    return Cause(_name(chosen), reasons[0], chosen.stream, chosen.incident)
+
+
+def _name(incident: Incident) -> str:
+    """A declared upstream says more than the silent table that it is part of."""
+    if not incident.place.silent:
+        return incident.stream
+    upstream = next((name for name in lineage(incident.stream) if matches(name, incident.serves)), "")
+    return max(incident.place.silent, upstream, key=len)
 
 
 def _is_device(incident: Incident) -> bool:

@@ -86,6 +86,12 @@ class Desk:
         worst_first = sorted(self.open.values(), key=lambda r: (rank(r.severity), r.count), reverse=True)
         return worst_first + (list(self.resolved.values())[::-1] if resolved else [])
 
+    def latest(self, report: Report) -> Report:
+        """A report that has waited, or else the newer one that says the same of more streams."""
+        self.report_changes()
+        newer = self.open.get(str(report.situation))
+        return newer if newer and newer.severity == report.severity else report
+
     def _note(self, situation: Situation, silenced: bool = False) -> None:
         self._changed[situation.number] = situation
         told = self.open.get(str(situation.number))
