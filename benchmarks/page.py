@@ -1,8 +1,10 @@
-"""How fast the state explorer answers with 1,000 streams."""
+"""How fast the state explorer answers with 1,000 streams, and what its evidence costs a healthy one."""
 
 import json
 import statistics
 import time
+import timeit
+import tracemalloc
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
@@ -13,6 +15,8 @@ from benchmarks._shared import table
 from tests.daemons import daemon
 from tests.servers import wait_for
 from tests.web.browser import chromium
+from vigild import Detector
+from vigild.daemon.evidence.witness import Witness
 
 STREAMS = 1000
 WARMUP = 30
@@ -20,7 +24,7 @@ RUNS = range(9)
 SETTINGS = f'[streams.s]\nsource = "pipe"\nby = ["device"]\nwarmup = {WARMUP}\n'
 # A task that is queued in a frame runs once that frame has been laid out and painted.
 WATCH = """window.times = new Promise((done) => new MutationObserver((_, observer) => {
-    if (!document.querySelector(".map, body > pre")) return;
+    if (!document.querySelector(".map, .census, body > pre")) return;
     observer.disconnect();
     const built = performance.now();
     requestAnimationFrame(() => setTimeout(() => done([built, performance.now()])));
@@ -51,7 +55,23 @@ def spread(times):
     return f"{statistics.median(times):.0f} ({max(times):.0f})"
 
 
+def evidence_costs():
+    detector = Detector(warmup=100)
+    detector.observe_many(np.random.default_rng(0).random((500, 10)))
+    outlook = detector.outlook()
+    tracemalloc.start()
+    witnesses = [Witness() for _ in range(STREAMS)]
+    for witness in witnesses:
+        witness.see(0.0, outlook)
+    size = tracemalloc.get_traced_memory()[0] / STREAMS
+    tracemalloc.stop()
+    calls = {"µs for the outlook": detector.outlook, "µs to keep it": lambda: witness.see(0.0, outlook)}
+    times = [(name, f"{100 * min(timeit.repeat(call, number=10_000)):.2f}") for name, call in calls.items()]
+    return [("bytes", f"{size:.0f}"), *times]
+
+
 def main():
+    table("Evidence on a healthy stream of 10 features", ["cost", "each stream or sample"], evidence_costs())
     random = np.random.default_rng(0)
     with TemporaryDirectory() as folder, daemon(Path(folder), SETTINGS) as running, chromium() as browser:
         for number in range(STREAMS - 1):
@@ -67,6 +87,7 @@ def main():
         busy = f"a stream of {running.metric('vigild_categories', stream='s/busy'):.0f} states"
         requests = {
             "list of streams": "api/streams",
+            "the fleet": "api/fleet",
             "a quiet stream": "api/stream?name=s/pump0",
             busy: "api/stream?name=s/busy",
         }
@@ -77,7 +98,7 @@ def main():
             "a line of text, for comparison": "healthz",
             "the list, and a quiet stream": "#stream=s/pump0",
             f"the list, and {busy}": "#stream=s/busy",
-            "the list, and its most urgent stream": "",
+            "the list, and the fleet": "",
         }
         loads = [
             (name, *map(spread, zip(*(load(browser, f"{running.url}/{path}") for _ in RUNS), strict=True)))
