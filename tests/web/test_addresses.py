@@ -97,3 +97,12 @@ def test_the_list_can_be_skipped_and_keeps_focus_on_its_stream(page, tmp_path):
         expect(page.get_by_title("s/a")).to_be_focused()
         page.get_by_text("Skip the list").press("Enter")
         expect(page.locator("main")).to_be_focused()
+
+
+def test_zooming_the_newest_incident_pins_it_and_leaves_the_page_where_it_is(page, upset):
+    page.set_viewport_size({"width": 1280, "height": 500})
+    page.goto(upset.url)
+    drag(page, ".u-over", 0.4, 0.6)
+    expect(page.get_by_text("Follow the newest")).to_have_count(1)
+    assert re.search(r"#stream=s&incident=\d+&zoom=", page.url)
+    expect(page.locator(".u-over").first).to_be_in_viewport()

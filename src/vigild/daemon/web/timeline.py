@@ -12,6 +12,7 @@ SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
+FIELDS = np.dtype([("slot", "<i4"), ("rest", f"V{RECORD.size - 4}")])
 LOOSE = 8  # Records that wait to be compressed together.
 AHEAD = 300  # Seconds by which a clock may be fast.
 
@@ -59,7 +60,7 @@ class Records:
 
 
 def _slots(records: bytes) -> list[int]:
-    return [slot for slot, _, _ in RECORD.iter_unpack(records)]
+    return list(np.frombuffer(records, FIELDS)["slot"].tolist())
 
 
 def _packed(records: bytes) -> bytes:

@@ -1,7 +1,7 @@
 // What is chosen lives in the address, so that it survives a reload and Back, and can be sent to someone.
 
 const parameters = () => new URLSearchParams(location.hash.slice(1));
-let shownStream = null;
+let shown = {};
 
 function stretch(text) {
   const [start, end] = (text ?? "").split("_").map(Number);
@@ -20,9 +20,9 @@ export function takeToken() {
   return token;
 }
 
-/** A lone stream shows without being asked for, but links within it must name it. */
-export function linkWithin(stream) {
-  shownStream = stream;
+/** A lone stream, and the incident whose `curves` show, may not have been asked for. Links must name them. */
+export function linkWithin(stream, curves) {
+  shown = { stream, curves };
 }
 
 export function linkTo(choices) {
@@ -31,6 +31,11 @@ export function linkTo(choices) {
 
 /** The present address with some changes. Null takes a choice back. */
 export const link = (changes) =>
-  linkTo({ stream: shownStream, ...Object.fromEntries(parameters()), ...changes });
+  linkTo({ stream: shown.stream, ...Object.fromEntries(parameters()), ...changes });
 export const incidentLink = (incident) => link({ incident, zoom: null });
-export const stretchText = (start, end) => [start, end].map((time) => Number(time.toFixed(6))).join("_");
+
+/** `choice` is "zoom" or "span". */
+export function zoomLink(choice, start, end) {
+  const stretch = [start, end].map((time) => Number(time.toFixed(6))).join("_");
+  return link({ ...(choice === "zoom" && shown.curves), [choice]: stretch });
+}

@@ -1,12 +1,22 @@
 // An incident's evidence: each deviating feature in its own units, against what was expected.
-import { link, stretchText } from "./address.js";
+import { link, zoomLink } from "./address.js";
 import { html } from "./dom.js";
 import { pair } from "./format.js";
 import { arrow } from "./parts.js";
 
+const LONG_PAUSE = 5; // Times all that follows it.
+
+/** A lead-in from before a long pause would leave the incident no room. */
+function firstShown({ times, since }) {
+  const resumes = (time, i) => time <= since && time - times[i - 1] > LONG_PAUSE * (times.at(-1) - time);
+  return times.slice(0, -1).findLast(resumes) ?? times[0];
+}
+
 /** The stretch that all curves show. */
 export function stretchOf({ curves, address }) {
-  const times = curves.flatMap(({ times }) => (times.length ? [times[0], times.at(-1)] : []));
+  const times = curves.flatMap((curve) =>
+    curve.times.length ? [firstShown(curve), curve.times.at(-1)] : [],
+  );
   const [start, end] = [Math.min(...times), Math.max(...times)];
   return address.zoom ?? { start, end: end > start ? end : start + 1 };
 }
@@ -31,10 +41,10 @@ function controls(view) {
   const { start, end } = stretchOf(view);
   const onset = view.evidenceOf.start;
   const centre = onset > start && onset < end ? onset : (start + end) / 2;
-  const closer = stretchText((start + centre) / 2, (end + centre) / 2);
+  const closer = zoomLink("zoom", (start + centre) / 2, (end + centre) / 2);
   return html(
     "div.segments",
-    html("a", { href: link({ zoom: closer }) }, "Zoom in"),
+    html("a", { href: closer }, "Zoom in"),
     html("a", { href: link({ zoom: null }), "aria-current": !view.address.zoom && "true" }, "Whole"),
   );
 }

@@ -76,7 +76,7 @@ function situation({ id, severity, summary, count: streams, worst, others }) {
       "summary.row",
       { "data-focus": `situation ${id}` },
       badge(severity),
-      html("p", html("strong", `Situation ${id}`), " ", summary),
+      html("p", html("strong", `Situation ${id}`), html("br"), summary),
       html("span.button", count(streams, "stream")),
     ),
     worst.map(member),

@@ -11,7 +11,7 @@ const CARDS = { incident: ".detail", state: ".card.state" };
 let afterUnlock = null;
 
 async function followAddress() {
-  const [before, token] = [page.address, takeToken()];
+  const [before, stream, token] = [page.address, page.stream?.name, takeToken()];
   if (token !== null && page.live) source.unlock(token);
   const address = readAddress();
   // A state or a zoom needs nothing new, so it shows at once, even while the daemon is down.
@@ -20,7 +20,7 @@ async function followAddress() {
     draw();
   }
   await refresh();
-  if (page.address.stream !== before.stream) scrollTo(0, 0);
+  if (page.stream?.name !== stream) scrollTo(0, 0);
   const [, card] =
     Object.entries(CARDS).find(([name]) => page.address[name] && page.address[name] !== before[name]) ?? [];
   if (card) find(card)?.scrollIntoView({ block: "nearest" });

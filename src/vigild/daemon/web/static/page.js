@@ -38,7 +38,7 @@ export function draw({ afresh } = {}) {
     view.incident = evidenceOf;
   }
   document.title = stream ? `${stream.name} · vigild` : "vigild";
-  linkWithin(stream?.name);
+  linkWithin(stream?.name, { stream: stream?.name ?? evidenceOf?.stream, incident: evidenceOf?.id });
   update(find("#app"), layout(view));
   if (chartWidth() !== view.width) {
     view.width = chartWidth();

@@ -6,6 +6,7 @@ import { number, pair } from "./format.js";
 import { zoomable } from "./zoom.js";
 
 const FONT = "11px Inter, system-ui, sans-serif";
+const PAUSE = 10; // Usual steps between samples.
 const plots = new Map(); // By their places.
 let Plot = null;
 
@@ -46,7 +47,7 @@ function options(shown) {
   const [accent, muted, line] = ["accent", "muted", "line"].map(colour);
   const axis = { stroke: muted, font: FONT, ticks: { show: false }, grid: { stroke: line, width: 1 } };
   const times = (plot) => ticks(plot.shown.stretch, plot.width, plot.shown.clock);
-  const unmarked = { points: { show: false }, width: 0 };
+  const unmarked = { points: { show: false }, width: 0, gaps: withPauses };
   return {
     ...shown.size,
     padding: [8, 24, 0, 0],
@@ -78,11 +79,25 @@ function options(shown) {
       unmarked,
       unmarked,
       { ...unmarked, stroke: muted, width: 1, dash: [4, 4] },
-      { stroke: accent, width: 1.5, points: { size: 4, space: 5, fill: accent } },
+      { stroke: accent, width: 1.5, gaps: withPauses, points: { size: 4, space: 5, fill: accent } },
     ],
     bands: [{ series: [1, 2], fill: colour("band") }],
     hooks: { init: [(plot) => (plot.shown = shown)], drawClear: [shadeIncident], setCursor: [describePoint] },
   };
+}
+
+/** No line crosses a pause in the samples. The long steps of a thinned curve are none. */
+function pauses(curve) {
+  const steps = curve.times.slice(1).map((time, i) => time - curve.times[i]);
+  const usual = steps.toSorted((a, b) => a - b)[steps.length >> 1];
+  return steps.flatMap((step, i) =>
+    !curve.thinned && step > PAUSE * usual ? [curve.times.slice(i, i + 2)] : [],
+  );
+}
+
+function withPauses(plot, _series, _first, _last, gaps) {
+  const inPixels = (times) => times.map((time) => Math.round(plot.valToPos(time, "x", true)));
+  return [...gaps, ...pauses(plot.shown.curve).map(inPixels)].sort(([a], [b]) => a - b);
 }
 
 function columns({ times, values, expectations, bands }) {

@@ -1,5 +1,5 @@
 // Dragging across a chart, with a mouse or a finger, zooms it by way of the address.
-import { link, stretchText } from "./address.js";
+import { zoomLink } from "./address.js";
 import { find } from "./dom.js";
 
 const LEAST_DRAG = 8; // Pixels.
@@ -36,7 +36,7 @@ function drag(chart, from) {
       capture: true,
       signal: AbortSignal.timeout(0),
     });
-    location.hash = link({ [zoom]: stretchText(timeAt(low), timeAt(high)) });
+    location.hash = zoomLink(zoom, timeAt(low), timeAt(high));
   });
 }
 
