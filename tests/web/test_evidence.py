@@ -59,6 +59,16 @@ def test_a_long_incident_is_bounded_but_keeps_its_start_its_end_and_its_extremes
     assert set(flow.times) >= {*range(100, 500), *range(19_500, 20_000)}
 
 
+def test_a_small_change_in_a_huge_level_keeps_its_digits_before_the_alert_too():
+    seen, values = Witness(), calm(100)
+    for second, outlook in enumerate(outlooks(values) + np.array([[1e12], [1e12], [0]])):
+        seen.see(float(second), outlook[:, : 1 + (second > 80)])  # And a late feature changes nothing.
+    seen.hear(1, 99.0, [Deviation("flow", 1e12, 0, 5)], FEATURES)
+    [flow] = curves(seen.close())
+    assert flow.expected == 1e12 + 60
+    assert np.array(flow.values) - 1e12 == pytest.approx(values[-LEAD:, FLOW], abs=0.5)
+
+
 def test_in_a_storm_the_open_incidents_share_one_bound(monkeypatch):
     monkeypatch.setattr(witness, "SHARED_ROWS", 2000)
     storm = [witnessed(calm(50), {40: "flow"}) for _ in range(20)]

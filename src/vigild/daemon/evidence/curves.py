@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.daemon.evidence.recent import STEADY
 from vigild.daemon.evidence.trace import BAND, EXPECTED, NUMBER, TIME, VALUE, Trace
 from vigild.daemon.evidence.witness import Evidence
 
@@ -30,19 +31,18 @@ def _curve(trace: Trace) -> Curve:
     rows = trace.rows()
     thinned = bool((np.diff(rows[:, NUMBER]) > 1).any())
     times = ascending(rows[:, TIME]).round(6).tolist()
-    bands = [float(f"{band:.3g}") for band in rows[:, BAND].tolist()]
-    columns = _shortened(rows[:, VALUE]), _shortened(rows[:, EXPECTED]), bands
+    digits = 13 if (np.abs(rows[:, EXPECTED]) / STEADY > rows[:, BAND]).any() else 7
+    columns = (
+        _rounded(rows[:, VALUE], digits),
+        _rounded(rows[:, EXPECTED], digits),
+        _rounded(rows[:, BAND], 3),
+    )
     return Curve(trace.name, trace.since, trace.furthest, trace.expected, thinned, times, *columns)
 
 
-def _shortened(values: NDArray[np.float64]) -> list[float]:
-    """Without the digits that only a lead-in's single precision has added."""
-    with np.errstate(over="ignore"):
-        single = values.astype(np.float32)
-    return [
-        float(str(short)) if float(short) == value else float(f"{value:.12g}")
-        for short, value in zip(single, values.tolist(), strict=True)
-    ]
+def _rounded(values: NDArray[np.float64], digits: int) -> list[float]:
+    """More digits would only make a report larger."""
+    return [float(f"{value:.{digits}g}") for value in values.tolist()]
 
 
 def ascending(times: NDArray[np.float64]) -> NDArray[np.float64]:

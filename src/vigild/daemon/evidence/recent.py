@@ -7,28 +7,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 LEAD = 30  # Samples.
+STEADY = 10_000  # A level of this many bands leaves a band only three of single precision's digits.
 
 # A value past single precision becomes a hole in the lead-in. Checking for it would cost every sample.
-warnings.filterwarnings("ignore", "overflow encountered in cast", RuntimeWarning, __name__)
+warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning, __name__)
 
 
 class Recent:
-    """A ring of outlooks: each feature's value, expected value and band. `count` numbers the samples."""
+    """A ring of outlooks: each feature's value, expected value and band. `count` numbers the samples.
 
-    __slots__ = ("_outlooks", "_times", "count")
+    It is in single precision, so a feature that varies little for its size is kept from an origin near it.
+    """
+
+    __slots__ = ("_origins", "_outlooks", "_times", "count")
 
     def __init__(self, count: int = 0) -> None:
         self.count = count
         self._times = array("d", [np.nan]) * LEAD
         self._outlooks = np.empty((LEAD, 3, 0), np.float32)
+        self._origins: NDArray[np.float64] | None = None
 
     def add(self, time: float, outlook: NDArray[np.float64]) -> None:
-        if more := outlook.shape[1] - self._outlooks.shape[2]:
-            self._outlooks = np.dstack([self._outlooks, np.full((LEAD, 3, more), np.nan, np.float32)])
         place = self.count % LEAD
+        if more := outlook.shape[1] - self._outlooks.shape[2]:
+            self._widen(more)
+        if more or not place:
+            self._move_origins(outlook)
         self._times[place] = time
-        self._outlooks[place] = outlook
+        self._outlooks[place] = outlook if self._origins is None else outlook - self._origins
         self.count += 1
+
+    def _widen(self, more: int) -> None:
+        self._outlooks = np.dstack([self._outlooks, np.full((LEAD, 3, more), np.nan, np.float32)])
+        if self._origins is not None:
+            self._origins = np.pad(self._origins, ((0, 0), (0, more)))
+
+    def _move_origins(self, outlook: NDArray[np.float64]) -> None:
+        _, expected, band = outlook
+        steady = np.abs(expected) / STEADY > band
+        if self._origins is not None or steady.any():
+            origins = np.zeros_like(outlook)
+            origins[:2, steady] = expected[steady]
+            self._outlooks += -origins if self._origins is None else self._origins - origins
+            self._origins = origins
 
     def extend(self, times: NDArray[np.float64], outlooks: NDArray[np.float64]) -> None:
         self.count += max(len(times) - LEAD, 0)
@@ -41,7 +62,10 @@ class Recent:
         places = numbers % LEAD
         if column >= self._outlooks.shape[2]:
             return np.empty((0, 5))
-        rows = np.column_stack([numbers, np.array(self._times)[places], self._outlooks[places, :, column]])
+        outlooks = self._outlooks[places, :, column] + (
+            0 if self._origins is None else self._origins[:, column]
+        )
+        rows = np.column_stack([numbers, np.array(self._times)[places], outlooks])
         return rows.compress(~np.isnan(rows[:, 1]), axis=0)
 
     def longest_pause(self) -> float:

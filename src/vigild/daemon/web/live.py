@@ -9,11 +9,13 @@ import msgspec
 from vigild.daemon.core import Daemon
 from vigild.daemon.evidence.curves import Curve, curves
 from vigild.daemon.message import rank
+from vigild.daemon.nodes import Followed
 from vigild.daemon.stream import Stream
 from vigild.daemon.tasks import paced
 from vigild.daemon.web.fleet import MAX_CASES, Case, Fleet, Line
-from vigild.daemon.web.incidents import Incidents
+from vigild.daemon.web.incidents import Incident, Incidents
 from vigild.daemon.web.views import Condition, StreamView
+from vigild.detection.detector import Detector
 
 MAX_INCIDENTS = 100
 MAX_ALERTS = 1000
@@ -42,19 +44,57 @@ def _pause(stream: Stream) -> float:
     return max(stream.spacing, stream.witness.recent.longest_pause())
 
 
+def _followed_condition(daemon: Daemon, name: str, followed: Followed) -> Condition:
+    state = followed.state
+    if state.silenced or daemon.maintenance.covering(name)[0]:
+        return "silenced"
+    if state.incident:
+        return state.severity or "warning"
+    return (
+        "offline" if daemon.nodes.is_offline(name) else "learning" if state.state == "warming up" else "calm"
+    )
+
+
 async def lines(daemon: Daemon) -> list[Line]:
-    return [Line(name, "set aside") for name in daemon.set_aside] + [
-        Line(stream.name, condition_of(daemon, stream), stream.detector.status().label)
-        async for stream in paced(daemon.streams.values())
+    followed = [
+        Line(name, _followed_condition(daemon, name, each))
+        async for name, each in paced(daemon.nodes.items())
     ]
+    return (
+        [Line(name, "set aside") for name in daemon.set_aside]
+        + followed
+        + [
+            Line(stream.name, condition_of(daemon, stream), stream.detector.status().label)
+            async for stream in paced(daemon.streams.values())
+        ]
+    )
+
+
+async def _incidents(daemon: Daemon, name: str) -> list[Incident]:
+    incidents = Incidents(MAX_INCIDENTS)
+    async for message in paced(daemon.history.of(name, last=MAX_ALERTS)):
+        incidents.add_messages([message])
+    return incidents.newest_first()
+
+
+async def followed_view(daemon: Daemon, name: str) -> StreamView | None:
+    """Of another daemon's stream, only the alerts are known here."""
+    incidents = await _incidents(daemon, name)
+    if not (followed := dict(daemon.nodes.items()).get(name)):
+        return None
+    view = StreamView.of(name, Detector(), [], incidents)
+    until, view.silence_reason = daemon.maintenance.covering(name)
+    view.status = msgspec.structs.replace(
+        view.status, warming_up=False, incident=followed.open, silenced_until=until
+    )
+    view.node, view.condition = followed.node, _followed_condition(daemon, name, followed)
+    return view
 
 
 async def stream_view(daemon: Daemon, stream: Stream) -> StreamView:
-    incidents = Incidents(MAX_INCIDENTS)
-    async for message in paced(daemon.history.of(stream.name, last=MAX_ALERTS)):
-        incidents.add_messages([message])
+    incidents = await _incidents(daemon, stream.name)
     tracks = stream.timeline.tracks(time.time())
-    view = StreamView.of(stream.name, stream.detector, tracks, incidents.newest_first())
+    view = StreamView.of(stream.name, stream.detector, tracks, incidents)
     view.status = msgspec.structs.replace(
         view.status, incident=stream.incident, silenced_until=stream.silenced_until
     )

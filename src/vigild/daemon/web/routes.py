@@ -94,9 +94,9 @@ class Explorer:
         return _json(live.evidence(self._daemon, stream, incident) if stream else [])
 
     async def stream(self, request: Request) -> Response:
-        stream = self._daemon.streams.get(request.query_params.get("name", ""))
-        if stream is None:
-            return _json(None)
+        name = request.query_params.get("name", "")
+        if (stream := self._daemon.streams.get(name)) is None:
+            return _json(await live.followed_view(self._daemon, name))
         view = await live.stream_view(self._daemon, stream)
         # Laid out anew only when the states change, or the map would move under the pointer.
         key = (stream.name, hash(tuple((state.category, state.label) for state in view.states)))

@@ -17,14 +17,23 @@ SLIGHT = 0.1  # A difference under this share of a state's largest does not set 
 
 # Most urgent first. A severity stands for the open incident's, or in a report for the worst.
 Condition = Literal[
-    "critical", "warning", "info", "set aside", "stopped", "unwatched", "silenced", "learning", "calm"
+    "critical",
+    "warning",
+    "info",
+    "set aside",
+    "offline",
+    "stopped",
+    "unwatched",
+    "silenced",
+    "learning",
+    "calm",
 ]
 
 
 class StateView(State):
     """In place of all typical values, `traits` has those that truly differ from the commonest state's.
 
-    The commonest state itself has its first few.
+    A routine state counts as the commonest before any other. That one itself has its first few.
     """
 
     traits: list[Deviation]
@@ -32,7 +41,7 @@ class StateView(State):
 
 
 class StreamView(msgspec.Struct):
-    """`idle` is the seconds since the latest sample."""
+    """`idle` is the seconds since the latest sample. A `node` is another daemon, whose stream this is."""
 
     name: str
     status: Status
@@ -44,6 +53,7 @@ class StreamView(msgspec.Struct):
     condition: Condition = "calm"
     idle: float = 0
     silence_reason: str = ""
+    node: str | None = None
 
     @classmethod
     def of(cls, name: str, detector: Detector, tracks: list[Track], incidents: list[Incident]) -> Self:
@@ -55,7 +65,7 @@ def _states(detector: Detector) -> list[StateView]:
     if not states:
         return []
     noise = dict(zip(features, np.nan_to_num(detector.outlook()[2]).tolist(), strict=False))
-    commonest = max(range(len(states)), key=lambda index: states[index].samples)
+    commonest = max(range(len(states)), key=lambda index: (states[index].routine, states[index].samples))
     usual = states[commonest]
     views = []
     for state, gaps in zip(states, np.abs(prototypes - prototypes[commonest]), strict=True):

@@ -95,7 +95,7 @@ export function labels(view) {
     "Labels",
     null,
     html(
-      "div",
+      "div.list",
       labels.map((label) => labelRow(label, key)),
     ),
     html(

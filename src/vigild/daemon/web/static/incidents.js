@@ -85,7 +85,10 @@ function detail(incident, view) {
       ? curves(view)
       : html("div", fault && comparison(fault.features.slice(0, 5), ["At the alert", "Expected"])),
     html("div.chips", statesOf(incident, view).map(stateChip)),
-    view.live && fault && namingForm(view, { target: "incident", id: incident.id, name, kind }),
+    view.live &&
+      !view.stream.node &&
+      fault &&
+      namingForm(view, { target: "incident", id: incident.id, name, kind }),
     alertList(incident, clock),
   );
 }

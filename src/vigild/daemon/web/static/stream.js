@@ -12,7 +12,7 @@ import { timeline } from "./timeline.js";
 
 function condition({ stream: { condition, status }, clock }) {
   if (SEVERITIES.includes(condition)) return badge(condition, "incident open");
-  const until = condition === "silenced" ? ` until ${clock.at(status.silenced_until)}` : "";
+  const until = status.silenced_until ? ` until ${clock.at(status.silenced_until)}` : "";
   return badge(toneOf(condition), wordsOf(condition) + until);
 }
 
@@ -58,8 +58,13 @@ function warmUp({ stream: { status, condition, idle }, live }) {
 
 export function streamPage(view) {
   const { stream, live } = view;
+  const heading = html("div.heading", html("h1", stream.name), live && [condition(view), silenceForm(view)]);
+  if (stream.node) {
+    const whose = `This belongs to the daemon on ${stream.node}. Its curves, states and labels are on that one’s page.`;
+    return [heading, html("p.card", whose), incidents(view)];
+  }
   return [
-    html("div.heading", html("h1", stream.name), live && [condition(view), silenceForm(view)]),
+    heading,
     figures(view),
     html(
       "div.optional",

@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { count, grouped } from "./format.js";
 import { SEVERITIES } from "./parts.js";
 
-const WORDS = { stopped: "stopped in warm-up", calm: "no incident" };
+const WORDS = { offline: "node offline", stopped: "stopped in warm-up", calm: "no incident" };
 
 export const toneOf = (condition) =>
   SEVERITIES.includes(condition) ? condition : condition === "calm" ? "normal" : "idle";
