@@ -7,6 +7,7 @@ import zlib
 from contextlib import closing
 from hashlib import sha256
 
+import msgspec
 import pytest
 
 from tests.daemon.test_store import alter
@@ -206,3 +207,38 @@ def test_a_source_with_slow_senders_is_empty_only_if_all_its_input_is_dropped(st
     assert health.empty
     plant.send("s", usual(1))
     assert not health.empty
+
+
+@pytest.mark.parametrize(
+    ("stopped", "severity", "cause"),
+    [
+        (["flat0"], "warning", "s/flat0"),
+        (["sw/1"], "warning", "s/sw/1"),
+        (["sw/1", "sw/2"], "critical", "s/sw"),
+        ([f"flat{n}" for n in range(9)], "warning", "s/flat0"),
+        ([f"flat{n}" for n in range(10)], "critical", "s"),
+    ],
+)
+def test_silence_is_critical_for_a_whole_device_or_a_crowd(store, stopped, severity, cause):
+    plant = Plant(store)
+    plant.core.configure(msgspec.structs.replace(plant.core.settings, limits=Limits()))
+    for name in "sw/1", "sw/2", *(f"flat{n}" for n in range(12)):
+        plant.send(f"s/{name}", usual(300))
+    for name in stopped:
+        plant.core.streams[f"s/{name}"].seen -= 3600
+    for name in stopped:
+        plant.pause(f"s/{name}", 0)
+    [report] = plant.core.situations.reports()
+    assert (report.count, report.severity, report.cause.name) == (len(stopped), severity, cause)
+
+
+def test_a_device_that_is_still_dead_after_its_maintenance_pages_again(store):
+    plant = Plant(store)
+    plant.send("s", usual(300))
+    plant.pause("s", 3600)
+    for seconds, situations in (60, []), (None, [(2, "critical", "all of it went silent")]):
+        operate.silence(plant.core, "s", seconds)
+        plant.pause("s", 60)
+        reports = plant.core.situations.reports()
+        assert [(each.situation, each.severity, each.cause.why) for each in reports] == situations
+    assert time.time() - reports[0].began.timestamp() < 60

@@ -13,6 +13,7 @@ from vigild.daemon import database
 from vigild.daemon.folder import DATABASE
 from vigild.errors import UserError
 
+FORGOTTEN = "is forgotten here, until its node publishes it again."
 ARCHIVED = "What it knew is archived: relearn it with --undo to get that back."
 
 
@@ -154,4 +155,5 @@ def _for_each(target: Target, command: str, pattern: str, outcome: str, json: bo
     if json:
         print_json(results[0] if results[0]["stream"] == pattern else results)
     else:
-        print("\n".join(f"{printable(facts['stream'])} {outcome}" for facts in results))
+        for facts in results:
+            print(printable(facts["stream"]), FORGOTTEN if facts.get("followed") else outcome)

@@ -13,6 +13,7 @@ SettingsT = TypeVar("SettingsT", bound=StreamSettings)
 
 MAX_FEATURES = 1000
 MAX_NAME = 500
+LATEST_TIME = 2.0**33
 REASONS = (
     "malformed",
     "too_large",

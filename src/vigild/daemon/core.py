@@ -223,11 +223,17 @@ class Daemon:
         if until:
             self._close_incident(stream, silenced_summary(reason))
 
-    def place(self, stream: Stream, silent_for: float = 0, silent: str | None = None) -> Place:
+    def place(self, stream: Stream, *, silent: bool = False) -> Place:
         table = self.settings.streams.get(stream.table)
         device = stream.origin.device or device_of(stream.name)
         network, silenced = table is not None and table.source == "snmp", stream.silenced_until is not None
-        return Place(stream.table, device, stream.spacing, network, silent_for, silent, silenced)
+        place = Place(stream.table, device, stream.spacing, network, silenced=silenced)
+        if not silent:
+            return place
+        now = time.monotonic()
+        whole, crowd = self.census.silent_with(stream, now), self.census.in_crowd(stream, now)
+        since = max(stream.seen, stream.unsilenced)  # What outlasts a silence begins anew at its end.
+        return msgspec.structs.replace(place, silent_for=now - since, silent=whole, crowd=crowd)
 
     def raise_alerts(self, stream: Stream, alerts: Iterable[Alert], place: Place | None = None) -> None:
         """Take alerts from the stream's detector."""

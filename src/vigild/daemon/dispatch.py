@@ -68,6 +68,8 @@ class Dispatch:
 
     def _placed(self, alert: Message, place: Place) -> Message:
         settings, situation = self._settings(), None
+        if place.crowd and alert.kind == "no_data":
+            alert = msgspec.structs.replace(alert, severity="critical")
         alert = msgspec.structs.replace(alert, severity=graded(alert, settings.severity, place.silent))
         if alert.in_open_incident:
             situation = self._desk.add(alert, place, settings.depends)

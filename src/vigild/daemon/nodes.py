@@ -9,7 +9,7 @@ from typing import Annotated
 
 import msgspec
 
-from vigild.collectors.protocol import MAX_NAME, News
+from vigild.collectors.protocol import LATEST_TIME, MAX_NAME, News
 from vigild.daemon.alerts import AlertQueue
 from vigild.daemon.dispatch import Dispatch
 from vigild.daemon.maintenance import Maintenance, silenced_summary
@@ -119,7 +119,7 @@ class Nodes:
             self._set(name, node, State("offline", incident=int(time.time()), severity="critical"))
 
     def _take_alert(self, name: str, news: News, alert: Message) -> None:
-        if not 0 <= alert.incident <= LARGEST_ID or alert.time.tzinfo is None:
+        if not 0 <= alert.incident <= LARGEST_ID or not 0 <= alert.time.timestamp() < LATEST_TIME:
             raise ValueError("the alert's incident or time is not valid")
         if any(earlier.id == alert.id for earlier in self._history.of(name, last=REPEATS)):
             return

@@ -35,9 +35,8 @@ def reopen_if_silent(daemon: Daemon, stream: Stream, seconds: float) -> None:
         if last.kind == "no_data":
             summary = f"Incident {stream.closed} goes on: there is still no data."
             now = time.time() + stream.clock_offset
-            daemon.raise_alerts(
-                stream, [Alert("no_data", stream.closed, now, None, last.severity, None, summary)]
-            )
+            alert = Alert("no_data", stream.closed, now, None, last.severity, None, summary)
+            daemon.raise_alerts(stream, [alert], daemon.place(stream, silent=True))
 
 
 def _said(daemon: Daemon, stream: Stream) -> list[Message]:

@@ -82,6 +82,7 @@ class Stream:
         "spacing",
         "timeline",
         "unfading",
+        "unsilenced",
         "warmup",
         "warmup_step",
         "witness",
@@ -113,6 +114,7 @@ class Stream:
         self.witness = Witness(detector.features, saved.evidence if going_on else None)
         self.unfading = 0  # Samples in a row that show that a closed incident goes on.
         self.silenced_until = saved.silenced_until
+        self.unsilenced = -inf  # When the last silence ended, on the clock of `seen`.
         self.missing_since: float | None = None  # From `no_data` until the next sample.
         if saved.missing_since is not msgspec.UNSET:
             self.missing_since = saved.missing_since
@@ -200,6 +202,8 @@ class Stream:
 
     def silence(self, until: float | None) -> None:
         """Until a time by our clock. None ends the silence."""
+        if self.silenced_until is not None:
+            self.unsilenced = time.monotonic()
         self.silenced_until = until if until and until > time.time() else None
         self.detector.silence(self.silenced_until and self.silenced_until + self.clock_offset)
 

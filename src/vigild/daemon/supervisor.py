@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vigild.collectors.protocol import MAX_FEATURES, MAX_NAME, News, Sample, Source
+from vigild.collectors.protocol import LATEST_TIME, MAX_FEATURES, MAX_NAME, News, Sample, Source
 from vigild.config.broker import BrokerSettings
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import EMPTY_SECONDS, TABLE_REASONS, CollectorHealth
@@ -22,7 +22,6 @@ from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
 
 FOR_GOOD = 1e9  # Seconds of silence that no stream is used to.
-LATEST_TIME = 2.0**33
 HUNG_INTERVALS = 5
 HUNG_SECONDS = 15
 EMPTY_INTERVALS = 3
@@ -92,7 +91,7 @@ class Supervisor:
         for known in [s for name, s in self._daemon.streams.items() if f"{name}/".startswith(f"{stream}/")]:
             if alerts := known.idle(FOR_GOOD):
                 summary = "No data: the sender has gone offline."
-                place = self._daemon.place(known, silent=stream)
+                place = replace(self._daemon.place(known), silent=stream)
                 self._daemon.raise_alerts(known, [replace(alert, summary=summary) for alert in alerts], place)
 
     def targets(self, problems: Mapping[str, str | None], *, complete: bool) -> None:

@@ -54,9 +54,7 @@ def _visit(daemon: Daemon, stream: Stream) -> None:
         collector = daemon.collectors.get(stream.table)
         silence = collector.silence(stream.seen, now) if collector else idle
         if alerts := stream.idle(silence):
-            daemon.raise_alerts(
-                stream, alerts, daemon.place(stream, idle, daemon.census.silent_with(stream, now))
-            )
+            daemon.raise_alerts(stream, alerts, daemon.place(stream, silent=True))
         if stream.withholding:
             reopen_if_silent(daemon, stream, silence)
     if stream.name != stream.table and not daemon.saver.problem and (fate := _fate(daemon, stream, idle)):

@@ -182,7 +182,7 @@ def retire(daemon: Daemon, stream: str) -> dict[str, Any]:
     if stream in daemon.nodes:
         daemon.nodes.retire(stream)
         daemon.saver.commit()
-        return {"stream": stream, "archived_categories": 0}
+        return {"stream": stream, "followed": True}
     if stream in daemon.set_aside:
         daemon.give_up(stream)
         return {"stream": stream, "archived_categories": 0}

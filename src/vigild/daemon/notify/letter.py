@@ -24,7 +24,8 @@ def letter_of(report: "Report") -> Letter:
     resolved = report.kind == "resolved"
     others = f" and more, {report.count:,} streams in all" if report.count > 1 else ""
     title = f"{'Resolved' if resolved else report.severity.capitalize()}: {report.cause.name}{others}"
-    lines = [f"This is over: {report.summary}" if resolved else report.summary]
+    ending = "This is silenced: " if report.silenced else "This is over: "
+    lines = [ending + report.summary if resolved else report.summary]
     lines += [f"Runbook: {report.runbook}"] if report.runbook else []
     lines += [report.link] if report.link else []
     if tags := [f"{key}={value}" for key, value in report.worst[0].tags.items() if key != "description"]:

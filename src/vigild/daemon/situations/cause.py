@@ -28,6 +28,7 @@ def likely_cause(incidents: Collection[Incident]) -> Cause:
         "it is network gear, and all of it went silent": lambda i: i.place.silent and i.place.network,
         "its link went down": lambda i: i.link_down,
         "all of it went silent": lambda i: i.place.silent,
+        "many of its streams went silent together": lambda i: i.place.crowd,
         "it is a known fault": lambda i: i.kind == "known_fault",
     }
     suspects, reasons = list(incidents), []
@@ -53,7 +54,7 @@ def likely_cause(incidents: Collection[Incident]) -> Cause:
 def _name(incident: Incident) -> str:
     """A declared upstream says more than the silent table that it is part of."""
     if not incident.place.silent:
-        return incident.stream
+        return incident.stream.rpartition("/")[0] if incident.place.crowd else incident.stream
     upstream = next((name for name in lineage(incident.stream) if matches(name, incident.serves)), "")
     return max(incident.place.silent, upstream, key=len)
 

@@ -10,6 +10,7 @@ import msgspec
 from vigild.daemon.message import rank
 from vigild.daemon.situations.cause import Cause, likely_cause
 from vigild.daemon.situations.grouping import Situation
+from vigild.daemon.situations.incident import Incident
 from vigild.detection.results import Severity
 
 Kind = Literal["opened", "updated", "resolved"]
@@ -55,18 +56,20 @@ class Report(msgspec.Struct, frozen=True):
     def of(cls, situation: Situation, kind: Kind, node: str, time: float) -> Self:
         incidents = situation.incidents.values()
         cause = likely_cause(incidents)
-        worst = nlargest(
-            SHOWN,
-            incidents,
-            lambda i: ((i.stream, i.incident) == (cause.stream, cause.incident), rank(i.severity), i.score),
-        )
+
+        def telling(incident: Incident) -> tuple[bool, bool, int, float]:
+            """One more stream without data says less than one with values."""
+            is_cause = (incident.stream, incident.incident) == (cause.stream, cause.incident)
+            return is_cause, incident.kind != "no_data", rank(incident.severity), incident.score
+
+        worst = nlargest(SHOWN, incidents, telling)
         excerpts = tuple(Excerpt(i.stream, i.incident, i.severity, i.summary, i.note, i.tags) for i in worst)
         streams = tuple(dict.fromkeys([cause.stream, *(incident.stream for incident in incidents)]))
         summary = excerpts[0].sentence
         if len(streams) > 1:
             summary = f"{len(streams):,} streams. The likely cause is {cause.name}: {cause.why}. {summary}"
         elif cause.name != cause.stream:
-            summary = f"All of {cause.name} went silent. {summary}"
+            summary = f"The likely cause is {cause.name}: {cause.why}. {summary}"
         return cls(
             uuid4(),
             situation.number,
