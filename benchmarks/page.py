@@ -27,7 +27,9 @@ WATCH = """window.times = new Promise((done) => new MutationObserver((_, observe
     if (!document.querySelector(".map, .census, body > pre")) return;
     observer.disconnect();
     const built = performance.now();
-    requestAnimationFrame(() => setTimeout(() => done([built, performance.now()])));
+    const painted = () => new Promise((then) => requestAnimationFrame(() => setTimeout(then)));
+    const now = () => performance.now();
+    painted().then(now).then((first) => painted().then(painted).then(() => done([built, first, now()])));
 }).observe(document, {childList: true, subtree: true}))"""
 
 
@@ -108,7 +110,11 @@ def main():
     table(
         f"The state explorer with {STREAMS:,} streams: median ms (slowest)", ["request", "answered"], answers
     )
-    table("The same in Chromium, from an empty cache", ["page", "built", "painted"], loads)
+    table(
+        "The same in Chromium, from an empty cache",
+        ["page", "built", "painted", "with curves and whole lists"],
+        loads,
+    )
 
 
 if __name__ == "__main__":

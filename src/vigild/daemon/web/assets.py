@@ -27,7 +27,7 @@ def page(data: str = "") -> str:
 def _chart_library() -> str:
     """As a function, since setting it up would delay the first paint."""
     licence, source = _read("uplot/LICENSE"), _read("uplot/uPlot.iife.min.js")
-    return f"/*\n{licence}*/\nfunction loadUPlot() {{\n{source}\nreturn uPlot;\n}}\n"
+    return f"/*\n{licence}*/\nfunction loadUPlot(Intl) {{\n{source}\nreturn uPlot;\n}}\n"
 
 
 def _linked(name: str, modules: dict[str, str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ export const page = { live: source.live, clockOf: source.clockOf, search: "", ad
 let latestRefresh = 0;
 let painted = false;
 
+const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
 const chartWidth = () => find(".timeline svg")?.clientWidth || 800;
 
 function chosenState({ stream, address, states }) {
@@ -46,7 +47,7 @@ export function draw({ afresh } = {}) {
       if (find(selector)) morph(find(selector), card(view));
   }
   if (painted) drawPlots(view, afresh);
-  else if (page.overview) requestAnimationFrame(() => setTimeout(drawTheRest));
+  else if (page.overview) afterPaint(() => afterPaint(drawTheRest));
 }
 
 function drawTheRest() {

@@ -7,6 +7,15 @@ import { zoomable } from "./zoom.js";
 
 const FONT = "11px Inter, system-ui, sans-serif";
 const PAUSE = 10; // Usual steps between samples.
+// uPlot sets up Intl as it loads, which is slow. The page writes all numbers and times itself.
+const NO_INTL = {
+  NumberFormat: class {
+    format = String;
+  },
+  DateTimeFormat: class {
+    resolvedOptions = () => ({});
+  },
+};
 const plots = new Map(); // By their places.
 let Plot = null;
 
@@ -117,7 +126,7 @@ function draw(place, view) {
     plot.setSize(size);
     plot.setData(columns(curve));
   } else {
-    plot = new (Plot ??= loadUPlot())(options(shown), columns(curve), place);
+    plot = new (Plot ??= loadUPlot(NO_INTL))(options(shown), columns(curve), place);
     plots.set(place, plot);
   }
   plot.look = look;
