@@ -67,6 +67,10 @@ def test_every_change_needs_the_token(served, change):
     assert answer.status_code == 401
 
 
+def test_reading_changes_nothing(served):
+    assert {served.get(f"/api/{name}").status_code for name in [*CHANGES, "absent"]} == {404}
+
+
 @pytest.mark.parametrize("incident", ["", "x", "-1", "9" * 30])
 def test_evidence_needs_an_incident_s_number(served, incident):
     assert served.get(f"/api/evidence?name=s&incident={incident}").status_code == 400
