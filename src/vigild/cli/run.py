@@ -18,7 +18,7 @@ def run(*, config: Path | None = None) -> None:
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # A reload during the start must not end the process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Read when numpy loads; more threads only spin.
-    _import_structlog_alone()
+    _import_structlog_without_rich()
 
     from vigild.daemon import service
     from vigild.daemon.settings import load_settings
@@ -26,10 +26,9 @@ def run(*, config: Path | None = None) -> None:
     service.run(load_settings(config), reread=partial(load_settings, config))
 
 
-def _import_structlog_alone() -> None:
-    """Wherever they are installed, it would load 5 MiB of libraries that the daemon has no use for."""
-    unused = {"rich", "greenlet"} - sys.modules.keys()
-    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
-    import_module("structlog")
-    for name in unused:
-        del sys.modules[name]
+def _import_structlog_without_rich() -> None:
+    """It would load 4 MiB for tracebacks that the daemon prints plainly."""
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]
+        import_module("structlog")
+        del sys.modules["rich"]

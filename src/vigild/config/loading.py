@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -118,6 +117,8 @@ def _name_types(found: re.Match[str]) -> str:
 
 
 def _suggest(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # Only a mistake needs it in memory.
+
     if close := get_close_matches(word, known, n=1):
         return f"did you mean {close[0]}?"
     return f"the keys here are {', '.join(known)}"

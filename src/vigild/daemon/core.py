@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from difflib import get_close_matches
 from glob import escape
 from typing import Literal
 from urllib.parse import urlencode
@@ -151,6 +150,8 @@ class Daemon:
             return self.streams[names[0]]
         if not names:
             raise UserError("there are no streams yet")
+        from difflib import get_close_matches  # Only a mistake needs it in memory.
+
         examples = (get_close_matches(name, names) if name else None) or names[:3]
         problem = "name a stream" if name is None else f"there is no stream {name!r}"
         raise UserError(f"{problem}; try {' or '.join(map(repr, examples))}, or see vigild status")

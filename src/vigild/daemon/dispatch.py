@@ -85,6 +85,7 @@ class Dispatch:
     def flush(self) -> None:
         if self._timer:
             self._timer.cancel()
+            self._period_end = time.monotonic() + PERIOD  # A storm lasts until a period has no alert.
         messages, self._uncommitted, self._timer = self._uncommitted, [], None
         self._saver.save()
         self._outbox.release()
