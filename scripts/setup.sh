@@ -28,7 +28,7 @@ need_packages() (
     as_root apt-get update -qq || true # One dead third-party source need not stop the installation.
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "${missing[@]}" >&2
     for package in "${missing[@]}"; do
-        case $package in mosquitto | nginx | prometheus* | snmpd | victoria-metrics)
+        case $package in mosquitto | nats-server | nginx | prometheus* | snmpd | victoria-metrics)
             as_root systemctl disable --quiet "$package"
             if [[ -d /run/systemd/system ]]; then as_root systemctl stop "$package"; fi
         esac

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from tests.collectors.support import collecting, opened, publish, survey, table, until
+from tests.jetstream import send
 from tests.servers import free_port
 from vigild.collectors.protocol import MAX_FEATURES
 from vigild.collectors.registry import BUILT_IN
@@ -30,6 +31,10 @@ def working(request, tmp_path):
         case "mqtt":
             port, keys = request.getfixturevalue("broker"), {"topic": "lab/+"}
             feed = lambda: publish(port, *[("lab/x", message) for message in messages])  # noqa: E731
+        case "nats":
+            server = request.getfixturevalue("nats")
+            keys = {"url": f"nats://127.0.0.1:{server}", "subject": "sensors.*"}
+            feed = lambda: send(server, *[("sensors.x", message) for message in messages])  # noqa: E731
         case "pipe":
             keys = {"path": str(tmp_path / "lines")}
             (tmp_path / "lines").write_text('{"a": 1}\n{"a": 2}\n{"a": 3}\n')
@@ -89,6 +94,7 @@ async def test_an_unreachable_source_raises_and_claims_no_health(source, tmp_pat
     port = free_port(socket.SOCK_DGRAM if source == "snmp" else socket.SOCK_STREAM)
     keys = {
         "mqtt": {"topic": "#"},
+        "nats": {"url": f"nats://127.0.0.1:{port}", "subject": "a"},
         "pipe": {"path": str(tmp_path / str(port))},
         "prometheus": {"url": f"http://127.0.0.1:{port}/metrics"},
         "promql": {"url": f"http://127.0.0.1:{port}", "queries": {"up": "up"}},
@@ -106,4 +112,4 @@ def test_finding_one_source_imports_no_library_of_another():
     code = "import sys, vigild.collectors.registry as r; r.find_source('pipe'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "vigild.collectors.pipe" in loaded.split()
-    assert not {"httpx", "aiomqtt", "gufo", "psutil"} & {*loaded.split()}
+    assert not {"httpx", "aiomqtt", "gufo", "nats", "psutil"} & {*loaded.split()}

@@ -6,7 +6,7 @@ from typing import Any
 from vigild.collectors.protocol import Source
 from vigild.errors import UserError
 
-BUILT_IN = ("host", "mqtt", "pipe", "prometheus", "promql", "snmp", "vigild")
+BUILT_IN = ("host", "mqtt", "nats", "pipe", "prometheus", "promql", "snmp", "vigild")
 GROUP = "vigild.collectors"
 
 

@@ -1,0 +1,88 @@
+"""Reads a JetStream stream in order, from a position that the caller keeps."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
+
+from vigild.collectors.nats.connection import FAILURES, TIMEOUT
+
+BATCH = 500
+REQUEST = msgspec.json.encode({"batch": BATCH, "expires": 1_000_000_000})
+EXPIRED = "408"
+ABANDONED_SECONDS = 30
+
+
+class Stored(NamedTuple):
+    """`time` is when the server took it, and `waiting` how many more it held for this reader."""
+
+    subject: str
+    payload: bytes
+    position: int
+    time: float
+    waiting: int
+
+
+async def read(
+    client: Client, stream: str, subject: str | None, position: int
+) -> AsyncGenerator[list[Stored], None]:
+    """The messages after `position`, and an empty list for each second without one. Raises at any gap."""
+    # The position is saved with what was learned, so the server needs no acknowledgements.
+    config = ConsumerConfig(
+        deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
+        opt_start_seq=position + 1,
+        filter_subject=subject,
+        ack_policy=AckPolicy.NONE,
+        inactive_threshold=ABANDONED_SECONDS,
+        mem_storage=True,
+        num_replicas=1,
+    )
+    consumer = await client.jetstream(timeout=TIMEOUT).add_consumer(stream, config)
+    arrived: list[Msg] = []
+    filled = asyncio.Event()
+
+    async def keep(message: Msg) -> None:
+        arrived.append(message)
+        filled.set()
+
+    subscription = await client.subscribe(inbox := client.new_inbox(), cb=keep)
+    delivered = owed = 0
+    try:
+        while True:
+            if not owed:
+                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer.name}", REQUEST, inbox)
+                owed = BATCH
+            async with asyncio.timeout(TIMEOUT):
+                await filled.wait()
+            batch = []
+            for message in arrived:
+                if not message.reply:
+                    _check_status(message)
+                    owed = 0
+                    continue
+                # The library's own parser of this subject takes longer than the detector does.
+                fields = message.reply.split(".")
+                sequence, number, stamp, waiting = fields[5:9] if len(fields) == 9 else fields[7:11]
+                delivered, owed = delivered + 1, owed - 1
+                if int(number) != delivered:
+                    raise ConnectionError("a message went missing on its way, and will be read again")
+                batch.append(
+                    Stored(message.subject, message.data, int(sequence), int(stamp) / 1e9, int(waiting))
+                )
+            arrived.clear()
+            filled.clear()
+            yield batch
+    finally:
+        with suppress(*FAILURES):
+            await subscription.unsubscribe()
+
+
+def _check_status(message: Msg) -> None:
+    headers = message.headers or {}
+    if headers.get("Status") != EXPIRED:
+        raise ConnectionError(f"the server ended the reading: {headers.get('Description', 'no consumer')}")
