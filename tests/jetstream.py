@@ -19,14 +19,20 @@ def nats_server(folder, port, extra=""):
         yield process
 
 
-def packet(subject, payload):
+def packet(subject, payload, reply=""):
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    return b"PUB %s %d\r\n%s\r\n" % (subject.encode(), len(data), data)
+    return b"PUB %s %d\r\n%s\r\n" % (f"{subject} {reply}".strip().encode(), len(data), data)
 
 
-def send(port, *messages):
-    """Publish pairs of a subject and a payload, and wait until the server has them."""
+def send(port, *messages, stored=False):
+    """Publish pairs of a subject and a payload. Wait until the server has them, or has `stored` them."""
     with socket.create_connection(("127.0.0.1", port), 30) as link, link.makefile("rb") as answers:
-        packets = b"".join(packet(*message) for message in messages)
-        link.sendall(b'CONNECT {"verbose":false}\r\n' + packets + b"PING\r\n")
-        assert b"PONG\r\n" in answers
+        inbox = f"_INBOX.{link.getsockname()[1]}" if stored else ""
+        packets = b"".join(packet(*message, inbox) for message in messages)
+        listening = f"SUB {inbox} 1\r\n".encode() if stored else b""
+        link.sendall(b'CONNECT {"verbose":false}\r\n' + listening + packets + b"PING\r\n")
+        if not stored:
+            assert b"PONG\r\n" in answers
+        receipts = (line for line in answers if line.startswith(b"{"))
+        for _ in messages if stored else ():
+            assert "error" not in json.loads(next(receipts))

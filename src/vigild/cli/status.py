@@ -64,6 +64,11 @@ def _health_rows(facts: Facts) -> list[list[str]]:
         rows.append(["outbox", f"{outbox['alerts']} waiting, the oldest for {outbox['oldest_age']:.0f} s"])
     for each in facts.get("silences", ()):
         rows.append([f"silence {each['pattern']}", f"{silence_span(each)}  {each['reason']}"])
+    for worker in facts.get("workers", ()):
+        share = f"{worker['partitions']} partitions, {worker['streams']:,} streams, at {worker['url']}"
+        rows.append([f"worker {worker['name']}", share + (", coordinates" if worker["coordinator"] else "")])
+    if facts.get("unowned"):
+        rows.append(["without a worker", ", ".join(facts["unowned"])])
     for collector in facts["collectors"]:
         health = "finished" if collector["finished"] else "up" if collector["up"] else "starting"
         if collector.get("empty"):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import msgspec
 
+from vigild.config.nats import ServerSettings
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.errors import UserError
@@ -57,10 +58,23 @@ def _settings(
     if not isinstance(tables, dict) or not tables:
         raise ValueError("streams: write each one as a table, like [streams.host]")
     streams = {}
+    if settings.cluster and settings_type:
+        tables = {name: _shared(name, table, document["cluster"]) for name, table in tables.items()}
     if settings_type:
         streams = {name: _stream(name, table, folder, settings_type) for name, table in tables.items()}
     signatures_dir = settings.signatures_dir or (folder and folder / "signatures")
     return msgspec.structs.replace(settings, streams=streams, signatures_dir=signatures_dir)
+
+
+def _shared(name: str, table: Any, cluster: dict[str, Any]) -> dict[str, Any]:
+    """A cluster's table is read from the cluster's server."""
+    if not isinstance(table, dict) or table.get("source") != "nats":
+        raise ValueError(f'streams.{name}: workers share only source = "nats"; give this to another daemon')
+    server = {key: cluster[key] for key in ServerSettings.__struct_fields__ if key in cluster}
+    for key in table.keys() & ServerSettings.__struct_fields__:
+        if table[key] != server.get(key):
+            raise ValueError(f"streams.{name}.{key}: set it in [cluster], whose server all tables use")
+    return table | server
 
 
 def _stream(

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from vigild.config.broker import BrokerSettings
+from vigild.config.nats import ClusterSettings
 from vigild.config.paging import Dependency, NotifySettings, SeverityRule, SilenceSettings
 from vigild.config.stream import Duration, StreamSettings
 
@@ -68,6 +69,7 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     signatures_dir: Path | None = None
     http: HttpSettings = HttpSettings()
     mqtt: BrokerSettings | None = None
+    cluster: ClusterSettings | None = None
     limits: Limits = Limits()
     depends: tuple[Dependency, ...] = ()
     severity: tuple[SeverityRule, ...] = ()

@@ -14,7 +14,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from vigild.config.broker import BrokerSettings
 from vigild.config.mqtt import Client, HungUpError, TakenOverError, VersionError, make_client
-from vigild.daemon.topics import status_topic
+from vigild.daemon.topics import farewell
 
 # QoS and retention, from the best to the least. A broker refuses a will that asks for more than it has.
 WILLS = ((1, True), (1, False), (0, True), (0, False))
@@ -75,12 +75,12 @@ class StrictClient(Client):
 
 @asynccontextmanager
 async def connected(
-    settings: BrokerSettings, identifier: str, node: str, **options: Any
+    settings: BrokerSettings, identifier: str, last_words: tuple[str, bytes], **options: Any
 ) -> AsyncIterator[StrictClient]:
     """Connect with the best last will that the broker takes."""
     async with AsyncExitStack() as stack:
         for qos, retain in WILLS:
-            will = aiomqtt.Will(status_topic(node), b"offline", qos, retain)
+            will = aiomqtt.Will(*last_words, qos, retain)
             client = make_client(settings, StrictClient, identifier=identifier, will=will, **options)
             try:
                 await stack.enter_async_context(client)
@@ -101,7 +101,7 @@ async def try_broker(settings: BrokerSettings, node: str, wait: float) -> str | 
     """Connect as the daemon does, but under an id that does not displace it. Say what is wrong."""
     identifier = f"{settings.identifier(node)}-check-{token_hex(2)}"
     try:
-        async with connected(settings, identifier, node, timeout=wait) as client:
+        async with connected(settings, identifier, farewell(node), timeout=wait) as client:
             if client.largest_packet < LEAST_PACKET:
                 return f"it takes packets of at most {client.largest_packet} bytes, too few for an alert"
     except (OSError, aiomqtt.MqttError) as error:

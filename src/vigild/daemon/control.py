@@ -25,6 +25,8 @@ from vigild.errors import UserError
 
 RETRY_SECONDS = 1
 
+Answerer = Callable[[bytes], AsyncIterator[bytes]]
+
 
 def _find(command: str) -> Callable[..., Any]:
     module, _, name = f"{commands.__name__}.{command}".rpartition(".")
@@ -36,35 +38,37 @@ def _find(command: str) -> Callable[..., Any]:
     return function
 
 
-async def _replies(daemon: Daemon, data: bytes) -> AsyncIterator[bytes]:
+async def replies(daemon: Daemon, data: bytes) -> AsyncIterator[bytes]:
     try:
         request = msgspec.json.decode(data, type=Request)
         result = _find(request.command)(daemon, **request.arguments)
         if inspect.isasyncgen(result):
             parts, result = result, await anext(result)
             async for following in parts:
-                yield _line(result, more=True)
+                yield reply_line(result, more=True)
                 result = following
-        yield _line(await result if inspect.isawaitable(result) else result)
+        yield reply_line(await result if inspect.isawaitable(result) else result)
     except (UserError, ValueError) as error:
-        yield _line(None, error=str(error))
+        yield reply_line(None, error=str(error))
 
 
-def _line(result: object, **fields: Any) -> bytes:
+def reply_line(result: object, **fields: Any) -> bytes:
     return msgspec.json.encode(Reply(msgspec.Raw(msgspec.json.encode(result)), **fields)) + b"\n"
 
 
 def answer_stopped(settings: Settings, request: bytes) -> list[bytes]:
     async def answer(daemon: Daemon) -> list[bytes]:
-        return [line async for line in _replies(daemon, request)]
+        return [line async for line in replies(daemon, request)]
 
+    if settings.cluster:
+        raise UserError("this worker is not running: start it, or give the command to another")
     with Store(settings.state_dir) as store:
         return asyncio.run(answer(Daemon(settings, store)))
 
 
-async def _converse(daemon: Daemon, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _converse(answer: Answerer, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
-        async for line in _replies(daemon, await reader.read()):
+        async for line in answer(await reader.read()):
             writer.write(line)
             await writer.drain()
     except ConnectionError:
@@ -75,7 +79,7 @@ async def _converse(daemon: Daemon, reader: asyncio.StreamReader, writer: asynci
         writer.close()
 
 
-async def _listen(daemon: Daemon) -> asyncio.Server | None:
+async def _listen(daemon: Daemon, answer: Answerer) -> asyncio.Server | None:
     listener = socket.socket(socket.AF_UNIX)
     try:
         (daemon.settings.state_dir / SOCKET).unlink(missing_ok=True)
@@ -86,18 +90,18 @@ async def _listen(daemon: Daemon) -> asyncio.Server | None:
         listener.close()
         daemon.throttle.log(logging.WARNING, "commands cannot reach this daemon", error=error.strerror)
         return None
-    return await asyncio.start_unix_server(partial(_converse, daemon), sock=listener)
+    return await asyncio.start_unix_server(partial(_converse, answer), sock=listener)
 
 
 @asynccontextmanager
-async def serving_commands(daemon: Daemon) -> AsyncIterator[None]:
-    server = await _listen(daemon)
+async def serving_commands(daemon: Daemon, answer: Answerer) -> AsyncIterator[None]:
+    server = await _listen(daemon, answer)
 
     async def insist() -> None:
         nonlocal server
         while server is None:  # The folder is full or read-only.
             await asyncio.sleep(RETRY_SECONDS)
-            server = await _listen(daemon)
+            server = await _listen(daemon, answer)
 
     task = asyncio.create_task(insist())
     try:

@@ -56,10 +56,7 @@ class Daemon:
         self.set_aside: dict[str, str] = {}  # Streams that cannot be restored, and why.
         self._dormant = dict.fromkeys(store.dormant(limits.streams))  # Archived until they send again.
         for name in store.names():
-            try:
-                self.streams[name] = self._load(name)
-            except UnrestorableError as error:
-                self.set_aside[name] = f"{error}. It is set aside, unchanged, until you relearn or retire it"
+            self._restore(name)
         try:
             self.bookmarks = Bookmarks(store.bookmarks())
             self.outbox = AlertQueue(store.alerts("outbox"), limits.outbox)
@@ -82,6 +79,12 @@ class Daemon:
         self.nodes = Nodes(
             followed, self.dispatch, self.history, self.maintenance, lambda: self.settings.limits.streams
         )
+
+    def _restore(self, name: str) -> None:
+        try:
+            self.streams[name] = self._load(name)
+        except UnrestorableError as error:
+            self.set_aside[name] = f"{error}. It is set aside, unchanged, until you relearn or retire it"
 
     def _adopt_silences(self) -> None:
         """Older formats kept a silence only with its stream."""

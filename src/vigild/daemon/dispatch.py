@@ -45,12 +45,7 @@ class Dispatch:
         """The alerts are committed together with `stream`, whose state caused them."""
         for alert in alerts:
             message = self._placed(alert, place)
-            payload = encode(message)
-            if stream:
-                stream.count(message)
-                if evidence := stream.testify(message):
-                    self._saver.evidence.put(stream.name, evidence)
-            self._history.add(message, payload)
+            payload = self._record(message, stream)
             if publish and self._saver.store.publishing:
                 self._outbox.add(message, payload)
             self._uncommitted.append(message)
@@ -66,13 +61,24 @@ class Dispatch:
         else:
             self.flush()
 
-    def _placed(self, alert: Message, place: Place) -> Message:
-        settings, situation = self._settings(), None
+    def _record(self, message: Message, stream: Stream | None) -> bytes:
+        payload = encode(message)
+        if stream:
+            stream.count(message)
+            if evidence := stream.testify(message):
+                self._saver.evidence.put(stream.name, evidence)
+        self._history.add(message, payload)
+        return payload
+
+    def _graded(self, alert: Message, place: Place) -> Message:
         if place.crowd and alert.kind == "no_data":
             alert = msgspec.structs.replace(alert, severity="critical")
-        alert = msgspec.structs.replace(alert, severity=graded(alert, settings.severity, place.silent))
+        return msgspec.structs.replace(alert, severity=graded(alert, self._settings().severity, place.silent))
+
+    def _placed(self, alert: Message, place: Place) -> Message:
+        alert, situation = self._graded(alert, place), None
         if alert.in_open_incident:
-            situation = self._desk.add(alert, place, settings.depends)
+            situation = self._desk.add(alert, place, self._settings().depends)
         elif alert.kind == "resolved":
             situation = self._desk.close(alert.stream, alert.incident, silenced=place.silenced)
         return msgspec.structs.replace(alert, situation=situation, place=place)

@@ -1,6 +1,6 @@
 """Silences: which streams are under maintenance, and until when."""
 
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from datetime import datetime, timedelta
 
 import msgspec
@@ -54,6 +54,14 @@ class Maintenance:
     def add(self, silence: Silence, *, planned: bool) -> None:
         """Unless it is `planned` for a given start, it replaces the like one for the same pattern."""
         self._kept[f"{silence.start if planned else 'now'} {silence.weekly} {silence.pattern}"] = silence
+
+    def commanded(self) -> dict[str, Silence]:
+        return dict(self._kept)
+
+    def adopt(self, commanded: Mapping[str, Silence]) -> None:
+        if commanded != self.commanded():
+            self._kept.clear()
+            self._kept.update(commanded)
 
     def end(self, pattern: str) -> None:
         for key in [key for key, silence in self._kept.items() if matches(silence.pattern, pattern)]:

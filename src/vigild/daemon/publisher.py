@@ -30,16 +30,16 @@ RIVAL_CUTS = 3
 REPEAT_SECONDS = 60  # For late subscribers, where the broker retains nothing.
 
 
-async def publish(daemon: Daemon, settings: BrokerSettings) -> None:
-    """Stay connected until cancelled."""
+async def publish(daemon: Daemon, settings: BrokerSettings, worker: str | None = None) -> None:
+    """Stay connected until cancelled. A cluster's `worker` sends only the states of its streams."""
     node, health, backoff = daemon.settings.node, daemon.broker, Backoff()
     # With a fixed id, the broker ends a half-dead connection before its will can say "offline".
-    identifier = settings.identifier(node)
+    identifier = settings.identifier(node) + (f"-{worker}" if worker else "")
     cut_short = 0  # Connections in a row that the broker accepted, and soon ended.
     while True:
         started = time.monotonic()
         try:
-            async with connected(settings, identifier, node) as client:
+            async with connected(settings, identifier, topics.farewell(node, worker)) as client:
                 health.connected = True
                 if health.cause != "duplicate":
                     health.cause = health.problem = None
@@ -47,7 +47,7 @@ async def publish(daemon: Daemon, settings: BrokerSettings) -> None:
                 daemon.throttle.log(
                     logging.INFO, "connected to the broker", broker=settings.address, **limits
                 )
-                await Session(daemon, settings, client).run()
+                await Session(daemon, settings, client, worker).run()
         except (aiomqtt.MqttError, OSError) as error:
             lasted = time.monotonic() - started
             if health.connected and lasted > STABLE_SECONDS:
@@ -81,11 +81,15 @@ class Shown(msgspec.Struct, gc=False):
 class Session:
     """What happens during one connection."""
 
-    def __init__(self, daemon: Daemon, settings: BrokerSettings, client: StrictClient) -> None:
+    def __init__(
+        self, daemon: Daemon, settings: BrokerSettings, client: StrictClient, worker: str | None
+    ) -> None:
+        self._worker = worker
         self._daemon = daemon
         self._settings = settings
         self._client = client
         self._node = daemon.settings.node
+        self._status_topic, self._last_words = topics.farewell(self._node, worker)
         self._alerted: asyncio.Queue[None] = asyncio.Queue(1)  # Unlike an Event, it wakes only one sender.
         self._in_flight: set[str] = set()
         self._denied: dict[str, float] = {}  # Topics, and when to try them again.
@@ -95,12 +99,12 @@ class Session:
     async def run(self) -> None:
         self._daemon.on_alert.append(self._wake)
         try:
-            senders = (self._send_alerts() for _ in range(WINDOW))
-            await first_to_end(self._client.lost(), *senders, self._send_situations(), self._send_states())
+            senders = [] if self._worker else [*[self._send_alerts] * WINDOW, self._send_situations]
+            await first_to_end(self._client.lost(), *(send() for send in senders), self._send_states())
         except asyncio.CancelledError:
             with suppress(aiomqtt.MqttError, TimeoutError):  # A clean disconnection sends no will.
                 async with asyncio.timeout(0.5):
-                    await self._client.deliver(topics.status_topic(self._node), b"offline", retain=True)
+                    await self._client.deliver(self._status_topic, self._last_words, retain=True)
             raise
         finally:
             self._daemon.on_alert.remove(self._wake)
@@ -164,7 +168,7 @@ class Session:
         while True:
             if not self._client.retains and time.monotonic() - repeated > self._stretched(REPEAT_SECONDS):
                 online, repeated, self._shown = False, time.monotonic(), {}
-            online = online or await self._send(topics.status_topic(self._node), b"online")
+            online = online or await self._send(self._status_topic, b"online")
             async for name in paced(self._daemon.leftovers):
                 await self._clear(name)
             async for stream in paced(self._daemon.active_streams()):

@@ -24,30 +24,40 @@ from vigild.errors import UserError
 Sources = Mapping[str, Source[Any]]
 Reader = Callable[[], Settings]
 
-FIXED = ("node", "state_dir", "http")  # These change only with a restart.
+FIXED = ("node", "state_dir", "http", "cluster")  # These change only with a restart.
 YOUNG_OBJECTS = 10_000  # More than a piece of /metrics takes, or scrapes would set off full collections.
 
 
 def run(settings: Settings, sources: Sources | None = None, reread: Reader | None = None) -> None:
     start_logging()
+    if settings.cluster:
+        from vigild.daemon.cluster import worker
+
+        worker.run(settings, reread)
+        return
     with Store(settings.state_dir, create=True, running=True) as store:
         asyncio.run(serve(Daemon(settings, store), sources, reread))
 
 
-async def serve(daemon: Daemon, sources: Sources | None = None, reread: Reader | None = None) -> None:
+async def serve(
+    daemon: Daemon,
+    sources: Sources | None = None,
+    reread: Reader | None = None,
+    workers: Workers | None = None,
+) -> None:
     """Run until SIGTERM or SIGINT. `sources` replace those of the same name, and SIGHUP calls `reread`."""
     asyncio.get_running_loop().set_default_executor(ThreadPerCall())
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
-    workers = Workers(daemon, sources or {})
+    workers = workers or Workers(daemon, sources or {})
 
     async def obey_signals() -> None:
         while await signals.get() == signal.SIGHUP:
             if reread:
                 await _reload(daemon, workers, reread)
 
-    async with serving_http(daemon), serving_commands(daemon):
+    async with serving_http(daemon), serving_commands(daemon, workers.replies):
         daemon.saver.begin(daemon.streams.values())
         for name, problem in daemon.set_aside.items():
             log.error("stream set aside", stream=name, error=problem)

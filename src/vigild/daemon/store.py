@@ -29,6 +29,25 @@ CHECKPOINT_BYTES = 1_000_000
 Queue = Literal["outbox", "history"]
 
 
+class Rows(msgspec.Struct):
+    """All that the file holds of one stream, for moving it to another."""
+
+    streams: list[tuple[int, int, bytes | None]] = []
+    parts: list[tuple[str, bytes, bytes]] = []
+    archive: list[tuple[bytes, bytes]] = []
+
+    @property
+    def is_dormant(self) -> bool:
+        return not self.parts and bool(self.archive) and any(extras for *_, extras in self.streams)
+
+
+class Pending(msgspec.Struct):
+    """The same for the situations, and for all that waits to be sent."""
+
+    records: list[tuple[str, str, bytes]] = []
+    outbox: list[tuple[int, float, bytes]] = []
+
+
 class SaveError(UserError):
     pass
 
@@ -167,6 +186,16 @@ class Store:
     def alerts(self, queue: Queue) -> list[tuple[int, float, bytes]]:
         return self._rows(f"SELECT number, raised, message FROM {queue} ORDER BY number")
 
+    def export(self, name: str) -> Rows:
+        return Rows(
+            self._rows("SELECT next_category, next_incident, extras FROM streams WHERE name = ?", name),
+            self._rows("SELECT name, digest, data FROM parts WHERE stream = ?", name),
+            self._rows("SELECT digest, data FROM archive WHERE stream = ? ORDER BY id", name),
+        )
+
+    def pending(self) -> Pending:
+        return Pending(self._rows("SELECT * FROM records ORDER BY rowid"), self.alerts("outbox"))
+
     def leftovers(self) -> set[str]:
         return {name for (name,) in self._rows("SELECT stream FROM leftovers")}
 
@@ -279,6 +308,21 @@ class Transaction:
                 "DELETE FROM streams WHERE name = ?1 AND name NOT IN (SELECT stream FROM archive)",
                 (name,),
             )
+
+    def overwrite(self, name: str, rows: Rows) -> None:
+        self._db.execute("DELETE FROM archive WHERE stream = ?", (name,))
+        self.remove(name, keep_ids=False)
+        for insertion, values in (
+            ("streams VALUES (?, ?, ?, ?)", rows.streams),
+            ("parts VALUES (?, ?, ?, ?)", rows.parts),
+            ("archive VALUES (NULL, ?, ?, ?)", rows.archive),
+        ):
+            self._db.executemany(f"INSERT INTO {insertion}", [(name, *row) for row in values])
+        self.size += sum(len(data) for *_, data in rows.parts)
+
+    def take_on(self, pending: Pending) -> None:
+        self._db.executemany("INSERT INTO records VALUES (?, ?, ?)", pending.records)
+        self._db.executemany("INSERT INTO outbox VALUES (?, ?, ?)", pending.outbox)
 
     def mark_leftover(self, name: str, *, present: bool) -> None:
         add, delete = "INSERT OR IGNORE INTO leftovers VALUES (?)", "DELETE FROM leftovers WHERE stream = ?"

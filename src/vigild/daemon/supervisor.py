@@ -143,10 +143,20 @@ class Supervisor:
                 return
             if self.health.up and monotonic() - started > STABLE_SECONDS:
                 backoff.reset()
-            self.health.up, self.health.problem = False, problem
-            self.health.failures += 1
-            self._log(logging.WARNING, "collector failed", error=problem)
+            self.failed(problem)
             await asyncio.sleep(backoff.pause())
+
+    def failed(self, problem: str) -> None:
+        self.health.up, self.health.problem = False, problem
+        self.health.failures += 1
+        self._log(logging.WARNING, "collector failed", error=problem)
+
+    def shares(self, read_until: float, last_sample: float) -> None:
+        """In a cluster: how far our partitions have been read, and when any worker last had a sample."""
+        self.health.read_until = read_until
+        if last_sample > -inf:
+            self.health.barren, self.health.patience = False, self._patience(barren=False)
+            self.health.yielded = max(self.health.yielded, last_sample)
 
     async def _attempt(self) -> str | None:
         """Collect until something goes wrong, and say what."""
@@ -173,7 +183,7 @@ class Supervisor:
                 deadline = 0.0
                 async for sample in samples:
                     self.alive()
-                    self._observe(sample)
+                    self.observe(sample)
                     if self.health.heard > deadline:
                         await asyncio.sleep(0)
                         deadline = monotonic() + TURN
@@ -181,7 +191,7 @@ class Supervisor:
             return str(error) or type(error).__name__
         return None
 
-    def _observe(self, sample: Sample) -> None:
+    def observe(self, sample: Sample) -> None:
         if not 0 <= sample.time < LATEST_TIME:
             return self.dropped("bad_time", f"the time is {sample.time}", sample.stream)
         stream = self._daemon.streams.get(sample.stream) or self._discover(sample.stream)

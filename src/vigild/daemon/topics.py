@@ -33,6 +33,13 @@ def status_topic(node: str) -> str:
     return f"vigild/{quote(node, safe='')}/status"
 
 
+def farewell(node: str, worker: str | None = None) -> tuple[str, bytes]:
+    """The topic that says "online", and its last message. A worker's end is not its node's."""
+    if worker:
+        return f"vigild/{quote(node, safe='')}/workers/{worker}", b""
+    return status_topic(node), b"offline"
+
+
 def situations_topic(node: str) -> str:
     return f"vigild/{quote(node, safe='')}/situations"
 

@@ -1,13 +1,14 @@
 """The collectors, the publisher and the couriers. A reload restarts only those whose settings differ."""
 
 import asyncio
-from collections.abc import Coroutine, Mapping
+from collections.abc import AsyncIterator, Coroutine, Mapping
 from typing import Any
 
 from vigild.collectors.protocol import Source
 from vigild.collectors.registry import find_source
 from vigild.config.broker import BrokerSettings
 from vigild.config.paging import NotifySettings
+from vigild.daemon.control import replies
 from vigild.daemon.core import Daemon
 from vigild.daemon.health import BrokerHealth
 from vigild.daemon.supervisor import Supervisor
@@ -49,6 +50,9 @@ class Workers:
             from vigild.daemon.notify.courier import notify
 
             self._couriers[receiver] = self._start(notify(daemon, *receiver))
+
+    def replies(self, request: bytes) -> AsyncIterator[bytes]:
+        return replies(self._daemon, request)
 
     def _start(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)

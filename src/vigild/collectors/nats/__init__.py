@@ -9,7 +9,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from vigild.collectors.nats.connection import connected
-from vigild.collectors.nats.intake import Intake, NatsSettings, checked_position, find_stream
+from vigild.collectors.nats.intake import Intake, NatsSettings, find_stream, positions_hold
 from vigild.collectors.nats.reader import BATCH, read
 from vigild.collectors.protocol import Context, Sample, Source
 
@@ -26,7 +26,8 @@ async def _follow(client: Client, settings: NatsSettings, context: Context) -> A
     intake, bookmark = Intake(settings, context), context.bookmark
     assert bookmark is not None
     stream = await find_stream(client, settings)
-    bookmark[stream] = await checked_position(client, stream, bookmark.get(stream, 0), context)
+    position = bookmark.get(stream, 0)
+    bookmark[stream] = position if await positions_hold(client, stream, position, position, context) else 0
     async with aclosing(read(client, stream, None, bookmark[stream])) as batches:
         context.alive()
         async for batch in batches:

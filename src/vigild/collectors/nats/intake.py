@@ -57,15 +57,15 @@ async def find_stream(client: Client, settings: NatsSettings) -> str:
     return name
 
 
-async def checked_position(client: Client, stream: str, position: int, context: Context) -> int:
-    """Where to go on reading. Messages that the server no longer has are reported."""
+async def positions_hold(client: Client, stream: str, first: int, last: int, context: Context) -> bool:
+    """Whether saved positions from `first` to `last` still mean the same. Lost messages are reported."""
     state = (await client.jetstream(timeout=TIMEOUT).stream_info(stream)).state
-    if position > state.last_seq:
+    if last > state.last_seq:
         context.dropped("unread", "the server has lost its messages, and numbers them anew")
-        return 0
-    if 0 < position < state.first_seq - 1:
+        return False
+    if 0 < first < state.first_seq - 1:
         context.dropped("unread", "the server has discarded messages that may not have been read")
-    return position
+    return True
 
 
 class Intake:
