@@ -1,8 +1,6 @@
 """Compile every module that has a .pxd file beside it, which gives its C types."""
 
 import os
-import platform
-import shutil
 from pathlib import Path
 from zlib import crc32
 
@@ -14,8 +12,7 @@ from setuptools import Extension, setup
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
-HOTTEST = ("vigild.art.distance", "vigild.detection.encoder", "vigild.detection.scales")
-Options.buffer_max_dims = 3  # Each view of an array has room for this many, and a stream holds dozens.
+Options.buffer_max_dims = 4  # Each view of an array has room for this many, and a stream holds dozens.
 # Cython reuses the C from an earlier build, which does not fit if it was made with other settings.
 BUILD = f"build/c-{Cython.__version__}-{crc32(Path(__file__).read_bytes()):x}"
 SHARED = "vigild._cython"
@@ -36,13 +33,6 @@ def extension(declarations: Path) -> Extension:
     return Extension(name, [str(declarations.with_suffix(".py"))], extra_compile_args=FLAGS)
 
 
-def for_avx2(module: Extension) -> Extension:
-    """The same C once more. It is copied because object files are named after their source."""
-    name = module.name.rpartition(".")[2]
-    source = shutil.copy2(module.sources[0], f"{BUILD}/avx2_{name}.c")
-    return Extension(f"vigild.avx2.{name}", [source], extra_compile_args=[*FLAGS, "-mavx2", "-mfma"])
-
-
 modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
 # One copy of Cython's array support, rather than one a module, saves memory and build time.
 modules.append(Extension(SHARED, ["_cython.c"], extra_compile_args=["-O2", "-g0"]))
@@ -53,6 +43,4 @@ modules = cythonize(
     compiler_directives=DIRECTIVES,
     shared_utility_qualified_name=SHARED,
 )
-if platform.machine() == "x86_64":
-    modules += [for_avx2(module) for module in modules if module.name in HOTTEST]
 setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})

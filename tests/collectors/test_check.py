@@ -35,6 +35,7 @@ def test_it_prints_what_is_learned_and_why_the_rest_is_not(tmp_path):
         "    ignores (a sequence number): seq",
         "    ignores (in ignore): hum",
     ]
+    assert "warm-up: 0:10:00 at a sample a second; 5:00:00 at one a minute" in result.stdout
     assert "dropped 2 as malformed" in result.stdout
     assert "\x1b" not in result.stdout
     assert not (tmp_path / "state").exists()

@@ -28,7 +28,9 @@ def test_without_a_broker_alerts_reach_the_log_and_metrics_and_are_not_repeated_
         assert d.raised()
         assert d.log("warming up")
         assert d.log("warm-up finished")
-        assert d.metric("vigild_incident_open") == d.metric("vigild_incidents_total", severity="warning") == 1
+        assert (
+            d.metric("vigild_incident_open") == d.metric("vigild_incidents_total", severity="critical") == 1
+        )
         assert d.metric("vigild_last_alert_timestamp_seconds", feature="a")
         assert d.metric("vigild_outbox_alerts") == 0
         assert d.get("/healthz").json()["status"] == "ok"

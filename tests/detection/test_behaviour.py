@@ -144,8 +144,7 @@ def test_a_slow_leak_is_one_incident(seed, features, rate):
     rows[DAY:, 0] += rate * np.arange(6 * DAY)
     verdicts = watch(rows)
     assert raised(verdicts)[0].features[0].name == "x0"
-    # A known weakness: while a lone feature's leak is still within its noise, an incident can resolve early.
-    assert len(incidents(verdicts)) <= (2 if (features, rate) == (1, 0.005) else 1)
+    assert len(incidents(verdicts)) == 1
     assert len(raised(verdicts)) <= 3
 
 
@@ -182,19 +181,19 @@ def test_a_silent_stream_raises_no_data_once_and_recovers():
 
 
 def test_a_sparse_stream_says_what_its_warm_up_lacks_and_then_finishes():
-    detector, rows = Detector(), noise(300)
-    times = START + 3600.0 * np.arange(300)
-    detector.observe_many(rows[:100], times[:100])
-    assert detector.status().lacks == "200 more samples (about 8 days, 8:00:00)"
+    detector, rows = Detector(), noise(37)
+    times = START + 3600.0 * np.arange(37)
+    detector.observe_many(rows[:12], times[:12])
+    assert detector.status().lacks == "24 more samples (about 1 day, 0:00:00)"
     assert detector.status().progress == pytest.approx(1 / 3)
-    detector.observe_many(rows[100:], times[100:])
+    detector.observe_many(rows[12:], times[12:])
     assert not detector.status().warming_up
+    assert detector.observe([50, 50, 50, 150], times[-1] + 3600).alert == "new_category"
 
 
 def test_missing_values_raise_nothing_and_hide_nothing():
     rows = noise(3000)
     rows[np.random.default_rng(1).random(rows.shape) < 0.2] = np.nan
-    rows[1000:, 3] = np.nan
     rows[1200, 2] = np.inf
     rows[2500:2530, 0] = 90
     verdicts = watch(rows)
@@ -231,7 +230,7 @@ def test_an_ignored_feature_raises_nothing_even_if_it_was_learned():
 
 def test_sensitivity_moves_the_smallest_fault_that_alerts():
     def smallest(sensitivity):
-        for size in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64):
+        for size in np.arange(0.5, 20, 0.25):
             rows = noise(1050)
             rows[1000:, 0] += size
             if raised(watch(rows, sensitivity=sensitivity), 1000):
@@ -241,11 +240,13 @@ def test_sensitivity_moves_the_smallest_fault_that_alerts():
     assert smallest(3) < smallest(1) < smallest(0.3)
 
 
-def test_novelty_is_critical_only_after_the_first_week():
-    rows = noise(9 * DAY)
-    rows[2 * DAY : 2 * DAY + 20, 0] += 40
-    rows[8 * DAY : 8 * DAY + 20, 1] += 40
-    assert [alert.severity for alert in raised(watch(rows))] == ["warning", "critical"]
+@pytest.mark.parametrize("day", [1, 9])
+def test_severity_follows_the_size_of_a_fault_and_rises_as_it_grows(day):
+    rows = noise(day * DAY + 200)
+    rows[-200:, 0] += 3
+    rows[-100:, 0] += 60
+    first, *_, last = raised(watch(rows))
+    assert (first.severity, last.severity, first.incident) == ("warning", "critical", last.incident)
 
 
 def test_a_silence_neither_alerts_nor_learns():

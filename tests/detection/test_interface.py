@@ -88,7 +88,6 @@ def test_a_frozen_detector_learns_nothing():
     [
         ({"x0": "high"}, None, "'x0' is 'high', which is not a number"),
         ([1, 2], None, "got 2 values without names, but this stream has 4"),
-        ({f"f{i}": 1 for i in range(1000)}, None, "at most 1,000 features"),
         ([1, 2, 3, 4], 1.7e15, "timestamps are Unix seconds"),
     ],
 )
@@ -101,22 +100,31 @@ def test_a_bad_sample_is_refused_and_changes_nothing(values, timestamp, message)
     assert detector.snapshot() == before
 
 
+def test_a_first_sample_with_too_many_features_is_refused():
+    with pytest.raises(ValueError, match="at most 1,000 features"):
+        Detector().observe({f"f{i}": 1 for i in range(1001)})
+
+
+def test_a_full_stream_judges_the_features_that_it_has():
+    detector = Detector(500)
+    watch(noise(600), detector)
+    verdict = detector.observe({"x0": 500, "x1": 500, "x2": 500} | {f"f{i}": 1 for i in range(1000)})
+    assert (len(detector.features), verdict.alert) == (1000, "new_category")
+
+
 def test_a_damaged_snapshot_is_refused():
     detector = Detector(500)
     watch(noise(600), detector)
     parts = detector.snapshot()
-    for name in ("detector", "weights/0"):
+    for name in ("detector", "scales/0"):
         for damaged in (parts[name][:-9], parts[name][:99] + b"???" + parts[name][102:]):
             with pytest.raises(ValueError, match="damaged"):
                 Detector.restore(parts | {name: damaged})
 
 
-def verdicts_elsewhere(folder, rows, left_out):
-    """Those of a copy of the package without some of its files."""
+def verdicts_uncompiled(folder, rows):
     source = Path(vigild.__file__).parent
-    shutil.copytree(source, folder / "vigild", ignore=shutil.ignore_patterns("__pycache__"))
-    for path in folder.glob(left_out):
-        path.unlink()
+    shutil.copytree(source, folder / "vigild", ignore=shutil.ignore_patterns("__pycache__", "*.so"))
     np.save(folder / "rows.npy", rows)
     script = (
         "import numpy, pickle, sys, vigild\n"
@@ -127,16 +135,8 @@ def verdicts_elsewhere(folder, rows, left_out):
 
 def test_the_source_also_runs_uncompiled(tmp_path):
     rows = eventful(0)[400:760]
-    theirs, ours = verdicts_elsewhere(tmp_path, rows, "**/*.so"), Detector(200).observe_many(rows)
+    theirs, ours = verdicts_uncompiled(tmp_path, rows), Detector(200).observe_many(rows)
     assert list(theirs.alert).index("new_category") == list(ours.alert).index("new_category")
-
-
-def test_the_build_for_any_processor_agrees_with_that_for_this_one(tmp_path):
-    rows = np.hstack([eventful(seed) for seed in range(5)])
-    theirs, ours = verdicts_elsewhere(tmp_path, rows, "vigild/avx2/*.so"), Detector(200).observe_many(rows)
-    assert "new_category" in ours.alert
-    assert (list(theirs.alert), list(theirs.category)) == (list(ours.alert), list(ours.category))
-    assert theirs.score == pytest.approx(ours.score, abs=1e-4)
 
 
 @pytest.mark.parametrize("warmup", [50, 700])

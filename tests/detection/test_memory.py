@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.detection.streams import DAY, kinds, minutes, noise, raised, watch
+from tests.detection.streams import DAY, minutes, noise, raised, watch
 from vigild import Detector
 
 
@@ -51,14 +51,17 @@ def test_every_category_made_after_warm_up_is_alerted():
     assert sorted(new) == sorted({state.category for state in detector.states()} - known)
 
 
-def test_at_the_limit_variants_go_first_and_then_incidents_open_as_capacity():
+def test_at_the_limit_incidents_open_as_capacity():
     detector, rows = Detector(500, capacity=8), many_faults(12)
     verdicts = watch(rows, detector)
     states = detector.states()
-    assert [state.variants for state in states] == [1] * 8
+    assert len(states) == 8
+    assert sum(state.variants for state in states) <= 16
     assert {alert.category for alert in raised(verdicts)} - {None} <= {state.category for state in states}
     last = len(rows) - 300
-    assert kinds(verdicts, last) == ["capacity"]
+    assert [(alert.kind, alert.category) for alert in raised(verdicts, last, last + 1)] == [
+        ("capacity", None)
+    ]
     assert verdicts.category[last + 10] is None
     assert verdicts.score[last + 10] > 1
     assert classify(detector, rows)[600] == raised(verdicts)[0].category
@@ -69,9 +72,7 @@ def test_the_snapshot_stops_growing():
     walk = np.random.default_rng(0).normal(size=(6, 10_000, 4)).reshape(-1, 4).cumsum(axis=0)
     for part in np.split(walk, 6):
         detector.observe_many(part)
-        sizes.append(
-            sum(len(data) for name, data in detector.snapshot().items() if name.startswith("weights"))
-        )
+        sizes.append(sum(map(len, detector.snapshot().values())))
     assert sizes[-1] <= 1.3 * sizes[2]
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from tests.diagnosis.plant import BACKUP, LEAK, LOSS, NAMES, START, Plant, alerts, names
 from vigild import Detector
-from vigild.detection.diagnosis.clips import UNLABELLED_ROWS
+from vigild.detection.diagnosis.archive import UNLABELLED_ROWS
+from vigild.detection.diagnosis.labels import kind_of
 
 
 @pytest.fixture
@@ -227,16 +228,13 @@ def test_recordings_are_bounded_and_labelled_ones_are_kept(plant):
     assert names(plant.incident(LOSS)) == {"loss"}
 
 
-def test_a_quiet_minute_changes_little_of_the_snapshot(plant):
+def test_a_quiet_minute_rewrites_no_clip(plant):
     plant.teach("loss", LOSS)
-    plant.play(count=20_000)
-    written, before = 0, plant.diagnoser.snapshot()
-    for _ in range(60):
-        plant.play(count=60)
-        after = plant.diagnoser.snapshot()
-        written += sum(len(part) for name, part in after.items() if part != before.get(name))
-        before = after
-    assert written / 60 < 1000
+    before = plant.detector.snapshot()
+    plant.play(count=60)
+    clips = {name: part for name, part in before.items() if name.startswith("diagnosis/clip/")}
+    assert clips
+    assert clips.items() <= plant.detector.snapshot().items()
 
 
 @pytest.mark.parametrize(
@@ -261,6 +259,117 @@ def test_a_bad_label_is_refused_and_changes_nothing(plant, name, kind, target, p
 def test_a_damaged_part_is_reported(plant):
     plant.teach("loss", LOSS)
     parts = plant.detector.snapshot()
-    for name in plant.diagnoser.snapshot():
+    for name in parts:
         with pytest.raises(ValueError, match="damaged"):
             Detector.restore(parts | {name: parts[name][:-3]})
+
+
+@pytest.mark.parametrize("by", ["incident", "category"])
+@pytest.mark.parametrize("kind", ["normal", "fault"])
+def test_the_latest_word_wins(plant, by, kind):
+    plant.teach("bearing", LOSS, by=by)
+    plant.teach("cleaning", LOSS, kind)
+    verdicts = plant.incident(LOSS)
+    assert names(verdicts) == {"cleaning"}
+    assert [alert.label for alert in alerts(verdicts)] == ["cleaning"] * (kind == "fault")
+
+
+def test_a_label_needs_its_own_symptoms(plant):
+    fall = {"traffic": -900, "packets": -90}
+    first = alerts(plant.play(LOSS | fall, 40))[0]
+    plant.incident(fall, count=20)
+    plant.diagnoser.label("bad cable", "fault", incident=first.incident)
+    assert names(plant.incident(fall), 0) == {None}
+    assert names(plant.incident(LOSS | fall)) == {"bad cable"}
+
+
+def test_the_calm_rows_of_a_loosely_marked_fault_teach_nothing(plant):
+    plant.feed(np.vstack([plant.rows(count=100), plant.rows(LOSS, 10), plant.rows(count=100)]), "loss")
+    plant.play(count=200)
+    assert names(plant.play(count=3000), 0) == {None}
+    assert names(plant.incident(LOSS)) == {"loss"}
+
+
+def test_a_taught_row_is_no_known_fault(plant):
+    assert not alerts(plant.play(LOSS, label="loss"), "known_fault")
+
+
+def test_a_labelled_state_that_flaps_is_one_incident_that_ends(plant):
+    plant.teach("loss", LOSS)
+    rows = np.vstack([plant.rows(LOSS if on else None, 5 if on else 30) for _ in range(100) for on in (1, 0)])
+    assert {alert.incident for alert in alerts(plant.feed(rows))} == {2}
+    assert alerts(plant.play(count=200), "resolved")
+
+
+def test_a_labelled_fault_hides_no_new_one(plant):
+    plant.teach("loss", LOSS)
+    plant.play(LOSS, 100)
+    assert alerts(plant.play(LOSS | LEAK), "new_category")[0].features[0].name == "memory"
+
+
+@pytest.mark.parametrize("name", ["false alarm", "False positive", "ok"])
+def test_a_false_alarm_stays_quiet_but_a_far_larger_one_does_not(plant, name):
+    plant.teach(name, {"memory": 3}, kind_of(name))
+    assert not alerts(plant.incident({"memory": 3})) + alerts(plant.after)
+    assert alerts(plant.incident({"memory": 30}))
+
+
+def test_the_commonest_state_is_a_fault_only_by_force(plant):
+    usual = plant.play().category[-1]
+    with pytest.raises(ValueError, match="commonest state"):
+        plant.diagnoser.label("broken", "fault", category=usual)
+    plant.diagnoser.label("broken", "fault", category=usual, force=True)
+    assert [alert.label for alert in alerts(plant.play(count=300))] == ["broken"]
+
+
+def test_reusing_a_removed_name_changes_nothing_else(plant):
+    plant.play(LOSS, label="old")
+    plant.play(count=200)
+    plant.diagnoser.unlabel("old")
+    plant.teach("old", LEAK)
+    assert (names(plant.incident(LOSS), 0), names(plant.incident(LEAK))) == ({None}, {"old"})
+
+
+def test_an_incident_whose_clips_are_gone_can_still_be_labelled(plant):
+    first = alerts(plant.incident(LOSS))[0]
+    for number in range(60):
+        plant.incident({"cpu": -100, "memory": 40 * (number % 2)}, count=70)
+    assert "diagnosis/clip/1" not in plant.detector.snapshot()
+    plant.diagnoser.label("loss", "fault", incident=first.incident)
+    assert names(plant.incident(LOSS)) == {"loss"}
+
+
+def test_a_return_to_the_older_level_has_no_faults_name():
+    rows = np.random.default_rng(0).normal(20, 1, (9000, 3))
+    rows[1000:1100, 0] += 10
+    rows[3000:8000, 0] -= 10
+    detector, times = Detector(), START + 60.0 * np.arange(len(rows))
+    first = alerts(detector.observe_many(rows[:2000], times[:2000]))[0]
+    detector.diagnoser.label("hot", "fault", incident=first.incident)
+    assert set(detector.observe_many(rows[2000:], times[2000:]).label) == {None}
+
+
+@pytest.mark.parametrize("cut", [5, 29, 40, 237, 480])
+def test_a_restored_detector_with_labels_equals_an_uninterrupted_one(cut):
+    plants, said = [Plant(), Plant()], []
+    for plant in plants:
+        plant.teach("loss", LOSS)
+        plant.teach("backup", BACKUP, "normal")
+        rows = np.vstack(
+            [plant.rows(state, 30 if state else 200) for state in (LOSS, {}, BACKUP, {}, LEAK, {}, LOSS)]
+        )
+        plant.feed(rows[:cut])
+        if said:
+            plant.restart()
+        verdicts = plant.feed(rows[cut:])
+        said.append((verdicts.label.tolist(), verdicts.score.tolist(), verdicts.alerts))
+    assert said[0] == said[1]
+
+
+def test_a_label_is_shared_with_a_like_stream_at_its_own_scale(plant):
+    plant.teach("backup", BACKUP, note="see the wiki")
+    other = Plant(seed=1, scale=50)
+    assert other.diagnoser.adopt(plant.diagnoser.share("backup"))
+    [alert] = alerts(other.incident(BACKUP), "known_fault")
+    assert (alert.label, alert.diagnosis.note) == ("backup", "see the wiki")
+    assert not Detector().diagnoser.adopt(plant.diagnoser.share("backup"))

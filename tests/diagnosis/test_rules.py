@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.diagnosis.plant import BACKUP, LOSS, NAMES, Plant, alerts
-from vigild.detection.diagnosis.diagnoser import Diagnoser
+from vigild import Detector
 from vigild.detection.diagnosis.rules import learn_rule
 
 
@@ -31,11 +31,9 @@ def test_the_figures_are_of_samples_that_the_rule_was_not_fitted_to():
 def test_a_routine_mode_can_be_explained():
     running = np.arange(3000) % 200 >= 120
     rows = np.random.default_rng(0).normal(5, 1, (3000, 2)) + running[:, None] * [0, 145]
-    diagnoser = Diagnoser(())
-    diagnoser.calibrate(rows[:1000])
-    for time in range(1000, 3000):
-        diagnoser.step(rows[time], time, 2 if running[time] else 1, 0, True, True)
-    rule = learn_rule(["volts", "watts"], diagnoser.samples(category=2))
+    detector = Detector(1000)
+    on = detector.observe_many(rows).category[-1]
+    rule = learn_rule(["volts", "watts"], detector.diagnoser.samples(category=on))
     assert shape(rule) == [[("watts", ">")]]
 
 

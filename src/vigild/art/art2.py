@@ -4,7 +4,8 @@ ART-2 compares a pattern with every category. ART-2m searches only the children 
 so its cost follows the tree's depth and branching rather than the number of categories.
 
 Both see a pattern's direction and not its size. Prototypes move as they learn, and the descent is greedy,
-so a pattern near a border can change category. `vigild.art.stable` is the form that does not.
+so a pattern near a border can change category. The Detector's tree is the same, with
+the match of `vigild.art.boxes` and a thorough search, and there it cannot.
 
 >>> network = ART2m(levels=5)
 >>> network.partial_fit([[1, 0.1], [0.1, 1], [20, 2]]).tolist()
@@ -19,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vigild.art.resonance import Resonance
+from vigild.art.tree import Tree
 
 LARGEST = 1e150  # Squares of more would overflow.
 
@@ -47,17 +49,20 @@ class ART2m:
             raise ValueError("needs a >= 0, b >= 0, c > 0, 0 < d < 1 and 0 <= theta < 1")
         self.vigilances: Sequence[float] = [1 - (1 - vigilance) * 0.25**level for level in range(levels)]
         self._constants = (a, b, c, d, theta)
-        self._tree: Resonance | None = None
+        self._tree: Tree | None = None
+        self._width = 0
 
     @property
     def categories(self) -> int:
         """The number of leaves."""
-        return self._tree.categories if self._tree else 0
+        return self._tree.count(self._tree.depth) if self._tree else 0
 
     @property
-    def weights(self) -> NDArray[np.float32]:
+    def weights(self) -> NDArray[np.float64]:
         """The weights z of every node, in order of creation."""
-        return self._tree.prototypes() if self._tree else np.zeros((0, 0), np.float32)
+        if self._tree is None:
+            return np.zeros((0, 0))
+        return np.array(self._tree.match.weights)[1 : self._tree.size, : self._width]
 
     def partial_fit(self, patterns: ArrayLike) -> NDArray[np.int64]:
         """Learn a pattern or rows of them, and return their categories. One with only zeros gets -1."""
@@ -73,14 +78,14 @@ class ART2m:
             raise ValueError("patterns must be rows of one or more numbers")
         if not (abs(rows) < LARGEST).all():
             raise ValueError(f"patterns must be finite numbers, smaller than {LARGEST:g}")
-        tree = self._tree or Resonance(rows.shape[1], self.vigilances, *self._constants)
-        if rows.shape[1] != tree.width:
-            raise ValueError(f"this network has {tree.width} inputs, but the patterns have {rows.shape[1]}")
+        if self._width not in (0, rows.shape[1]):
+            raise ValueError(f"this network has {self._width} inputs, but the patterns have {rows.shape[1]}")
+        tree = self._tree or Tree(Resonance(rows.shape[1], *self._constants), self.vigilances)
         if learn:
-            self._tree = tree
-        found = np.empty(len(rows), np.int64)
-        tree.run(rows, found, learn)
-        return found
+            self._tree, self._width = tree, rows.shape[1]
+        serials = np.empty(len(rows), np.int64)
+        tree.run(rows, serials, learn)
+        return serials - 1
 
 
 class ART2(ART2m):

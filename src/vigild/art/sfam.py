@@ -71,6 +71,21 @@ class SFAM:
         """Drop the nodes that won fewer patterns than this after the one that made them."""
         return self.keep(np.asarray(self.wins[: self.count]) >= least_wins)
 
+    def limit(self, label: int, most: int) -> Self:
+        """Keep only so many of a label's nodes: those that won most."""
+        nodes = np.flatnonzero(self.labels == label)
+        spare = nodes[np.argsort(-np.asarray(self.wins)[nodes], kind="stable")][most:]
+        return self.keep(~np.isin(np.arange(self.count), spare)) if len(spare) else self
+
+    def survey(self, pattern: NDArray[np.float32], distances: NDArray[np.float64]) -> None:
+        """Lower each label's distance to that of its nearest box. A large box counts as a little further."""
+        self.activate(pattern)
+        for node in range(self.count):
+            outside, size = self.norms[node] - self.overlaps[node], self.inputs - self.norms[node]
+            distances[self.node_labels[node]] = min(
+                distances[self.node_labels[node]], max(outside, 0) + size / 8
+            )
+
     def keep(self, wanted: NDArray[np.bool_]) -> Self:
         """Drop all nodes but the wanted ones."""
         nodes = np.flatnonzero(wanted)

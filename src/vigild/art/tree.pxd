@@ -1,30 +1,34 @@
 cimport cython
 
+from vigild.art.match cimport Match
+
+cdef double RESET
+
 cdef packed struct Node:
-    double gate
-    double used
-    float mass
-    float reach
-    int ceiling
-    int own
-    int younger
-    int parent
-    int child
-    int before
-    int after
-    int category
-    int kind
+    int parent, child, youngest, sibling, level, serial, sealed
 
+@cython.final
 cdef class Tree:
-    cdef public float[:, ::1] weights
-    cdef public Node[::1] nodes
-    cdef int usual_rows
-    cdef public int width, size, free
+    cdef readonly Match match
+    cdef readonly bint thorough
+    cdef readonly int depth, size
+    cdef double[::1] _vigilances
+    cdef int[::1] _counts, _sealed
+    cdef Node[::1] _nodes
+    cdef int _winner, _sealed_count
+    cdef double _fit
 
-    cpdef int allocate(self) except -1
-    cpdef void release(self, int row) noexcept
-    cpdef void attach(self, int node, int parent) noexcept
-    cpdef void detach(self, int node) noexcept
-    cpdef int parent(self, int node) noexcept
+    cpdef int search(self) noexcept
+    cdef void _descend(self, int parent) noexcept
+    cpdef int learn(self, int node, bint may_grow) except -1
+    cdef int _open_leaf(self, int parent) noexcept
+    @cython.locals(other=bint)
+    cdef void _seal_overlaps(self, int leaf, int parent)
+    cpdef void seal(self, int leaf)
+    cpdef int add(self, int parent) except -1
     @cython.locals(node=int)
-    cpdef list children(self, int parent)
+    cpdef void run(self, const double[:, ::1] patterns, long long[::1] found, bint learn)
+    cpdef int above(self, int node, int level) noexcept
+    cpdef int serial(self, int node, int level) noexcept
+    cpdef double vigilance(self, int level) noexcept
+    cpdef int count(self, int level) noexcept

@@ -1,85 +1,155 @@
-"""Where a StableTree keeps its prototypes: rows of one flat array, linked as a tree."""
+"""The ART-2m tree (Bukhanov and Polyakov 2018): levels of rising vigilance, under any match rule.
 
+A pattern descends for as long as it resonates. Learning adapts the nodes on that path, and commits a new
+node at each level where none resonated.
+
+The paper's search is greedy: it follows the best child alone, so it is quick, but a pattern near a border
+can take the wrong branch and seem new. A `thorough` search follows every child that resonates.
+
+A thorough tree also never forgets. When a leaf grows over one of another parent, that one is *sealed*: it
+learns no more, and goes first in every search, so it keeps all that it holds.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vigild.art.tables import extended, record
+from vigild.art.match import RESET, Match
+from vigild.art.tables import array_of, extended, record
 
-GAIN, PATTERN, SCRATCH = 0, 1, 2  # rows of the weights that are not prototypes
-NODE = record(
-    gate="f8",  # when a variant can first win a search, and a category last
-    used="f8",
-    mass="f4",
-    reach="f4",  # an inner node's farthest variant; an anchor's radius; on its gains, its vigilance
-    ceiling="i4",  # the row that caps the gains, for a state that is allowed to vary more
-    own="i4",  # the row of the gains that an anchor was committed under
-    younger="i4",  # the next anchor, from the root on
-    parent="i4",
-    child="i4",
-    before="i4",
-    after="i4",
-    category="i4",
-    kind="i4",
-)
+# `serial` counts the nodes of a level from 1, and `youngest` is the last child.
+NODE = record(parent="i4", child="i4", youngest="i4", sibling="i4", level="i4", serial="i4", sealed="i4")
 
 
 class Tree:
-    """Row 0 is the root, so a link of 0 means "none". A node's children are a doubly linked list."""
+    """Node 0 is the root, at level 0, so a link of 0 means "none"."""
 
-    def __init__(self, width: int, usual_rows: int) -> None:
-        self.width, self.usual_rows = width, usual_rows
-        self.weights = np.zeros((SCRATCH + 1, width), np.float32)
-        self.nodes: Any = np.zeros(SCRATCH + 1, NODE)
-        self.size = SCRATCH + 1
-        self.free = 0
+    def __init__(self, match: Match, vigilances: Sequence[float], thorough: bool = False) -> None:
+        self.match, self.thorough, self.depth = match, thorough, len(vigilances)
+        self._vigilances = np.array([0, *vigilances], np.float64)
+        self._counts = np.zeros(self.depth + 1, np.int32)
+        self._nodes: Any = np.zeros(1, NODE)
+        self._sealed: Any = np.zeros(0, np.int32)  # leaves, in the order in which they were sealed
+        self.size, self._sealed_count = 1, 0
+        self._winner, self._fit = 0, RESET
 
-    def allocate(self) -> int:
-        """Return an unlinked row."""
-        row = self.free
-        if row:
-            self.free = self.nodes[row].after
-        else:
-            row = self.size
-            if row == len(self.nodes):
-                # Spare rows add up over thousands of streams, so only a young tree grows fast.
-                rows = max(min(8 * row + 8, self.usual_rows), row + row // 8 + 1)
-                self.weights, self.nodes = extended(self.weights, rows), extended(self.nodes, rows)
-            self.size += 1
-        return row
+    def search(self) -> int:
+        """The deepest node that resonates with the present pattern, and the best at that depth, or 0."""
+        for place in range(self._sealed_count):
+            if self.match.holds(self._sealed[place]):
+                self._winner = self._sealed[place]
+                return int(self._winner)
+        if self._nodes[self._winner].level != self.depth or not self.match.holds(self._winner):
+            self._winner, self._fit = 0, RESET
+            self._descend(0)
+        return self._winner
 
-    def release(self, row: int) -> None:
-        self.nodes[row].category = 0
-        self.nodes[row].after = self.free
-        self.free = row
-
-    def attach(self, node: int, parent: int) -> None:
-        """Make the node its parent's first child."""
-        first = self.nodes[parent].child
-        self.nodes[node].parent = parent
-        self.nodes[node].before = 0
-        self.nodes[node].after = first
-        if first:
-            self.nodes[first].before = node
-        self.nodes[parent].child = node
-
-    def detach(self, node: int) -> None:
-        before = self.nodes[node].before
-        after = self.nodes[node].after
-        if before:
-            self.nodes[before].after = after
-        else:
-            self.nodes[self.nodes[node].parent].child = after
-        if after:
-            self.nodes[after].before = before
-
-    def parent(self, node: int) -> int:
-        return int(self.nodes[node].parent)
-
-    def children(self, parent: int) -> list[int]:
-        nodes = []
-        node = self.nodes[parent].child
+    def _descend(self, parent: int) -> None:
+        level = self._nodes[parent].level + 1
+        node = self._nodes[parent].child
         while node:
-            nodes.append(node)
-            node = self.nodes[node].after
-        return nodes
+            fit = self.match.fit(node, self._vigilances[level])
+            if fit != RESET:
+                reached = self._nodes[self._winner].level
+                if level > reached or (level == reached and fit > self._fit):
+                    self._winner, self._fit = node, fit
+                if self.thorough:
+                    self._descend(node)
+            node = self._nodes[node].sibling
+        if not self.thorough and self._winner != parent:
+            self._descend(self._winner)
+
+    def learn(self, node: int, may_grow: bool) -> int:
+        """Teach the pattern to a node and those above it. Returns its leaf, or 0 if there may be none."""
+        if self._nodes[node].level == self.depth and self.match.holds(node):
+            return node
+        if self._nodes[node].sealed:
+            node = self._nodes[node].parent
+        if self.thorough and self._nodes[node].level == self.depth - 1:
+            node = self._open_leaf(node) or node
+        if self._nodes[node].level < self.depth and not may_grow:
+            return 0
+        while self._nodes[node].level < self.depth:
+            node = self.add(node)
+        self._winner = node
+        while node:
+            self.match.adapt(node, self._vigilances[self._nodes[node].level])
+            node = self._nodes[node].parent
+        if self.thorough:
+            self._seal_overlaps(self._winner, 0)
+        return self._winner
+
+    def _open_leaf(self, parent: int) -> int:
+        """The oldest child that resonates and can still learn, or 0."""
+        leaf, vigilance = self._nodes[parent].child, self._vigilances[self.depth]
+        while leaf and (self._nodes[leaf].sealed or self.match.fit(leaf, vigilance) == RESET):
+            leaf = self._nodes[leaf].sibling
+        return int(leaf)
+
+    def _seal_overlaps(self, leaf: int, parent: int) -> None:
+        """Of the leaves below `parent`, leaving out the leaf's own siblings."""
+        node = self._nodes[parent].child
+        while node:
+            other = node != self._nodes[leaf].parent and not self._nodes[node].sealed
+            if other and self.match.overlap(leaf, node):
+                if self._nodes[node].level == self.depth:
+                    self.seal(node)
+                else:
+                    self._seal_overlaps(leaf, node)
+            node = self._nodes[node].sibling
+
+    def seal(self, leaf: int) -> None:
+        if self._sealed_count == len(self._sealed):
+            self._sealed = extended(self._sealed, 2 * self._sealed_count + 4)
+        self._sealed[self._sealed_count], self._nodes[leaf].sealed = leaf, True
+        self._sealed_count += 1
+
+    def add(self, parent: int) -> int:
+        """Give a node one more child, which has learned nothing."""
+        node, level = self.size, self._nodes[parent].level + 1
+        if node == len(self._nodes):
+            self._nodes = extended(self._nodes, node + node // 2 + 3)
+        self.match.create(node)
+        self.size += 1
+        self._counts[level] += 1
+        self._nodes[node].parent, self._nodes[node].level = parent, level
+        self._nodes[node].serial = self._counts[level]
+        if self._nodes[parent].child:
+            self._nodes[self._nodes[parent].youngest].sibling = node
+        else:
+            self._nodes[parent].child = node
+        self._nodes[parent].youngest = node
+        return node
+
+    def run(self, patterns: NDArray[np.float64], found: NDArray[np.int64], learn: bool) -> None:
+        """Write the serial of each pattern's leaf, or 0."""
+        for row in range(len(patterns)):
+            node = 0
+            if self.match.present(patterns[row]):
+                node = self.learn(self.search(), True) if learn else self.search()
+            found[row] = self.serial(node, self.depth)
+
+    def above(self, node: int, level: int) -> int:
+        """The node's ancestor at a level, itself included, or 0 if it is not that deep."""
+        while self._nodes[node].level > level:
+            node = self._nodes[node].parent
+        return node if self._nodes[node].level == level else 0
+
+    def serial(self, node: int, level: int) -> int:
+        """The number, from 1, of the node's ancestor among those of its level, or 0."""
+        return int(self._nodes[self.above(node, level)].serial)
+
+    def vigilance(self, level: int) -> float:
+        return float(self._vigilances[level])
+
+    def count(self, level: int) -> int:
+        return int(self._counts[level])
+
+    def parents(self) -> NDArray[np.int32]:
+        """Of the nodes from 1 on. Adding a child to each in turn builds the same tree."""
+        return np.array(array_of(self._nodes)["parent"][1 : self.size])
+
+    def sealed(self) -> NDArray[np.int32]:
+        return np.array(array_of(self._sealed)[: self._sealed_count])

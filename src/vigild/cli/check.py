@@ -102,7 +102,15 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
         gauges = [name for name in report.features if name not in rates and not name.startswith(states)]
         report.fields = dict.fromkeys(gauges, GAUGE) | report.fields | report.ignored
     dropped = {reason: Dropped(count, survey.examples[reason]) for reason, count in survey.drops.items()}
-    return SourceReport(table.source, problem, dict(sorted(streams.items())), dropped, sorted(survey.nodes))
+    return SourceReport(
+        table.source, problem, dict(sorted(streams.items())), dropped, sorted(survey.nodes), _warmup(table)
+    )
+
+
+def _warmup(table: StreamSettings) -> str:
+    from vigild.detection.warmup import Warmup
+
+    return Warmup(table.warmup_length()).describe(getattr(table, "interval", None))
 
 
 async def _listen(table: StreamSettings, survey: Survey, streams: defaultdict[str, StreamReport]) -> None:

@@ -34,6 +34,7 @@ class SourceReport(msgspec.Struct):
     streams: dict[str, StreamReport]
     dropped: dict[str, Dropped]
     nodes: list[str]  # Other daemons that were heard.
+    warmup: str  # How long it will take.
 
 
 class BrokerReport(msgspec.Struct):
@@ -68,6 +69,8 @@ def lines(report: Report, wait: float) -> Iterable[str]:
                 fields = Counter(key.partition("{")[0] for key, its in found.fields.items() if its == why)
                 names = (key if count == 1 else f"{key} ({count} series)" for key, count in fields.items())
                 yield _listing(TITLES.get(why, f"ignores ({why})"), names, SHOWN_NAMES)
+        if not (source.nodes or source.error):
+            yield f"  warm-up: {source.warmup}"
         if len(ranked) > SHOWN_STREAMS:
             yield f"  and {len(ranked) - SHOWN_STREAMS:,} more streams, which --json lists"
         for reason, dropped in source.dropped.items():

@@ -16,6 +16,8 @@ def label(
     category: int | None = None,
     kind: Literal["fault", "normal"] | None = None,
     note: str = "",
+    like: str | None = None,
+    force: bool = False,
     remove: bool = False,
     stream: StreamName = None,
     target: Target = DEFAULT,
@@ -34,13 +36,18 @@ def label(
     category
         The category's number, as in an alert or in vigild states.
     kind
-        A fault alerts by name, and a normal state stays quiet. A new label is a fault unless you say so.
+        A fault alerts by name, and a normal state stays quiet. A new label is a fault unless you say so,
+        or call it "false alarm".
     note
         What to do about it, or a runbook link. It goes out with each alert.
+    like
+        A pattern of streams, such as "switch1/*", that get the label too.
+    force
+        Call even the commonest state a fault.
     remove
         Take the label off the incident or category or, given only a name, remove that label altogether.
     """
-    given = {"stream": stream, "name": name, "category": category, "incident": incident}
+    given = {"stream": stream, "name": name, "category": category, "incident": incident, "like": like}
     places = [f"{key} {given[key]}" for key in ("incident", "category") if given[key] is not None]
     if len(places) > 1:
         raise UserError("give either --incident or --category")
@@ -48,10 +55,11 @@ def label(
         facts = call(target, "labels.unlabel", Facts, **given)
         text = f"Removed the label {'of ' + places[0] if places else repr(name)}."
     elif name is not None:
-        facts = call(target, "labels.label", Facts, **given, kind=kind, note=note)
+        facts = call(target, "labels.label", Facts, **given, kind=kind, note=note, force=force)
         outcome = "raises known_fault" if facts["kind"] == "fault" else "stays quiet"
         subject = f"{places[0].capitalize()} is now " if places else "Changed "
         text = f"{subject}{facts['name']!r}. When it returns, it {outcome}."
+        text += f" So it does on {len(facts['also'])} more streams." if like else ""
     elif places or kind or note:
         raise UserError("give the label a name")
     else:

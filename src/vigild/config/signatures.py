@@ -26,10 +26,18 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_de
     only: bool = False
     may: tuple[str, ...] = ()
     least_match: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.75
+    up_to: Annotated[float, msgspec.Meta(gt=0)] | None = None  # the largest Deviation.score that it covers
 
     def __post_init__(self) -> None:
         if not self.high and not self.low:
             raise ValueError(f"signature {self.name!r} needs at least one entry in `high` or `low`")
+
+
+class Synonyms(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """By a feature of the host, globs of other sources' features that move with it or against it."""
+
+    same: dict[str, tuple[str, ...]]
+    opposite: dict[str, tuple[str, ...]]
 
 
 class _Library(msgspec.Struct, forbid_unknown_fields=True):
@@ -53,6 +61,11 @@ def load_signatures(folders: Iterable[Path] = ()) -> tuple[Signature, ...]:
 @cache
 def shipped_signatures() -> list[Signature]:
     return _read(SHIPPED)
+
+
+@cache
+def shipped_synonyms() -> Synonyms:
+    return msgspec.toml.decode((SHIPPED / "sources" / "synonyms.toml").read_bytes(), type=Synonyms)
 
 
 def _read(folder: Path) -> list[Signature]:

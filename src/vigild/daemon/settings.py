@@ -25,6 +25,8 @@ def detector_options(settings: Settings) -> dict[str, dict[str, Any]]:
             "warmup": table.warmup_length(),
             "sensitivity": table.sensitivity,
             "direction": table.direction,
+            "least_change": table.least_change,
+            "range": table.range,
             "ignore": table.ignore,
             "signatures": signatures,
         }

@@ -50,18 +50,24 @@ def table(array: ArrayLike) -> NDArray[np.float64]:
 
 
 def leading(alerts: Sequence[Alert]) -> Alert:
-    """A sample may close one incident and open the next, and then the opening is what counts."""
-    return next((alert for alert in alerts if alert.kind != "resolved"), alerts[0])
+    """A sample may close one incident and open the next, or give a notice too. The opening is what counts."""
+    return next((alert for alert in alerts if alert.kind not in ("resolved", "now_routine")), alerts[0])
 
 
 class Results:
     """A batch's columns while the engine fills them."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, outlook: bool) -> None:
         self.categories, self.labels = np.zeros((2, count), np.int64)
         self.scores = np.zeros(count)
         self.warmup_rows = 0
+        self.outlook = np.zeros((count, 3, 0)) if outlook else None
         self.alerts: list[tuple[int, Alert]] = []
+
+    def widen(self, features: int) -> None:
+        if self.outlook is not None and features > self.outlook.shape[2]:
+            more = (0, features - self.outlook.shape[2])
+            self.outlook = np.pad(self.outlook, ((0, 0), (0, 0), more), constant_values=np.nan)
 
     def verdicts(self, label_names: Sequence[str | None]) -> Verdicts:
         category = self.categories.astype(object)
@@ -71,4 +77,6 @@ class Results:
             kinds[row] = leading([alert for _, alert in pairs]).kind
         label = np.array(label_names, object)[self.labels]
         numbers = self.categories, self.labels, list(label_names)
-        return Verdicts(category, self.scores, label, kinds, self.alerts, *numbers, self.warmup_rows)
+        return Verdicts(
+            category, self.scores, label, kinds, self.alerts, *numbers, self.warmup_rows, self.outlook
+        )

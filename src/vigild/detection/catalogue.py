@@ -1,33 +1,70 @@
-"""A tree's categories as an operator sees them."""
+"""A stream's categories as an operator sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.tables import array_of
-from vigild.art.tree import GAIN
-from vigild.detection.engine import Engine
 from vigild.detection.results import State
+from vigild.detection.stages import Stages
 
 
-def scaled_levels(engine: Engine) -> NDArray[np.float64]:
-    """A row for each category, in tolerances. Far ones are drawn in so that a map has room for the rest."""
-    categories = engine.memory.categories
-    gains = array_of(engine.memory.tree.weights)[GAIN].reshape(4, -1)[1]
-    return np.asarray(np.arcsinh(array_of(categories.levels)[1 : categories.count + 1].astype(float) * gains))
+def _table(stages: Stages) -> NDArray[Any]:
+    return array_of(stages.states.table)[1 : stages.states.count() + 1]
 
 
-def states(engine: Engine, names: Sequence[str]) -> list[State]:
-    tree, categories, explainer = engine.memory.tree, engine.memory.categories, engine.judge.explainer
-    records, levels = array_of(categories.records).tolist(), array_of(categories.levels).tolist()
-    families: dict[int, int] = {}
-    found = []
-    for slot in range(1, categories.count + 1):
-        number, node, samples, visits, first_seen, last_seen, *_ = records[slot]
-        family = families.setdefault(tree.parent(node), len(families) + 1)
-        label, routine = engine.diagnoser.label_of(number), categories.is_routine(slot)
-        history = first_seen, last_seen, visits, samples
-        typical = dict(zip(names, explainer.levels(levels[slot]), strict=True))
-        found.append(State(number, family, len(tree.children(node)), label, routine, *history, typical))
-    return found
+def typical(stages: Stages) -> NDArray[np.float64]:
+    """A row for each category. A feature that came after its last visit stands at the middle of its range."""
+    scales, rows = (
+        array_of(stages.scales.table),
+        array_of(stages.states.typical)[1 : stages.states.count() + 1],
+    )
+    return np.where(np.isnan(rows), (scales["low"] + scales["high"]) / 2, rows)
+
+
+def ids(stages: Stages) -> list[int]:
+    return _table(stages)["id"].tolist()  # type: ignore[no-any-return]
+
+
+def routine(stages: Stages) -> set[int]:
+    return set(_table(stages)["id"][_table(stages)["routine"] != 0].tolist())
+
+
+def commonest(stages: Stages) -> int:
+    return int(_table(stages)["id"][_table(stages)["samples"].argmax()]) if stages.states.count() else 0
+
+
+def typical_of(stages: Stages, category: int) -> NDArray[np.float64]:
+    return np.asarray(typical(stages)[ids(stages).index(category)])
+
+
+def scaled_levels(stages: Stages) -> NDArray[np.float64]:
+    """A row for each category, in ranges. Far ones are drawn in so that a map has room for the rest."""
+    scales = array_of(stages.scales.table)
+    offsets, widths = typical(stages) - (scales["low"] + scales["high"]) / 2, scales["high"] - scales["low"]
+    return np.asarray(np.arcsinh(np.divide(offsets, widths, out=10 * np.sign(offsets), where=widths > 0)))
+
+
+def states(stages: Stages, names: Sequence[str], label_of: Callable[[int], str | None]) -> list[State]:
+    tree = stages.states.tree
+    variants = np.bincount(tree.parents(), minlength=tree.size).tolist()
+    rows = _table(stages).tolist()
+    return [
+        State(
+            number,
+            stages.states.family_of(node),
+            variants[node],
+            label_of(number),
+            bool(routine),
+            first_seen,
+            last_seen,
+            visits,
+            samples,
+            dict(zip(names, levels, strict=True)),
+        )
+        for (number, samples, visits, first_seen, last_seen, node, routine), levels in zip(
+            rows, typical(stages).tolist(), strict=True
+        )
+    ]

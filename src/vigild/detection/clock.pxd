@@ -1,12 +1,15 @@
 cimport cython
 
-cdef double GAP, DAY
+cdef double GAP, HOUR, DAY
+cdef long SET_BACK
 
 @cython.final
 cdef class Clock:
-    cdef public double time, elapsed, passed, spacing, longest, warm_seconds, silenced_until
-    cdef public long samples, warm_samples
+    cdef readonly double stamp, time, elapsed, passed, pause, spacing, longest
+    cdef readonly long samples
+    cdef long late
 
-    @cython.locals(gap=bint)
     cpdef bint advance(self, double time) noexcept
-    cpdef bint has_warmed_up(self) noexcept
+    cdef void note(self, double step) noexcept
+    cdef double aged_by(self, double step) noexcept
+    cpdef double patience(self) noexcept

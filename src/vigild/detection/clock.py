@@ -1,44 +1,64 @@
 """A stream's own sense of time, from timestamps that may repeat, jump or run backwards."""
 
-from math import inf
+from vigild.detection.stored import current
+from vigild.detection.tuning import DAY, HOUR
 
 GAP = 20.0  # spacings
-DAY = 86400.0  # the most that a gap ages a stream by
+SET_BACK = 8  # late samples in a row that show the clock itself to have moved
 
 
 class Clock:
     def __init__(self) -> None:
-        self.warm_samples, self.warm_seconds = 0, 0.0
-        self.silenced_until = -inf
-        self.reset()
-
-    def reset(self) -> None:
-        self.samples = 0
-        self.time = 0.0  # the latest timestamp
-        self.elapsed = 0.0  # seconds since the first sample; never falls
+        self.samples = self.late = 0
+        self.stamp = 0.0  # the latest sample's time
+        self.time = 0.0  # the latest time so far
+        self.elapsed = 0.0  # seconds since the first sample, of which a gap gives a day at most
         self.passed = 0.0  # seconds since the sample before, leaving out gaps
+        self.pause = 0.0  # the length of the gap before the latest sample, or 0
         self.spacing = 0.0  # the usual seconds between samples
         self.longest = 0.0  # the longest pause of late, for streams that come in bursts
 
     def advance(self, time: float) -> bool:
         """Count a sample, and return whether it follows a gap. A NaN time is one second on."""
-        if time != time:
-            time = self.time + 1
+        self.stamp = time = time if time == time else self.time + 1
         step = time - self.time if self.samples else 0.0
-        self.time = time
         self.samples += 1
-        limit = GAP * self.spacing if self.spacing else abs(step)
-        gap = abs(step) > max(limit, 2 * self.longest)
-        self.passed = self.spacing if gap else max(step, 0.0)
-        self.elapsed += min(step, max(DAY, limit)) if step > 0 else self.passed
+        if step < 0 <= step + self.pause:  # The gap was only one sample with a wrong time.
+            self.elapsed -= self.aged_by(self.pause)
+            step += self.pause
+        self.passed = self.pause = 0
+        self.late = self.late + 1 if step < 0 else 0
+        if 0 < self.late < SET_BACK:
+            return False
+        self.time, self.late = time, 0
         if step > 0:
-            self.spacing += (min(step, limit) - self.spacing) / min(self.samples - 1, 32)
-            # One outage must not make the next look usual, so a pause counts in full only once it repeats.
-            self.longest = max(0.999 * self.longest, min(step, max(limit, 4 * self.longest)))
-        return gap
+            self.note(step)
+        return self.pause > 0
 
-    def has_warmed_up(self) -> bool:
-        return self.samples >= self.warm_samples and self.elapsed >= self.warm_seconds
+    def note(self, step: float) -> None:
+        limit = GAP * self.spacing if self.spacing else step
+        self.pause = step if step > max(limit, 2 * self.longest) else 0
+        self.passed = self.spacing if self.pause else step
+        self.elapsed += self.aged_by(step)
+        self.spacing += (min(step, limit) - self.spacing) / min(self.samples - 1, 32)
+        self.longest *= 0.999
+        # A pause counts in full only once it repeats, and one of hours only if it keeps a rhythm.
+        if step <= max(limit, HOUR, 2 * self.longest):
+            self.longest = max(self.longest, min(step, max(limit, 4 * self.longest)))
 
-    def is_overdue(self, seconds: float) -> bool:
-        return seconds >= max(30, 5 * self.spacing, 3 * self.longest)
+    def aged_by(self, step: float) -> float:
+        return min(step, max(DAY, GAP * self.spacing)) if self.spacing else step
+
+    def patience(self) -> float:
+        """The seconds of silence that are unusual."""
+        return max(30.0, 5 * self.spacing, 3 * self.longest)
+
+    def save(self) -> current.Clock:
+        return current.Clock(
+            self.samples, self.late, self.time, self.elapsed, self.pause, self.spacing, self.longest
+        )
+
+    def load(self, saved: current.Clock) -> None:
+        self.samples, self.late, self.elapsed = saved.samples, saved.late, saved.elapsed
+        self.stamp = self.time = saved.time
+        self.pause, self.spacing, self.longest = saved.pause, saved.spacing, saved.longest

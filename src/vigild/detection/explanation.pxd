@@ -1,27 +1,27 @@
 cimport cython
 
-from vigild.art.stable cimport StableTree
-from vigild.detection.calibration cimport Calibration
-from vigild.detection.drift cimport Drift
-from vigild.detection.encoder cimport Encoder
+from vigild.detection.tables cimport Forecast, Reading, Scale, Surprise
 
-cdef double NOTABLE
+cdef double NOTABLE, BANDS, DUST, NAN
+cdef int ROUGH
 
 @cython.final
 cdef class Explainer:
-    cdef Encoder encoder
-    cdef Calibration calibration
-    cdef Drift drift
-    cdef StableTree tree
+    cdef readonly tuple names
+    cdef Reading[::1] readings
+    cdef Forecast[::1] forecasts
+    cdef Surprise[::1] surprises
+    cdef double[:, ::1] errors
+    cdef Scale[::1] scales
 
-    cdef double level(self, int j, double offset) noexcept
-    cdef double expected(self, int node, int j) noexcept
-    cdef double jump(self, int node, int j) noexcept
-    @cython.locals(count=int, i=int, score=double, jump=double)
-    cdef double score(self, int node, int j) noexcept
-    @cython.locals(j=int, worst=int, highest=double)
-    cdef int worst(self, int node) noexcept
-    @cython.locals(j=int, gain=double, jumps=double, echoes=double)
-    cdef bint is_echo(self, int node) noexcept
-    @cython.locals(j=int, worst=int, found=list)
-    cpdef tuple deviations(self, tuple names, int node, int leak)
+    cpdef double expected(self, Py_ssize_t j) noexcept
+    cpdef double gap(self, Py_ssize_t j) noexcept
+    cpdef object deviation(self, Py_ssize_t j)
+    @cython.locals(found=list)
+    cpdef tuple deviations(self, Py_ssize_t lead)
+    @cython.locals(j=Py_ssize_t, best=Py_ssize_t)
+    cpdef Py_ssize_t lead(self, list culprits) except -2
+    cpdef str manner(self, Py_ssize_t j, double record_rough)
+    @cython.locals(view=double[::1])
+    cpdef object levels(self, bint expected)
+    cpdef void outlook(self, double[:, :] into) noexcept

@@ -1,80 +1,95 @@
-"""Say which features set the latest sample apart from a prototype, in the user's units."""
+"""Say which features are off, in the user's units."""
 
+from collections.abc import Sequence
 from operator import attrgetter
+from typing import Any
 
-from vigild.art.stable import StableTree
-from vigild.detection.calibration import Calibration
-from vigild.detection.drift import Drift
-from vigild.detection.encoder import Encoder
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.detection.findings import Manner
 from vigild.detection.results import Deviation
+from vigild.detection.tables import BANDS, ROUGH
 
-NOTABLE = 0.5  # tolerances, each a weighted gap of 2
+NOTABLE = 0.5  # tolerances
+DUST = 1e-3  # bands; what averaging leaves in place of 0
+NAN = float("nan")
 _SCORE = attrgetter("score")
 
 
 class Explainer:
-    def __init__(self, encoder: Encoder, calibration: Calibration, drift: Drift, tree: StableTree) -> None:
-        self.encoder, self.calibration, self.drift, self.tree = encoder, calibration, drift, tree
+    """A view of the stages' tables. It has no state of its own, and is made anew when they grow."""
 
-    def level(self, j: int, offset: float) -> float:
-        """A feature's level in the user's units, without the dust that averaging leaves in place of 0."""
-        level = float(self.encoder.filters[j].origin + offset)
-        return level if abs(level) * (self.tree.gain(self.tree.lone_width + j) or 1.0) >= 1e-3 else 0.0
+    def __init__(
+        self, names: Sequence[str], readings: Any, forecasts: Any, surprises: Any, errors: Any, scales: Any
+    ) -> None:
+        self.names, self.readings, self.forecasts = tuple(names), readings, forecasts
+        self.surprises, self.errors, self.scales = surprises, errors, scales
 
-    def levels(self, offsets: list[float]) -> list[float]:
-        return [self.level(j, offset) for j, offset in enumerate(offsets)]
+    def expected(self, j: int) -> float:
+        expected = self.forecasts[j].usual + self.surprises[j].anchor
+        low, high, band = self.scales[j].low, self.scales[j].high, self.scales[j].tolerance
+        # A prediction can overshoot, to a count below 0 for example.
+        expected = min(max(expected, low), high) if self.scales[j].mature else expected
+        return float(expected) if abs(expected) > DUST * band + 1e-25 else 0.0
 
-    def expected(self, node: int, j: int) -> float:
-        """The prototype's slow level."""
-        return self.level(j, self.tree.weights[node, j])
-
-    def jump(self, node: int, j: int) -> float:
-        """The gap of the value itself, which shows sooner than that of its averages. 0 if it is missing."""
-        if not self.tree.gap(node, self.tree.lone_width + j):
+    def gap(self, j: int) -> float:
+        """From the expected value, in tolerances. With no scale to go by, it grows as it lasts."""
+        if not (self.scales[j].mature and self.readings[j].fresh):
             return 0.0
-        return float(self.encoder.values[j] - self.expected(node, j))
+        if not self.scales[j].tolerance:
+            return float(min(self.surprises[j].run, 4) if self.surprises[j].outside else 0)
+        return float(abs(self.readings[j].level - self.expected(j)) / (BANDS * self.scales[j].tolerance))
 
-    def score(self, node: int, j: int) -> float:
-        count = self.tree.lone_width
-        jump = self.jump(node, j)
-        if jump * self.calibration.traits[j].side < 0:
-            return 0.0
-        # A feature that never varied has to stay off to alert, but it explains an alert at once.
-        score = abs(jump) * self.tree.gain(j if self.calibration.traits[j].still else count + j)
-        for channel in range(4):
-            if channel != 1:
-                i = channel * count + j
-                score = max(score, self.tree.gap(node, i) * self.tree.gain(i))
-        return score / 2
+    def deviation(self, j: int) -> Deviation:
+        return Deviation(self.names[j], self.readings[j].value, self.expected(j), self.gap(j))
 
-    def worst(self, node: int) -> int:
-        worst, highest = 0, 0.0
-        for j in range(self.tree.lone_width):
-            score = self.score(node, j)
-            if score > highest:
-                worst, highest = j, score
-        return worst
-
-    def is_echo(self, node: int) -> bool:
-        """Whether the values are back near the prototype, and only their averages are still off."""
-        count = self.tree.lone_width
-        jumps = echoes = 0.0
-        for j in range(count):
-            gain = self.tree.gain(count + j)
-            jumps = max(jumps, abs(self.jump(node, j)) * gain)
-            echoes = max(echoes, self.tree.feature_gap(node, j) * gain)
-        return jumps < 0.4 * echoes
-
-    def deviations(self, names: tuple[str, ...], node: int, leak: int) -> tuple[Deviation, ...]:
-        """The notable ones, and always the worst, which comes first. `leak` is a feature, or -1."""
-        worst = self.worst(node) if leak < 0 else leak
+    def deviations(self, lead: int) -> tuple[Deviation, ...]:
+        """The notable ones, worst first. `lead`, unless it is -1, is ranked first whatever its size."""
         found = []
-        for j in range(self.tree.lone_width):
-            expected, score = self.expected(node, j), self.score(node, j)
-            if j == leak:
-                expected = self.encoder.filters[j].origin + self.drift.start_of(j)
-                score = max(self.score(node, self.worst(node)), 1.0) + 1
-            if j == worst or score >= NOTABLE:
-                found.append(Deviation(names[j], self.encoder.values[j], expected, score))
+        for j in range(len(self.names)):
+            if j != lead and self.gap(j) >= NOTABLE:
+                found.append(self.deviation(j))
         found.sort(key=_SCORE, reverse=True)
+        if lead >= 0:
+            score = max(self.gap(lead), found[0].score if found else 0.0, 1.0)
+            found.insert(
+                0, Deviation(self.names[lead], self.readings[lead].value, self.expected(lead), score)
+            )
         return tuple(found)
+
+    def lead(self, culprits: list[int]) -> int:
+        """A flag that has flipped, or else the feature that is furthest off."""
+        best, highest = culprits[0], -1.0
+        for j in culprits:
+            size = self.gap(j) + self.surprises[j].excess / 10
+            if self.surprises[j].outside and not self.readings[j].counted:
+                size += 1e9 if self.readings[j].value else 1e8
+            if size > highest:
+                best, highest = j, size
+        return best
+
+    def manner(self, j: int, record_rough: float) -> Manner:
+        """`record_rough` is the feature's rough error, in records."""
+        if self.surprises[j].strength > 1 or not self.scales[j].tolerance or self.surprises[j].abrupt:
+            return "is" if self.gap(j) > NOTABLE / 2 else "restless"
+        if record_rough >= self.surprises[j].excess > 0 and self.gap(j) < NOTABLE:
+            return "restless" if self.errors[j, ROUGH] > 0 else "steady"
+        return "crept" if self.readings[j].value != self.expected(j) else "restless"
+
+    def levels(self, expected: bool) -> NDArray[np.float64]:
+        """The latest values, or the expected ones. Where either is not known, the other stands for it."""
+        levels = np.empty(len(self.names))
+        view = levels
+        for j in range(len(self.names)):
+            level = self.readings[j].level
+            view[j] = self.expected(j) if level != level or (expected and self.scales[j].mature) else level
+        return levels
+
+    def outlook(self, into: NDArray[np.float64]) -> None:
+        """Write the values, the expected ones, and the half-widths of their bands."""
+        for j in range(len(self.names)):
+            known = self.scales[j].mature
+            into[0, j] = self.readings[j].value if self.readings[j].fresh else NAN
+            into[1, j] = self.expected(j) if known else NAN
+            into[2, j] = self.scales[j].tolerance * 1.5 if known else NAN

@@ -1,42 +1,35 @@
 cimport cython
 
-from vigild.detection.categories cimport Categories
-from vigild.detection.clock cimport Clock
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
-from vigild.detection.drift cimport Drift
-from vigild.detection.explanation cimport Explainer
-from vigild.detection.memory cimport Memory
-
-cdef double DAY, CONFIRM, GUARD, GUARD_SLOPE, GUARD_KEPT, GUARD_WHILE_OPEN, YOUNG
-cdef long CALM
+from vigild.detection.stages cimport Stages
+from vigild.detection.states cimport States
+from vigild.detection.symptoms cimport Symptoms
 
 @cython.final
 cdef class Judge:
-    cdef Clock clock
-    cdef Memory memory
-    cdef Drift drift
-    cdef readonly Explainer explainer
+    cdef readonly object incidents
+    cdef readonly list alerts
+    cdef readonly bint warm, frozen, silent
+    cdef readonly long incident
+    cdef object tuned, habits, reporter
+    cdef Stages stages
     cdef Diagnoser diagnoser
-    cdef object reporter
-    cdef public list alerts
-    cdef public double score, mean, novelty, evidence, guard, alerted
-    cdef public long incident, calm
-    cdef public int label, named, latest, lead
-    cdef public bint strange, overstaying
+    cdef long upset, upset_at
+    cdef readonly double tolerated
+    cdef double absent_until, noticed_at
 
-    cdef void weigh(self, double weight, bint warm) noexcept
-    cpdef void restart(self)
-    @cython.locals(memory=Memory, categories=Categories, slot=int, guarded=bint)
-    cdef void decide(self)
-    @cython.locals(memory=Memory, slot=int, youth=double)
-    cdef int continued(self) noexcept
-    @cython.locals(memory=Memory, categories=Categories, slot=int, normal=bint)
-    cdef void meet(self, int leak)
-    @cython.locals(leak=int)
-    cdef void watch_drift(self, const float[::1] pattern, bint warm)
-    @cython.locals(categories=Categories, other=int)
-    cdef void watch_stay(self)
-    @cython.locals(fault=bint, lingers=bint)
-    cdef void follow_incident(self)
-    cpdef tuple deviations(self, int against=*, int leak=*)
-    cdef void report(self, str kind, tuple deviations, bint creeping)
+    @cython.locals(stages=Stages)
+    cdef void consider(self, list spells, bint taught)
+    @cython.locals(stages=Stages, symptoms=Symptoms, j=Py_ssize_t)
+    cdef void excuse(self)
+    @cython.locals(stages=Stages, states=States, symptoms=Symptoms, follows=bint, all_excused=bint)
+    cdef bint needs_category(self) except -1
+    @cython.locals(stages=Stages, j=Py_ssize_t)
+    cdef list take_on(self)
+    @cython.locals(stages=Stages, large=bint)
+    cdef void escalate(self)
+    @cython.locals(stages=Stages)
+    cdef void heed_watchers(self)
+    @cython.locals(stages=Stages, watched=bint, troubled=bint, showing=bint)
+    cdef void follow_incident(self, str remark)
+    cdef bint raise_alerts(self, list alerts) except -1

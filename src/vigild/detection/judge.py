@@ -1,190 +1,231 @@
-"""Decide, sample by sample, what is worth an alert and what the tree may simply learn."""
+"""Act on what the stages have found: excuse it, give it a category, and have it reported.
+
+Most samples never come here.
+"""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vigild.detection.clock import Clock
+from vigild.detection import policy
 from vigild.detection.diagnosis.diagnoser import Diagnoser
-from vigild.detection.drift import Drift
-from vigild.detection.explanation import Explainer
-from vigild.detection.memory import Memory
-from vigild.detection.reporter import Finding, Reporter
-from vigild.detection.results import Alert, AlertKind, Deviation
+from vigild.detection.findings import Finding
+from vigild.detection.habits import SILENCE, Excuse, Habits
+from vigild.detection.reporter import Reporter
+from vigild.detection.results import Alert, Deviation, Severity
+from vigild.detection.stages import Stages
+from vigild.detection.stored import current
+from vigild.detection.symptoms import Spell
+from vigild.detection.tables import REPORTED
+from vigild.detection.tuning import HOUR, Tuning
+from vigild.detection.watch import stoppages
 
-DAY = 86400.0
-CONFIRM = 0.7  # how fast evidence follows novelty: a large jump alerts at once, a small one if it stays
-GUARD = 2.0  # how much more evidence the next alert needs just after one
-GUARD_SLOPE = 4.0
-GUARD_KEPT = 0.987  # from each sample to the next
-GUARD_WHILE_OPEN = 0.25
-YOUNG = 0.45  # how much more novelty a category that has hardly been seen puts up with
-CALM = 20  # the ordinary samples in a row that resolve an incident
+LABEL_LEEWAY = 1.3  # times its size that a state with a normal label may grow before it is looked at again
 
 
 class Judge:
-    def __init__(
-        self,
-        clock: Clock,
-        memory: Memory,
-        drift: Drift,
-        explainer: Explainer,
-        diagnoser: Diagnoser,
-        reporter: Reporter,
-    ) -> None:
-        self.clock, self.memory, self.drift = clock, memory, drift
-        self.explainer, self.diagnoser, self.reporter = explainer, diagnoser, reporter
+    """`upset` is the slot of the category that the latest news brought. It takes in what follows."""
+
+    def __init__(self, tuned: Tuning, stages: Stages, diagnoser: Diagnoser) -> None:
+        self.tuned, self.stages, self.diagnoser, self.habits = tuned, stages, diagnoser, Habits(tuned)
+        self.reporter = Reporter(tuned, stages, diagnoser, self.habits)
+        self.incidents = self.reporter.incidents
         self.alerts: list[Alert] = []  # until they are collected
-        self.score = self.novelty = 0.0  # 1 is the limit, for routine and for all that has been reported
-        self.mean = self.evidence = self.guard = 0.0
-        self.strange = self.overstaying = False
-        self.label = 0
-        self.incident = self.calm = 0
-        self.alerted = 0.0  # when the incident last raised an alert
-        self.named = self.latest = 0  # the label and the category that it last reported
-        self.lead = -1  # and the worst feature then
+        self.warm = self.frozen = self.silent = False
+        self.incident = self.upset = self.upset_at = 0
+        self.absent_until = self.noticed_at = -np.inf
+        self.tolerated = 0.0  # seconds up to which the present silence is known to be routine
 
-    def weigh(self, weight: float, warm: bool) -> None:
-        """Take up the memory's distances, which `weight` turns into scores."""
-        strangeness = self.memory.strangeness * weight
-        # Under the limit one sample's distance is mostly noise, and a mild state shows in the average.
-        self.mean += 0.03 * (min(strangeness, 1.0) - self.mean)
-        self.score = strangeness if strangeness > 1 else 0.8 * self.mean + 0.2 * strangeness
-        self.novelty = self.memory.novelty * weight
-        self.strange = warm and self.score > 1
-        self.evidence += CONFIRM * (min(self.novelty, 4.0) - self.evidence)
-        self.guard = max(self.guard * GUARD_KEPT, GUARD_WHILE_OPEN if self.incident else 0.0)
-
-    def restart(self) -> None:
-        """After a gap in time."""
-        self.evidence = 0.0
-        if self.clock.elapsed - self.alerted > DAY / 2:
-            self.memory.categories.send_to_sleep()
-            self.guard = 0.0
-
-    def decide(self) -> None:
-        memory, categories = self.memory, self.memory.categories
-        slot = memory.slot()
-        if self.novelty > 1 and self.evidence > 1 + self.guard:
-            slot = self.continued()
-            if slot:
-                memory.learn(slot, True)
-                categories.keep_awake(slot)
-            else:
-                self.meet(-1)
-        elif not self.strange:
-            memory.learn(slot or memory.slot_of(memory.familiar), False)
-        else:
-            if not (slot and categories.is_awake(slot) and not categories.is_routine(slot)):
-                guarded = self.incident and self.evidence > 1 and self.novelty < 1 + self.guard
-                slot = memory.slot_of(memory.nearest) if self.novelty <= 1 else self.latest if guarded else 0
-            if slot and not categories.is_routine(slot):
-                memory.learn(slot, self.incident != 0)
-                categories.keep_awake(slot)
-
-    def continued(self) -> int:
-        """The category whose story a novel sample only continues, or 0."""
-        memory = self.memory
-        if self.incident and self.latest and self.explainer.is_echo(memory.familiar):
-            return self.latest
-        slot = memory.slot_of(memory.nearest)
-        if self.novelty < 2 * (1 + self.guard) and self.drift.is_leaking(
-            self.explainer.worst(memory.nearest)
-        ):
-            return slot
-        if slot == memory.categories.current and memory.categories.records[slot].hold:
-            youth = (1 + memory.categories.records[slot].samples / 300.0) ** -0.5
-            # Its few variants cover the noise of many features less well than that of a few.
-            youth *= min(0.3 + memory.tree.lone_width / 40.0, 1.0)
-            return slot if self.novelty < 1 + YOUNG * youth else 0
-        return 0
-
-    def meet(self, leak: int) -> None:
-        """Wake the rare category that the sample belongs to, or make it a new one, and report that."""
-        memory, categories = self.memory, self.memory.categories
-        deviations = self.deviations(0, leak)
-        diagnosis = self.diagnoser.diagnose(deviations)
-        normal = diagnosis is not None and diagnosis.kind == "normal" and not diagnosis.alternatives
-        kind: AlertKind | None = None
-        slot = memory.recall()
-        if slot:
-            if not categories.is_awake(slot):
-                categories.wake(slot, self.clock.spacing)
-                kind = None if self.label or normal else "rare_category"
-        elif not normal:
-            slot = memory.found(self.clock.time, True)
-            kind = "new_category" if slot else "capacity"
-            if slot:
-                categories.wake(slot, self.clock.spacing)
-        if kind:
-            self.lead = self.explainer.worst(memory.familiar) if leak < 0 else leak
-            start = memory.tree.weights[memory.familiar, self.lead]
-            level = memory.tree.input(self.lead)
-            self.drift.follow(self.lead, start, level, deviations[0].value - deviations[0].expected)
-        memory.learn(slot, True)
-        self.latest = slot or self.latest
-        if kind:
-            self.report(kind, deviations, leak >= 0)
-            # A marginal alert must not mask a real fault that follows it.
-            self.guard = max(self.guard, min(GUARD, GUARD_SLOPE * max(self.evidence - 0.85, 0.1)))
-
-    def watch_drift(self, pattern: NDArray[np.float32], warm: bool) -> None:
-        self.drift.age(pattern, self.clock.elapsed)
-        leak = self.drift.watch(pattern, self.strange, warm and self.guard <= GUARD_WHILE_OPEN)
-        # A second feature that creeps along with the first is the same leak.
-        if leak >= 0 and not (self.incident and self.drift.is_leaking(self.lead)):
-            self.meet(leak)
-
-    def watch_stay(self) -> None:
-        categories = self.memory.categories
-        if categories.stay <= categories.stay_limit():
-            self.overstaying = False
-        elif not self.overstaying:
-            self.overstaying = True
-            if categories.is_routine(categories.current) and not (self.incident or self.drift.any_leaking()):
-                other = self.memory.usual_instead()
-                # States that differ only in detail do not really take turns.
-                if self.explainer.score(other, self.explainer.worst(other)) > 0.35:
-                    self.report("overstay", self.deviations(other), False)
-
-    def follow_incident(self) -> None:
-        fault = self.diagnoser.is_fault(self.label)
-        if fault and self.label != self.named:
-            self.report("known_fault", self.deviations(), False)
-            self.named = self.label
-        if self.incident:
-            lingers = self.overstaying or self.drift.is_leaking(self.lead)
-            lingers = lingers and self.clock.elapsed - self.alerted < 2 * DAY
-            self.calm = 0 if fault or lingers or (self.strange and not self.label) else self.calm + 1
-            if self.calm >= CALM:
-                self.report("resolved", (), False)
-                self.named, self.lead = 0, -1
-
-    def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
-        alerts = tuple(self.reporter.report(Finding("no_data", time, seconds=seconds), self.clock))
-        if alerts:
-            # With nothing else wrong, the first ordinary sample ends the incident.
-            self.calm = CALM if self.reporter.incidents.open != self.incident else 0
-            self.incident = self.reporter.incidents.open
+    def collect(self) -> tuple[Alert, ...]:
+        alerts, self.alerts = tuple(self.alerts), []
         return alerts
 
-    def deviations(self, against: int = 0, leak: int = -1) -> tuple[Deviation, ...]:
-        """From a variant, by default the nearest routine one."""
-        return self.explainer.deviations(self.reporter.names, against or self.memory.familiar, leak)
+    def end_warmup(self) -> None:
+        self.stages.end_warmup()
+        self.warm = True
 
-    def report(self, kind: AlertKind, deviations: tuple[Deviation, ...], creeping: bool) -> None:
-        categories = self.memory.categories
-        finding = Finding(
-            kind,
-            self.clock.time,
-            categories.records[self.memory.slot()].id or None,
-            self.diagnoser.names[self.label],
-            self.score,
-            deviations,
-            self.diagnoser.diagnose(deviations) if deviations else None,
-            categories.stay,
-            creeping,
+    def consider(self, spells: list[Spell] | None, taught: bool) -> None:
+        """Take a sample that is, or follows, anything out of the ordinary."""
+        stages, remark = self.stages, ""
+        if not self.frozen:
+            for spell in spells or ():
+                remark = self.close(spell) or remark
+            if stages.surprises.longest_run == self.tuned.calm:
+                stages.accept_returns()
+        if stages.news > 1:
+            self.excuse()
+        if self.needs_category() or stages.news > 1:
+            self.announce(taught)
+        if not self.warm:
+            return
+        if self.diagnoser.is_fault() and not taught:
+            culprits = self.take_on()
+            if culprits or not self.incidents.has_named(self.diagnoser.name()):
+                self.raise_alerts(self.reporter.symptoms("known_fault", culprits, "critical"))
+        if not self.frozen:
+            self.heed_watchers()
+            self.escalate()
+        self.follow_incident(remark)
+
+    def close(self, spell: Spell) -> str:
+        """Returns a remark for the incident's end, if the symptom has stayed for good."""
+        self.habits.note(spell, self.incident, self.incidents.has_named(None))
+        if not spell.stayed:
+            return ""
+        self.stages.accept(spell.feature, True)
+        return f"The present level of {self.stages.explainer.names[spell.feature]} is taken as usual."
+
+    def excuse(self) -> None:
+        """Take out of the news what a normal label, a return to an older level or a habit accounts for."""
+        stages, normal = self.stages, self.diagnoser.is_normal()
+        symptoms, clock = stages.symptoms, stages.clock
+        for j in symptoms.culprits(stages.surprises.table):
+            offset = stages.surprises.table[j].offset
+            if self.diagnoser.is_harmless(j, normal):
+                symptoms.excuse(j, offset, LABEL_LEEWAY * abs(offset), np.inf, clock, stages.away())
+                symptoms.hold(j)
+            elif self.frozen or self.diagnoser.is_fault():
+                continue
+            elif stages.has_returned(j):
+                symptoms.excuse(j, offset, self.tuned.growth * abs(offset), np.inf, clock, stages.away())
+            elif excuse := self.habits.excuse(j, offset, clock.time, symptoms.active > symptoms.reported):
+                self.upset = excuse.category or self.upset
+                symptoms.excuse(
+                    j, offset, excuse.limit, excuse.until, clock, stages.away() or excuse.category
+                )
+                self.give_notice(excuse, stages.explainer.deviations(j)[:1])
+        stages.weigh_news()
+
+    def give_notice(self, excuse: Excuse, features: tuple[Deviation, ...]) -> None:
+        if excuse.category:
+            self.stages.states.set_routine(excuse.category, True)
+        if excuse.incident and self.warm and abs(self.stages.clock.time - self.noticed_at) > HOUR:
+            self.noticed_at = self.stages.clock.time
+            self.alerts += self.reporter.notice(excuse, features)
+
+    def needs_category(self) -> bool:
+        """Whether the sample has for too long resonated with none. One that follows from news joins that."""
+        stages, states, symptoms = self.stages, self.stages.states, self.stages.symptoms
+        if states.slot or self.frozen or not stages.scaled:
+            return False
+        follows = stages.news <= 1 or stages.clock.samples - self.upset_at < self.tuned.lasting
+        if symptoms.active and follows and states.is_akin(self.upset):
+            states.join(self.upset)
+            return False
+        all_excused = symptoms.active and not symptoms.reported
+        return not all_excused and (states.misses >= self.tuned.lasting or not states.count())
+
+    def announce(self, taught: bool) -> None:
+        stages, states = self.stages, self.stages.states
+        slot = states.slot
+        stays = slot == states.home or (slot == self.upset and stages.symptoms.reported > 0)
+        familiar = slot != 0 and (stays or states.is_routine(slot))
+        founded = not (slot or self.frozen) and states.found(stages.clock.time, not self.warm) != 0
+        if states.slot != states.home:
+            self.upset, self.upset_at = states.slot, stages.clock.samples
+        kind = policy.kind_of_alert(slot != 0, familiar, founded, self.diagnoser.is_fault() and not taught)
+        if kind == "known_fault" and self.warm:
+            return
+        culprits = self.take_on()
+        if self.warm and not self.frozen and (stages.follow_creep(culprits) or founded):
+            self.raise_alerts(self.reporter.symptoms(kind, culprits, self.severity(stages.news)))
+
+    def take_on(self) -> list[int]:
+        """Make symptoms of the features that are news, and return those."""
+        stages = self.stages
+        culprits = stages.symptoms.culprits(stages.surprises.table)
+        for j in culprits:
+            stages.symptoms.report(j, stages.surprises.table[j], stages.clock, stages.away())
+            if self.diagnoser.is_fault():
+                stages.symptoms.hold(j)
+        return culprits
+
+    def escalate(self) -> None:
+        stages = self.stages
+        incident = self.incidents.open
+        if incident is None or stages.symptoms.active > stages.symptoms.reported:
+            return
+        large = stages.evidence >= self.tuned.critical and incident.severity != "critical"
+        if large and self.severity(stages.evidence) == "critical":
+            self.raise_alerts(self.reporter.symptoms("unexpected", [], "critical", "It has grown."))
+
+    def severity(self, score: float) -> Severity:
+        return policy.severity(
+            score, self.tuned.critical, self.stages.clock.elapsed, self.stages.scales.wildness
         )
-        for alert in self.reporter.report(finding, self.clock):
-            self.alerts.append(alert)
-            self.diagnoser.noted(alert)
-            self.incident, self.calm, self.alerted = self.reporter.incidents.open, 0, self.clock.elapsed
+
+    def heed_watchers(self) -> None:
+        stages = self.stages
+        if stages.watchers_called:
+            self.report_stoppages(stoppages.of_watchers(stages))
+        if stages.symptoms.overdue:
+            for late in stoppages.of_overdue_jobs(stages):
+                for j in late.features:
+                    stages.symptoms.set_state(j, REPORTED)
+                self.report_stoppages([late])
+        if stages.hour_ended and self.report_stoppages(stoppages.of_absence(stages, self.habits)):
+            self.absent_until = stages.clock.time + 1.5 * HOUR
+
+    def report_stoppages(self, found: Iterable[stoppages.Stoppage]) -> bool:
+        """Returns whether any of them is a fault."""
+        faults = [self.raise_alerts(self.reporter.stoppage(each)) for each in found]
+        return any(faults)
+
+    def idle(self, seconds: float, time: float) -> None:
+        clock = self.stages.clock
+        if seconds < max(clock.patience(), self.tolerated) or self.silent:
+            return
+        if excuse := self.habits.excuse(SILENCE, seconds, clock.time):
+            self.give_notice(excuse, ())
+        else:
+            found = Finding(kind="no_data", time=time, seconds=seconds)
+            self.silent = self.raise_alerts(self.reporter.unless_normal(found, SILENCE))
+        self.tolerated = 1.05 * seconds
+
+    def end_silence(self) -> None:
+        clock = self.stages.clock
+        if clock.pause and not self.frozen:
+            began = clock.time - clock.pause
+            excused = self.habits.excuse(SILENCE, clock.pause, began) is not None
+            spell = Spell(SILENCE, began, clock.time, clock.pause, 0, excused)
+            self.habits.note(spell, self.incident if self.silent else 0, False)
+        if self.silent:
+            self.diagnoser.archive.end_silence(self.incident, clock.pause or clock.passed)
+            self.incidents.unsay("no_data")
+        self.silent, self.tolerated = False, 0
+
+    def follow_incident(self, remark: str) -> None:
+        if self.incident:
+            stages = self.stages
+            watched = (
+                stages.is_stopped() or stages.clock.time < self.absent_until or self.diagnoser.is_fault()
+            )
+            troubled, showing = (
+                watched or stages.symptoms.reported > 0,
+                watched or stages.symptoms.showing > 0,
+            )
+            self.raise_alerts(self.incidents.follow(stages.clock.stamp, troubled, showing, remark))
+
+    def raise_alerts(self, alerts: list[Alert] | None) -> bool:
+        """Returns False for None, which is what comes of something normal."""
+        if alerts:
+            self.alerts += alerts
+            self.incident = self.incidents.open.id if self.incidents.open else 0
+        return alerts is not None
+
+    def save(self) -> list[Any]:
+        own = current.Judge(
+            self.warm, self.silent, self.upset, self.upset_at, self.absent_until, self.noticed_at
+        )
+        return [own, self.habits.save(), self.incidents.save()]
+
+    def load(self, saved: dict[type, Any], frozen: bool) -> None:
+        """A frozen judge starts with no incident."""
+        own, incidents = saved[current.Judge], saved[current.Incidents]
+        self.warm, self.frozen, self.upset, self.upset_at = own.warm, frozen, own.upset, own.upset_at
+        self.habits.load(saved[current.Habits])
+        self.incidents.load(current.Incidents(incidents.next_id, False, None) if frozen else incidents)
+        if not frozen:
+            self.silent, self.absent_until, self.noticed_at = own.silent, own.absent_until, own.noticed_at
+            self.incident = incidents.open.id if incidents.open else 0

@@ -19,6 +19,7 @@ AlertKind = Literal[
     "now_routine",
 ]
 Severity = Literal["info", "warning", "critical"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
 LabelKind = Literal["normal", "fault"]
 
 
@@ -44,9 +45,9 @@ class Diagnosis(msgspec.Struct, frozen=True):
 
 
 class Alert(msgspec.Struct, frozen=True):
-    """`incident` counts up within a stream, and `features` come worst first.
+    """`incident` counts up within a stream, and is 0 in a notice. `features` come worst first.
 
-    On `resolved`, `ended` is the time of the incident's last troubled sample.
+    In a `resolved`, `ended` is the time of the incident's last troubled sample.
     """
 
     kind: AlertKind
@@ -78,7 +79,7 @@ class Verdicts(msgspec.Struct):
     """The verdicts of a batch by column, and each alert with its row.
 
     `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
-    The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, is each row's.
+    The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, has `Detector.outlook` by row.
     """
 
     category: NDArray[np.object_]

@@ -1,61 +1,61 @@
-"""The length of the warm-up, and its first samples, which are held back until they show their scale."""
+"""How long a stream learns before it alerts."""
 
-from array import array
 from datetime import timedelta
 
-import msgspec
-import numpy as np
-from numpy.typing import NDArray
-
 from vigild.detection.clock import Clock
+from vigild.detection.tuning import HOUR
+
+SAMPLES, SECONDS = 300, 600.0
+FEWEST = 30  # samples, which by default are enough once
+LONGEST = 36 * HOUR  # has passed
 
 
-def warmup_needs(warmup: int | timedelta | None) -> tuple[int, float]:
-    """The samples and the seconds that must both have passed."""
-    if warmup is None:
-        return 300, 600.0
-    if isinstance(warmup, timedelta):
-        return 30, warmup.total_seconds()
-    if warmup < 2:
-        raise ValueError(f"the warm-up needs at least 2 samples, not {warmup}")
-    return int(warmup), 0.0
+class Warmup:
+    """A number of samples, a length of time, or None for the default."""
 
+    def __init__(self, length: int | timedelta | None) -> None:
+        self.longest = LONGEST if length is None else float("inf")
+        if length is None:
+            self.samples, self.seconds = SAMPLES, SECONDS
+        elif isinstance(length, timedelta):
+            self.samples, self.seconds = FEWEST, length.total_seconds()
+        elif length < 2:
+            raise ValueError(f"the warm-up needs at least 2 samples, not {length}")
+        else:
+            self.samples, self.seconds = int(length), 0.0
 
-def progress(clock: Clock) -> tuple[float, str]:
-    """The share of the warm-up that is done, and what it lacks."""
-    samples, seconds, lacks = clock.warm_samples, clock.warm_seconds, []
-    if clock.samples < samples:
-        lacks.append(f"{samples - clock.samples:,} more samples")
-        if clock.spacing >= 10:
-            lacks[0] += f" (about {timedelta(seconds=round((samples - clock.samples) * clock.spacing))})"
-    if clock.elapsed < seconds:
-        lacks.append(f"{seconds - clock.elapsed:,.0f} more seconds")
-    return min(clock.samples / samples, clock.elapsed / seconds if seconds else 1, 1), " and ".join(lacks)
+    def is_over(self, clock: Clock) -> bool:
+        if clock.elapsed >= self.longest:
+            return clock.samples >= FEWEST
+        return clock.samples >= self.samples and clock.elapsed >= self.seconds
 
+    def duration(self, spacing: float) -> float:
+        """The seconds that it takes, if samples are this far apart."""
+        return max(min(self.samples * spacing, max(self.longest, FEWEST * spacing)), self.seconds)
 
-class Held(msgspec.Struct):
-    """Each row is a time and then a sample."""
+    def describe(self, spacing: float | None) -> str:
+        """How long it will take. Where the sender sets the pace, for a few usual ones."""
+        paces = (
+            {"": spacing}
+            if spacing
+            else {" at a sample a second": 1, " at one a minute": 60, " at one an hour": HOUR}
+        )
+        return "; ".join(
+            [f"{timedelta(seconds=round(self.duration(each)))}{pace}" for pace, each in paces.items()]
+        )
 
-    width: int = 0
-    numbers: bytearray = msgspec.field(default_factory=bytearray)
-    labels: dict[int, str] = {}
-
-    def add(self, time: float, sample: NDArray[np.float64], label: str | None) -> None:
-        if len(sample) != self.width:
-            padding = ((0, 0), (0, len(sample) - self.width))
-            self.numbers = bytearray(np.pad(self.table(), padding, constant_values=np.nan).tobytes())
-            self.width = len(sample)
-        if label:
-            self.labels[len(self)] = label
-        self.numbers += array("d", (time,))
-        self.numbers += bytes(sample)
-
-    def __len__(self) -> int:
-        return len(self.numbers) // 8 // (self.width + 1)
-
-    def is_full(self) -> bool:
-        """Diagnosis learns how features move together from these rows, so wider streams need more."""
-        return len(self) >= min(max(200, 20 * self.width), 2048)
-
-    def table(self) -> NDArray[np.float64]:
-        return np.frombuffer(self.numbers).reshape(-1, self.width + 1)
+    def progress(self, clock: Clock) -> tuple[float, str]:
+        """The share that is done, and what it lacks."""
+        samples = (
+            min(self.samples, round(self.duration(clock.spacing) / clock.spacing))
+            if clock.spacing
+            else self.samples
+        )
+        lacks = []
+        if clock.samples < samples:
+            left = timedelta(seconds=round((samples - clock.samples) * clock.spacing))
+            lacks.append(f"{samples - clock.samples:,} more samples" + (f" (about {left})" if left else ""))
+        if clock.elapsed < self.seconds:
+            lacks.append(f"{self.seconds - clock.elapsed:,.0f} more seconds")
+        done = min(clock.samples / samples, clock.elapsed / self.seconds if self.seconds else 1, 1)
+        return done, " and ".join(lacks) or "1 more sample"

@@ -23,8 +23,10 @@ def label(
     category: int | None = None,
     incident: int | None = None,
     note: str = "",
+    force: bool = False,
+    like: str | None = None,
 ) -> dict[str, Any]:
-    """Without a `kind`, a label keeps the one that it has."""
+    """Without a `kind`, a label keeps the one that it has. The streams that match `like` learn it too."""
     found = daemon.stream(stream)
     diagnoser = found.detector.diagnoser
     kinds = {use.name: use.kind for use in diagnoser.labels()}
@@ -33,20 +35,42 @@ def label(
         latest = found.detector.next_ids[1] - 1
         hint = f" (the latest incident is {latest})" if latest else ""
         raise ValueError(f"say which --incident or --category is {name!r}{hint}")
+    others = _others(daemon, found, like)
+    kind = kind or kinds.get(name) or kind_of(name)
     diagnoser.label(
-        name, kind or kinds.get(name) or kind_of(name), category=category, incident=incident, note=note
+        name, kind, category=category, incident=found.detector_incident(incident), note=note, force=force
     )
     daemon.save(found)
-    return _flat(found.name, next(use for use in diagnoser.labels() if use.name == name))
+    shared = diagnoser.share(name) if others else None
+    adopters = [other for other in others if shared and other.detector.diagnoser.adopt(shared)]
+    for other in adopters:
+        daemon.save(other)
+    use = next(use for use in diagnoser.labels() if use.name == name)
+    return _flat(found.name, use) | ({"also": [other.name for other in adopters]} if like else {})
 
 
 def unlabel(
-    daemon: Daemon, stream: str | None, name: str | None, category: int | None, incident: int | None
+    daemon: Daemon,
+    stream: str | None,
+    name: str | None,
+    category: int | None,
+    incident: int | None,
+    like: str | None = None,
 ) -> dict[str, Any]:
     found = daemon.stream(stream)
-    found.detector.diagnoser.unlabel(name, category=category, incident=incident)
+    others = _others(daemon, found, like)
+    found.detector.diagnoser.unlabel(name, category=category, incident=found.detector_incident(incident))
     daemon.save(found)
+    for other in others:
+        if name in [use.name for use in other.detector.diagnoser.labels()]:
+            other.detector.diagnoser.unlabel(name)
+            daemon.save(other)
     return {"stream": found.name, "name": name, "category": category, "incident": incident, "removed": True}
+
+
+def _others(daemon: Daemon, stream: Stream, pattern: str | None) -> list[Stream]:
+    names = daemon.matching(pattern) if pattern else []
+    return [daemon.streams[name] for name in names if name != stream.name and name in daemon.streams]
 
 
 async def labels(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
@@ -60,7 +84,7 @@ async def labels(daemon: Daemon, stream: str | None) -> list[dict[str, Any]]:
 async def states(daemon: Daemon, stream: str | None) -> AsyncIterator[list[dict[str, Any]]]:
     part: list[dict[str, Any]] = []
     async for each in paced(_streams(daemon, stream)):
-        part += [_flat(each.name, state) for state in each.detector.states()]
+        part += [_flat(each.name, state) for state in each.with_true_times(each.detector.states())]
         if len(part) >= PART:
             yield part
             part = []

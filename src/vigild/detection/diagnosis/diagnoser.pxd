@@ -1,35 +1,27 @@
 cimport cython
 
-from vigild.detection.diagnosis.recogniser cimport Recogniser
-from vigild.detection.diagnosis.recorder cimport Recorder
-from vigild.detection.diagnosis.routine cimport Routine
+from vigild.detection.stages cimport Stages
 
-cdef long AFTERMATH, LONGEST_CLAIM, KEPT_BETWEEN_CHECKS
-
+cdef long GRACE, SHORTEST_STRIDE, LONGEST_STRIDE
+cdef double PLAIN_JUMP, STANDS_OUT
 
 @cython.final
 cdef class Diagnoser:
-    cdef readonly tuple features
+    cdef Stages stages
+    cdef readonly object book, archive, routine, basis
     cdef readonly list names
-    cdef public long highest_category
-    cdef object teacher, excuse, _signatures, _matcher
-    cdef Recorder recorder
-    cdef Routine routine
-    cdef Recogniser plain, subtle
-    cdef float[::1] pair
+    cdef object signatures, recogniser, window
     cdef bytes faults
-    cdef dict by_category
-    cdef readonly bint labelled
-    cdef bint stale, behind, pending, familiar
-    cdef double time, confidence, named_at
-    cdef long category, incident, taught, answer, recognised, of_routine
-    cdef long aftermath, excused, claimed, named, named_in, checked
+    cdef bint labelled, odd, recording, watches_calm
+    cdef int answer, taught, visited
+    cdef long lapse, next_kept
+    cdef Py_ssize_t width
+    cdef double confidence
 
-    @cython.locals(urgent=bint)
-    cpdef int step(self, double[::1] values, double time, long category, long incident, bint familiar, bint learning) except -1
-    cpdef bint is_fault(self, int label_id) noexcept
-    @cython.locals(answer=long, recogniser=Recogniser)
-    cdef void _recognise(self, Routine routine, bint urgent)
-    cdef void _answer(self, long answer)
-    @cython.locals(is_odd=bint, mark=long)
-    cdef void _settle(self)
+    cdef int lesson(self, str name) except -1
+    @cython.locals(stages=Stages, was_odd=bint)
+    cdef int step(self, int taught) except -1
+    @cython.locals(stages=Stages, is_routine=bint, stride=long)
+    cdef void record(self, long category, long incident, bint in_history)
+    cdef bint is_fault_label(self, int label) noexcept
+    cpdef bint is_fault(self) noexcept

@@ -1,363 +1,260 @@
-"""Name a stream's state: by its label if it has one, or else by a signature."""
+"""Name a stream's state, sample by sample: by its label if it has one, or else by a signature."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from vigild.art.tables import array_of
 from vigild.config.signatures import Signature, load_signatures
-from vigild.detection.diagnosis.clips import Clip
-from vigild.detection.diagnosis.evidence import Evidence
-from vigild.detection.diagnosis.labels import LabelBook, LabelUse, kind_of
-from vigild.detection.diagnosis.matching import Matcher, matcher
+from vigild.detection import catalogue
+from vigild.detection.diagnosis import stoppages
+from vigild.detection.diagnosis.archive import Archive, Entry
+from vigild.detection.diagnosis.labels import LabelBook, kind_of
+from vigild.detection.diagnosis.matching import matcher
+from vigild.detection.diagnosis.patterns import Floats
 from vigild.detection.diagnosis.recogniser import Recogniser
-from vigild.detection.diagnosis.recorder import Recorder
-from vigild.detection.diagnosis.routine import Routine, learn_routine
-from vigild.detection.diagnosis.teacher import Teacher
-from vigild.detection.packing import unpack
-from vigild.detection.results import Alert, Deviation, Diagnosis, LabelKind
+from vigild.detection.diagnosis.routine import Routine
+from vigild.detection.diagnosis.subtle import LEAST_ROWS
+from vigild.detection.findings import Finding
+from vigild.detection.results import Deviation, Diagnosis
+from vigild.detection.stages import Stages
+from vigild.detection.stored import current
+from vigild.detection.tables import SYMPTOMS
 
-ROUTINE_PARTS = ("diagnosis/relations", "diagnosis/routine", "diagnosis/level")
-LABELS_PART = "diagnosis/labels"
-CLIP_PART = "diagnosis/clip/"
-AFTERMATH = 60  # For this many samples, a normal state covers the Detector's way back to routine.
-LONGEST_CLAIM = 1000  # Familiar samples that a fault has named for longer may be routine that has moved.
-CLIPS_BETWEEN_TRIMS = 8
-KEPT_BETWEEN_CHECKS = 12
+GRACE = 2  # samples without its symptoms for which a label stays
+SHORTEST_STRIDE, LONGEST_STRIDE = 8, 2048  # samples between those that are kept of routine
+PLAIN_JUMP = 4.0  # bands; one feature that is so far off raises no alarm among many, but may have a name
+STANDS_OUT = 0.6  # the score of a routine sample that is worth keeping for itself
 
 
 class Diagnoser:
-    def __init__(self, signatures: Sequence[Signature] | None = None) -> None:
-        self.signatures = signatures
-        self.features: tuple[str, ...] = ()
+    """`basis` is the scale that the recogniser was made on. It is renewed only while nothing is named."""
+
+    def __init__(self, stages: Stages) -> None:
+        self.stages, self.book, self.archive, self.routine = stages, LabelBook(), Archive(), Routine()
+        self.signatures: tuple[Signature, ...] | None = None
         self.names: list[str | None] = [None]
-        self.highest_category = 0
-        self.recorder = Recorder()
-        self.teacher = Teacher(self.recorder.archive, LabelBook())
-        self.routine: Routine | None = None
-        self.plain: Recogniser | None = None
-        self.subtle: Recogniser | None = None
         self.faults = b"\0"
-        self.by_category: dict[int, int] = self.teacher.book.categories
-        self.of_routine = self.excused = 0
-        # The normal signature that last matched, and the features that deviated.
-        self.excuse: tuple[Diagnosis, set[str]] | None = None
-        self.labelled = self.stale = self.behind = False
-        # The latest sample. It is recorded when the next comes, as a label or an alert may yet follow it.
-        self.pending = self.familiar = False
-        self.time = self.confidence = self.named_at = 0.0
-        self.category = self.incident = self.taught = self.answer = 0
-        self.recognised = self.aftermath = self.named = self.named_in = self.checked = self.claimed = 0
+        self.recogniser: Any = None
+        self.basis = current.Basis(np.zeros(0), np.zeros(0), 0)
+        self.window: current.Window | None = None
+        self.labelled = self.odd = self.recording = self.watches_calm = False
+        self.answer = self.lapse = self.taught = self.visited = self.next_kept = self.width = 0
+        self.confidence = 0.0
 
-    @property
-    def signatures(self) -> Sequence[Signature] | None:
-        return self._signatures
+    def use_signatures(self, signatures: Sequence[Signature] | None) -> None:
+        self.signatures = None if signatures is None else tuple(signatures)
 
-    @signatures.setter
-    def signatures(self, signatures: Sequence[Signature] | None) -> None:
-        self._signatures = signatures
-        self._matcher: Matcher | None = None
-
-    def set_features(self, names: Sequence[str]) -> None:
-        self.features = tuple(names)
-
-    def calibrate(self, rows: NDArray[np.float64], labels: Sequence[str | None] | None = None) -> None:
-        """Learn routine from the warm-up, leaving out and learning from the samples labelled otherwise."""
-        rows = np.ascontiguousarray(rows, np.float64)
-        names = list(labels or [None] * len(rows))[: len(rows)]
-        counts = Counter(name or None for name in names)
-        normal = [name for name in counts if name and kind_of(name) == "normal"]
-        usual = {None, *normal} & counts.keys() or {counts.most_common(1)[0][0]}
-        self.routine = learn_routine(rows[[(name or None) in usual for name in names]])
-        if named := sorted(name for name in usual if name):
-            self.teacher.book.of_warmup = self._id_of(named[0], "normal")
-        if counts.keys() - usual:
-            for row, name in zip(rows, names, strict=True):
-                self.step(row, np.nan, 0, 0, True, bool(name) and name not in usual)
-                if name and name not in usual:
-                    self.teach(name)
-
-    def restart(self) -> None:
-        self._flush()
-        self.recorder.interrupt()
-        self.taught = self.answer = 0
-        if self.routine is not None:
-            self.routine.restart()
-        if self.plain is not None and self.subtle is not None:
-            self.plain.restart()
-            self.subtle.restart()
-
-    def step(
-        self,
-        values: NDArray[np.float64],
-        time: float,
-        category: int,
-        incident: int,
-        familiar: bool,
-        learning: bool,
-    ) -> int:
-        """Take a sample, and return its label's id or 0."""
-        if self.routine is None:
+    def lesson(self, name: str) -> int:
+        """The id of a label that comes with a sample. An empty name has none, but marks a taught history."""
+        if not name:
             return 0
-        self._settle()
-        if len(values) != self.routine.size:
-            self.recorder.interrupt()
-            self.routine.widen(values)
-            self.plain, self.stale = None, True
-        self.routine.advance(values)
-        # The Detector may alert on such a sample, so the answer must not be an old one.
-        urgent = not familiar and (self.familiar or category != self.category)
-        self.highest_category = max(self.highest_category, category)
-        self.pending, self.familiar, self.category, self.incident = learning, familiar, category, incident
-        self.time = time
-        self.excused = 0 if familiar else self.excused - 1
-        if self.labelled:
-            self._recognise(self.routine, urgent)
-        self.taught = 0
+        if name == self.names[self.taught]:
+            return self.taught
+        label = self.book.find(name)
+        if not label:
+            label = self.book.add(name, kind_of(name))
+            self.relabelled(label)
+        return label
+
+    def step(self, taught: int) -> int:
+        """Name the sample that the stages have just taken, and return its label's id or 0."""
+        stages, was_odd = self.stages, self.odd
+        self.odd = stages.evidence > 1 or stages.symptoms.active != 0 or stages.surprises.longest_run > 1
+        self.odd |= stages.surprises.strongest > PLAIN_JUMP
+        self.taught = taught
+        if taught:
+            self.answer, self.confidence = taught, 1.0
+        elif self.labelled:
+            if self.odd and not was_odd:
+                self.renew_basis(False)
+            if self.recogniser is None or self.width != len(stages.readings.table):
+                self.current()
+            if self.odd or self.answer or self.watches_calm:
+                self.recognise()
         return self.answer
 
-    def _recognise(self, routine: Routine, urgent: bool) -> None:
-        if (self.stale or self.behind) and not self.taught:  # Not at every clip, while a history is taught.
-            self._prepare()
-        if self.plain is None or self.subtle is None:
+    def recognise(self) -> None:
+        stages, recogniser, label, confidence = self.stages, self.recogniser, 0, 0.0
+        if recogniser.subtle is not None:
+            window = None if stages.clock.pause else self.window
+            self.window, label, confidence = recogniser.subtle.name(window, self.values(), self.answer)
+        calm = not (self.odd or confidence)
+        if self.odd and recogniser.plain.standing and not stages.any_returned():
+            plain, sure = recogniser.plain.name(self.values() - self.expected(), self.answer)
+            label, confidence = (plain, sure) if plain and sure > confidence else (label, confidence)
+        if not label and (label := recogniser.by_category.get(stages.states.id_of(stages.states.slot), 0)):
+            label, confidence = label if calm or self.is_fault_label(label) else 0, 1.0
+        self.lapse = 0 if label else self.lapse + 1
+        if label:
+            self.answer, self.confidence = label, confidence
+        elif calm or self.lapse > GRACE or not self.is_fault():
+            self.answer, self.confidence = self.book.of_routine if calm else 0, 1.0
+
+    def record(self, category: int, incident: int, in_history: bool) -> None:
+        """Learn from the sample, now that it has its category and incident."""
+        stages, taught = self.stages, self.taught
+        if self.answer != self.visited and (self.answer or not incident):
+            self.visited = self.answer
+            if self.answer:
+                self.book.see(self.answer, stages.clock.stamp)
+        is_routine = not (self.odd or incident or self.is_fault_label(taught))
+        if incident or taught or self.recording:
+            self.record_clip(category, incident, is_routine)
+        if not is_routine:
             return
-        routine.deviate(self.pair)
-        recogniser = self.plain
-        recogniser.step(self.pair, self.familiar, urgent)
-        if self.subtle.network.count:
-            self.subtle.step(self.pair, self.familiar, urgent)
-            if not recogniser.label or (self.subtle.label and self.subtle.distance < recogniser.distance):
-                recogniser = self.subtle
-        self.recognised = recogniser.label
-        answer = self.by_category.get(self.category, 0) if self.by_category else 0
-        # The Detector's averages may be passing through a fault's category on their way back to routine.
-        if answer and not recogniser.window.strength and answer in self.teacher.recognisable:
-            answer = 0
-        self.confidence = 1.0
-        if self.recognised and answer in (0, self.recognised):
-            answer, self.confidence = self.recognised, 1.0 if answer else 1 - recogniser.distance / 2
-        elif not answer and self.familiar:
-            answer = self.of_routine if recogniser.is_calm() else 0
-        elif not answer:
-            answer = self.teacher.covering(self.category)
-        if answer or self.familiar:
-            self.aftermath = 0
-        elif not self.is_fault(self.answer) and self.answer != self.of_routine and recogniser.is_calm():
-            self.aftermath += 1
-            answer = self.answer if self.aftermath <= AFTERMATH else 0
-        self._answer(answer)
+        if in_history:
+            self.routine.follow_history(self.values())
+        stride = min(max(stages.clock.samples // 16, SHORTEST_STRIDE), LONGEST_STRIDE)
+        # A sample that stands out teaches the network most, so it need not wait as long.
+        if stages.clock.samples >= self.next_kept - (stride // 2 if stages.evidence > STANDS_OUT else 0):
+            self.routine.keep(self.values(), self.expected(), category)
+            self.next_kept = stages.clock.samples + stride
 
-    def _answer(self, answer: int) -> None:
-        if answer and self.pending:
-            if answer != self.named or (answer != self.answer and self.incident != self.named_in):
-                self._date()
-                label = self.teacher.book.labels[answer]
-                label.seen_before = label.last_seen
-            self.named, self.named_at, self.named_in = answer, self.time, self.incident or -1
-        self.answer = answer
+    def record_clip(self, category: int, incident: int, is_routine: bool) -> None:
+        archive, taught, self.recording = self.archive, self.taught, incident != 0 or self.taught != 0
+        closed = archive.follow(incident, taught)
+        if taught and is_routine:
+            if self.book.of_routine != taught:
+                self.book.name_routine(taught)
+                self.recogniser = None
+        elif (taught or (incident and self.stages.symptoms.showing)) and archive.wants(
+            incident, taught, category
+        ):
+            closed |= archive.add(self.stages.clock.stamp, self.values(), self.expected(), category or -1)
+            if archive.take.age == LEAST_ROWS and self.is_fault_label(taught):
+                self.routine.relate()
+        if closed:
+            archive.trim(self.claim, len(self.stages.readings.table))
+            if self.labelled and self.claim(archive.entries[archive.take.last]):
+                self.renew_basis(True)
 
-    def _date(self) -> None:
-        """Write down when the label last given was seen. The warm-up's samples have no time."""
-        if self.named in self.teacher.book.labels and not np.isnan(self.named_at):
-            self.teacher.book.labels[self.named].last_seen = self.named_at
+    def claim(self, entry: Entry) -> int:
+        """A label that learns from this clip, or 0."""
+        for word in reversed(self.book.words):
+            if (
+                word.number == entry.incident
+                if word.target == "incident"
+                else word.number in entry.categories
+            ):
+                return word.label
+        return entry.taught if entry.taught in self.book.labels else 0
 
-    def _settle(self) -> None:
-        """Learn from the latest sample."""
-        if not self.pending or self.routine is None:
-            return
-        self.pending = False
-        recorder = self.recorder
-        is_odd = not self.familiar or self.is_fault(self.recognised)
-        if is_odd or self.incident or self.taught or recorder.is_busy():
-            closed = recorder.closed
-            mark = (-1 if self.familiar else self.category or -1) if is_odd else 0
-            recorder.add(self.routine, self.time, mark, self.incident, self.taught)
-            if recorder.closed != closed:
-                self._archived(self.routine.size)
-        self.claimed = self.claimed + 1 if self.familiar and is_odd and not self.taught else 0
-        if self.claimed > LONGEST_CLAIM or not (is_odd or self.incident or self.is_fault(self.taught)):
-            self.routine.follow(self.category)
-            if self.labelled and self.routine.kept >= self.checked + KEPT_BETWEEN_CHECKS:
-                self.checked = self.routine.kept
-                self.stale = self.stale or self.teacher.is_outdated(self.routine)
+    def relabelled(self, spared: int = 0) -> None:
+        self.book.tidy({spared, self.taught, *[entry.taught for entry in self.archive.entries.values()]})
+        labels = [self.book.labels.get(number) for number in range(self.book.next_id)]
+        self.names = [label.name if label else None for label in labels]
+        self.faults = bytes([label is not None and label.kind == "fault" for label in labels])
+        self.labelled, self.recogniser, self.answer = bool(self.book.labels), None, 0
+        self.renew_basis(True)
 
-    def _archived(self, features: int) -> None:
-        archive, book = self.teacher.archive, self.teacher.book
-        if self.labelled and (entry := archive.entries.get(archive.last)) and book.claim(entry):
-            self.behind = True
-            self.stale = self.stale or not entry.taught
-        if self.recorder.closed % CLIPS_BETWEEN_TRIMS == 1:
-            archive.trim(book.claim, features)
+    def renew_basis(self, anyway: bool) -> None:
+        """Follow the scales once they have moved, and routine once half of what is kept of it is new."""
+        bands, old = array_of(self.stages.scales.table)["tolerance"].copy(), self.basis
+        same = len(bands) == len(old.bands) and ((bands <= 2 * old.bands) & (old.bands <= 2 * bands)).all()
+        if anyway or not same or self.routine.kept - old.kept > len(self.routine.values) // 2:
+            self.routine.widen(self.expected())
+            self.basis = current.Basis(
+                self.expected(), bands, self.routine.kept, self.routine.values, self.routine.offsets
+            )
+            self.recogniser = None
 
-    def _flush(self) -> None:
-        """Bring the archive up to the latest sample."""
-        self._settle()
-        self._date()
-        if self.recorder.save() and self.recorder.taught:
-            self.behind = True
+    def current(self) -> Any:
+        """The recogniser, up to date with the labels."""
+        if len(self.basis.level) != len(self.stages.readings.table) or self.basis.values is None:
+            self.renew_basis(True)
+        if self.recogniser is None:
+            self.recogniser = found = Recogniser(
+                self.book, self.archive, self.basis, self.routine.relations, self.typical
+            )
+            self.width = len(self.basis.level)
+            self.watches_calm = bool(found.subtle or found.by_category or self.book.of_routine)
+        return self.recogniser
 
-    def _prepare(self) -> None:
-        """Bring the recogniser up to date with the labels and clips."""
-        if self.routine is None or not self.labelled:
-            return
-        if self.stale:
-            self.teacher.start(self.routine)
-            self.plain, self.subtle = self.teacher.recognisers
-            self.pair = np.zeros(2 * self.routine.size, np.float32)
-        elif self.behind:
-            self.teacher.teach(self.teacher.lessons(self.routine, self.teacher.last_clip), self.routine)
-        self.of_routine = self.teacher.of_routine
-        self.stale = self.behind = False
+    def typical(self, category: int) -> Floats:
+        return catalogue.typical_of(self.stages, category)
 
-    def _relabelled(self) -> None:
-        book = self.teacher.book
-        count = max(len(self.names), max(book.labels, default=0) + 1)
-        labels = [book.labels.get(number) for number in range(count)]
-        self.names[:] = [label.name if label else None for label in labels]
-        self.faults = bytes(label is not None and label.kind == "fault" for label in labels)
-        self.by_category, self.of_routine = book.categories, book.of_warmup
-        self.plain, self.labelled, self.stale = None, bool(book.labels), True
-        self.answer = self.recognised = self.named = 0
+    def values(self) -> Floats:
+        return self.stages.explainer.levels(False)
 
-    def _id_of(self, name: str, kind: LabelKind) -> int:
-        if name in self.names:
-            return self.names.index(name)
-        number = self.teacher.book.find(name) or self.teacher.book.add(name, kind)
-        if name.strip() not in self.names:
-            self._date()
-            self._relabelled()
-        return number
+    def expected(self) -> Floats:
+        return self.stages.explainer.levels(True)
 
-    def teach(self, name: str) -> int:
-        """Give the latest sample this label, and return the label's id."""
-        self.taught = self._id_of(name, kind_of(name))
-        self.confidence = 1.0
-        self._answer(self.taught)
-        return self.taught
+    def name(self) -> str | None:
+        return self.names[self.answer]
 
-    def is_fault(self, label_id: int) -> bool:
-        return label_id != 0 and self.faults[label_id] != 0
+    def is_fault_label(self, label: int) -> bool:
+        return label != 0 and self.faults[label] != 0
+
+    def is_fault(self) -> bool:
+        return self.is_fault_label(self.answer)
+
+    def is_normal(self) -> bool:
+        """Whether the sample is one that the operator, or a signature of theirs, calls normal."""
+        found = None if self.answer and self.lapse else self.diagnose(self.stages.explainer.deviations(-1))
+        return found is not None and found.kind == "normal" and not found.alternatives
+
+    def is_harmless(self, j: int, normal: bool) -> bool:
+        """Whether a feature is off no further than its `normal` label allows, or a slight one that was."""
+        if normal and (self.taught or not self.answer):
+            return True
+        offset = self.values()[j] - self.expected()[j]
+        return self.labelled and self.current().plain.allows(self.answer if normal else 0, j, offset)
 
     def diagnose(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
         """The latest sample's label or, failing that, the signature that its deviations match."""
         if self.answer:
-            label = self.teacher.book.labels[self.answer]
-            seen = label.seen_before if self.answer == self.named else label.last_seen
-            return Diagnosis("label", label.name, label.kind, self.confidence, label.note, (), seen)
-        if self._matcher is None:
-            self._matcher = matcher(
-                load_signatures() if self._signatures is None else tuple(self._signatures)
-            )
-        found = self._matcher.match(deviations)
-        names = {deviation.name for deviation in deviations if deviation.score >= 1}
-        if found is not None and found.kind == "normal":
-            self.excuse, self.excused = (found, names), AFTERMATH
-        elif self.excuse and self.excused > 0 and names <= self.excuse[1] and self._are_usual(names):
-            return self.excuse[0]
-        return found
+            return self.diagnosis(self.answer, self.confidence)
+        return matcher(load_signatures() if self.signatures is None else self.signatures).match(deviations)
 
-    def _are_usual(self, names: set[str]) -> bool:
-        return (
-            self.routine is not None
-            and not self.routine.outliers()[np.isin(self.features, list(names))].any()
+    def diagnosis(self, number: int, confidence: float) -> Diagnosis:
+        label = self.book.labels[number]
+        seen = label.seen_before if number == self.visited else label.last_seen
+        return Diagnosis("label", label.name, label.kind, confidence, label.note, (), seen)
+
+    def name_stoppage(self, finding: Finding, feature: int) -> Diagnosis | None:
+        label = stoppages.label_of(finding, feature, self.stages.clock.time, self.book, self.archive)
+        return self.diagnosis(label, 1.0) if label else None
+
+    def note_alert(self, incident: int, finding: Finding, feature: int | None) -> None:
+        """Keep its gist. A silence is taken to last for ever until it has ended."""
+        places = self.stages.explainer.names
+        offsets = {places.index(each.name): each.value - each.expected for each in finding.features}
+        kind = SYMPTOMS if feature is None else stoppages.gist_kind(finding)
+        self.archive.note(
+            incident,
+            self.stages.clock.time,
+            kind,
+            finding.category or 0,
+            offsets if feature is None else {feature: np.inf},
         )
 
-    def noted(self, alert: Alert) -> None:
-        """Take note of an alert that the latest sample raised."""
-        if self.pending and alert.kind not in ("resolved", "no_data"):
-            self.incident = alert.incident
-            if alert.kind in ("new_category", "rare_category"):  # Others may carry a routine category.
-                self.category = alert.category or 0
-            self.highest_category = max(self.highest_category, self.category)
-            self.recorder.alerted = {deviation.name: deviation.score for deviation in alert.features}
-            if self.answer:
-                self.named_in = alert.incident
-
-    def label_of(self, category: int) -> str | None:
-        self._prepare()
-        number = self.teacher.book.categories.get(category) or self.teacher.implied.get(category, 0)
-        return self.names[number] if self.labelled else None
-
-    def label(
-        self,
-        name: str,
-        kind: LabelKind,
-        *,
-        category: int | None = None,
-        incident: int | None = None,
-        note: str = "",
-    ) -> None:
-        """Name a category or an incident. With neither, change a label's kind or note."""
-        self._check(category)
-        self._flush()
-        self.teacher.label(name, kind, category, incident, note)
-        self._relabelled()
-
-    def unlabel(
-        self, name: str | None = None, *, category: int | None = None, incident: int | None = None
-    ) -> None:
-        """Take the label off a category or an incident or, given only a name, remove that label."""
-        self._flush()
-        self.recorder.interrupt()
-        self._prepare()
-        self.teacher.unlabel(name, category, incident)
-        self.taught = 0
-        self._relabelled()
-
-    def labels(self) -> list[LabelUse]:
-        self._flush()
-        return self.teacher.uses()
-
-    def latest(self) -> dict[str, float]:
-        """The latest sample's values."""
-        return {} if self.routine is None else dict(zip(self.features, self.routine.values(), strict=False))
-
-    def samples(self, name: str | None = None, category: int | None = None) -> list[NDArray[np.float64]]:
-        """The kept samples of a label or a category and those to tell them from, for `learn_rule`."""
-        self._check(category)
-        return Evidence(self.teacher, self._ready(), name, category).samples()
-
-    def signature(self, name: str) -> Signature:
-        """A label as a signature, for another host."""
-        book, evidence = self.teacher.book, Evidence(self.teacher, self._ready(), name, None)
-        return evidence.signature(book.labels[book.require(name)], self.features)
-
-    def _ready(self) -> Routine:
-        if self.routine is None:
-            raise ValueError("the stream is still warming up")
-        self._flush()
-        self._prepare()
-        return self.routine
-
-    def _check(self, category: int | None) -> None:
-        if category is not None and not 0 < category <= self.highest_category:
-            raise ValueError(f"there is no category {category}")
-
-    def snapshot(self) -> dict[str, bytes]:
-        self._flush()
-        parts = {
-            f"{CLIP_PART}{number}": entry.packed for number, entry in self.teacher.archive.entries.items()
-        }
-        parts[LABELS_PART] = msgspec.msgpack.encode((self.teacher.book, self.highest_category))
-        return (
-            parts
-            if self.routine is None
-            else parts | dict(zip(ROUTINE_PARTS, self.routine.parts(), strict=True))
+    def save(self) -> list[Any]:
+        own = current.Naming(
+            self.answer, self.lapse, self.visited, self.next_kept, self.odd, self.confidence, self.window
         )
+        return [
+            own,
+            self.basis,
+            self.book.save(),
+            self.routine.save(),
+            self.archive.take,
+            current.Gists(self.archive.gists),
+        ]
 
-    def load(self, parts: Mapping[str, bytes]) -> None:
-        """Take up a snapshot, in a new Diagnoser. Parts that are not its own are left alone."""
-        try:
-            saved = msgspec.msgpack.decode(parts[LABELS_PART], type=tuple[LabelBook, int])
-            self.teacher.book, self.highest_category = saved
-            if any(name in parts for name in ROUTINE_PARTS):
-                self.routine = Routine(*[parts[name] for name in ROUTINE_PARTS])
-            for number in sorted(
-                [int(name.removeprefix(CLIP_PART)) for name in parts if name.startswith(CLIP_PART)]
-            ):
-                self.teacher.archive.put(number, Clip(**unpack(parts[f"{CLIP_PART}{number}"])))
-        except (KeyError, TypeError, AttributeError, ValueError, msgspec.MsgspecError) as error:
-            raise ValueError(f"the saved diagnosis is damaged: {error!r}") from None
-        self._relabelled()
+    def load(self, saved: dict[type, Any], frozen: bool) -> None:
+        own, self.book, self.routine = (
+            saved[current.Naming],
+            LabelBook(saved[current.Labels]),
+            Routine(saved[current.Routine]),
+        )
+        self.archive.load(saved[current.Take], saved[current.Gists], saved[current.Clip])
+        self.relabelled(self.archive.take.taught)
+        self.basis, self.visited, self.next_kept = saved[current.Basis], own.visited, own.next_kept
+        self.recording = True
+        if frozen:
+            self.archive.close()
+        else:
+            self.answer, self.lapse, self.odd = own.answer, own.lapse, own.odd
+            self.confidence, self.window = own.confidence, own.window

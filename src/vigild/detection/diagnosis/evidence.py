@@ -1,104 +1,81 @@
-"""Gather the kept samples of a label or a category, and the samples to tell them from."""
+"""What a label's samples say of it, for those who want it as a rule, as a signature or on another stream."""
 
 import glob
+from collections.abc import Sequence
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from vigild.config.signatures import Signature
-from vigild.detection.diagnosis.clips import Clip
-from vigild.detection.diagnosis.labels import Label, LabelBook
-from vigild.detection.diagnosis.lessons import LIKE, directions, lessons, standardised, unit
-from vigild.detection.diagnosis.routine import Routine
-from vigild.detection.diagnosis.teacher import Teacher
+from vigild.detection.diagnosis.archive import Archive
+from vigild.detection.diagnosis.lessons import Lesson, joined
+from vigild.detection.diagnosis.patterns import Floats, damped, sizes
+from vigild.detection.diagnosis.plain import STRONGER_NORMAL, Plain
+from vigild.detection.stored.current import Label
+from vigild.detection.tables import BANDS
 
 MOST_ROWS = 1500
 MOST_SYMPTOMS = 6
-CLEAR = 4.0  # in spreads
-NOTICEABLE = 2.5
+LIKE = 0.5  # the cosine between directions
+CLEAR = 1.5  # bands beyond the ordinary
 
 
-def _inner_samples(clip: Clip) -> NDArray[np.float64]:
-    """A run in the user's units, less its first and last samples, which are often only half in the state."""
-    return np.asarray((clip.rows[2:-1] if len(clip.rows) > 8 else clip.rows[1:]) + clip.level)
+class Shared(msgspec.Struct):
+    """A label with some of its offsets, and the bands of the stream that they are from."""
+
+    label: Label
+    features: Sequence[str]
+    offsets: Floats
+    bands: Floats
+
+    def scaled_to(self, features: Sequence[str], bands: Floats) -> Floats | None:
+        lead = np.divide(abs(self.offsets).mean(axis=0), self.bands + 1e-30).argmax()
+        if self.features[lead] not in features:
+            return None
+        offsets = np.zeros((len(self.offsets), len(features)), np.float32)
+        for j, name in enumerate(features):
+            if name in self.features:
+                own = self.features.index(name)
+                ratio = bands[j] / self.bands[own] if bands[j] and self.bands[own] else 1
+                offsets[:, j] = ratio * self.offsets[:, own]
+        return offsets  # type: ignore[return-value]
 
 
-class Evidence:
-    """`own` are the state's recorded samples, and `others` all the rest."""
+def groups(
+    own: Sequence[Lesson], others: Sequence[Lesson], archive: Archive, routine: Floats, plain: Plain
+) -> list[Floats]:
+    """A state's samples, those of other labels and the rest, each in order of time."""
+    rest = joined(0, [entry.clip() for entry in archive.entries.values()], routine[-1])
+    ways = damped(plain.excess(rest.offsets))
+    direction = sum((damped(plain.excess(each.offsets)).sum(axis=0) for each in own), 0 * plain.units)
+    # One that looks the same is probably the state come back, and no counter-example.
+    unlike = (ways @ direction < LIKE * sizes(ways) * sizes(direction)) & (sizes(ways) > 0)
+    stacks = [np.vstack([routine[:0], *(each.values for each in lessons)]) for lessons in (own, others)]
+    return [rows[:: len(rows) // MOST_ROWS + 1] for rows in (stacks[0], stacks[1], rest.values[unlike])]
 
-    def __init__(self, teacher: Teacher, routine: Routine, name: str | None, category: int | None) -> None:
-        book, archive = teacher.book, teacher.archive
-        if (name is None) == (category is None):
-            raise ValueError("give either a label or a category")
-        if category is None:
-            label = book.require(name or "")
-        else:
-            label = -1
-            book = LabelBook(
-                categories={category: label}, origins={category: archive.first_incident(category)}
-            )
-        self.spreads = routine.spreads()
-        found = list(lessons(book, list(archive.runs(routine.level, lambda _: True)), self.spreads))
-        self.own = [lesson.clip for lesson in found if lesson.label == label]
-        self.others = [lesson for lesson in found if lesson.label != label]
-        self.routine, categories = routine.rows()
-        self.in_routine = np.isin(
-            categories, [key for key, owner in book.categories.items() if owner == label]
-        )
-        self.unsure = (categories == 0) & self.in_routine.any()  # The warm-up's samples have no category.
-        self.in_routine |= label == teacher.of_routine
 
-    def _direction(self, clips: list[Clip]) -> NDArray[np.float64]:
-        return unit(
-            sum((directions(clip.rows[1:], self.spreads).sum(axis=0) for clip in clips), 0 * self.spreads)
-        )
-
-    def samples(self) -> list[NDArray[np.float64]]:
-        """The state's samples, routine ones, those of other labels and the rest, each in order of time."""
-        direction = self._direction(self.own)
-        labelled, unlabelled = [self.routine[:0]], [self.routine[:0]]
-        for lesson in self.others:
-            rows = lesson.clip.rows[1:]
-            if lesson.label:
-                labelled.append(_inner_samples(lesson.clip))
-            else:  # One that looks the same is probably the state come back, and no counter-example.
-                unlabelled.append(rows[directions(rows, self.spreads) @ direction < LIKE] + lesson.clip.level)
-        groups = (
-            np.vstack([*map(_inner_samples, self.own), self.routine[self.in_routine]]),
-            self.routine[~self.in_routine & ~self.unsure],
-            np.vstack(labelled),
-            np.vstack(unlabelled),
-        )
-        return [rows[:: len(rows) // MOST_ROWS + 1] for rows in groups]
-
-    def signature(self, label: Label, features: tuple[str, ...]) -> Signature:
-        """The symptoms without their sizes, so that they hold on another host."""
-        scores = standardised(
-            np.vstack([self.routine[:0], *(clip.rows[1:] for clip in self.own)]), self.spreads
-        )
-        usual = np.median(scores, axis=0) if len(scores) else np.zeros(len(features))
-        alerts = [each for clip in self.own for each in clip.alerted]
-        alerted = np.isin(features, [name for each in alerts for name in each])
-        # Another host's first alert will show what this one's did, but perhaps nothing fainter or later.
-        first = np.array([alerts[0].get(name, 0) if alerts else 0 for name in features])
-        telling = (first > 0) & (abs(usual) > NOTICEABLE / 2)
-        sizes = abs(usual) * (telling if telling.any() else abs(usual) > CLEAR)
-        if not sizes.any():
-            raise ValueError(
-                "no feature of this state stays high or low against routine, so it has no signature"
-            )
-        main = [index for index in np.argsort(-sizes)[:MOST_SYMPTOMS] if sizes[index] > sizes.max() / 30]
-        may = alerted | ((abs(scores) > NOTICEABLE).mean(axis=0) > 0.1)
-        may[main] = False
-        globs = [glob.escape(name).replace("|", "?") for name in features]
-        is_normal = label.kind == "normal"  # It will silence alerts, so nothing else may deviate.
-        return Signature(
-            label.name,
-            label.kind,
-            label.note,
-            high=tuple(globs[index] for index in main if usual[index] > 0),
-            low=tuple(globs[index] for index in main if usual[index] < 0),
-            only=is_normal,
-            may=tuple(globs[index] for index in np.flatnonzero(may & is_normal)),
-            least_match=min(0.6, max(0.5, float(np.mean(first[main] >= 1)))),
-        )
+def signature(label: Label, own: Sequence[Lesson], plain: Plain, features: Sequence[str]) -> Signature:
+    """The symptoms without their units, so that they hold on another host."""
+    excess = plain.excess(np.vstack([np.zeros((0, len(features))), *(each.offsets for each in own)]))
+    usual = np.median(excess, axis=0) if len(excess) else np.zeros(len(features))
+    if abs(usual).max() <= 0:
+        raise ValueError("no feature of this state stays high or low against routine, so it has no signature")
+    least = min(max(abs(usual).max() / 30, CLEAR), abs(usual).max())
+    main = [index for index in np.argsort(-abs(usual))[:MOST_SYMPTOMS] if abs(usual[index]) >= least]
+    may = (excess != 0).mean(axis=0) > 0.1
+    may[main] = False
+    globs = [glob.escape(name).replace("|", "?") for name in features]
+    is_normal = (
+        label.kind == "normal"
+    )  # It will silence alerts, so nothing else may deviate, nor by far more.
+    return Signature(
+        label.name,
+        label.kind,
+        label.note,
+        high=tuple(globs[index] for index in main if usual[index] > 0),
+        low=tuple(globs[index] for index in main if usual[index] < 0),
+        only=is_normal,
+        may=tuple(globs[index] for index in np.flatnonzero(may & is_normal)),
+        least_match=0.6,
+        up_to=round(float(STRONGER_NORMAL * (abs(excess).max() + CLEAR) / BANDS), 1) if is_normal else None,
+    )

@@ -1,40 +1,44 @@
 """The labels of a stream, and what each was given to."""
 
+import re
+from typing import Literal
+
 import msgspec
 
-from vigild.detection.diagnosis.clips import Entry
 from vigild.detection.results import LabelKind
+from vigild.detection.stored.current import Label, Labels, Word
 
 MAX_LABELS = 256
 MAX_NAME = 100
 MAX_NOTE = 2000
 # Labelled histories often have a column such as `anomaly`, which is 0 or false while all is well.
-NORMAL_NAMES = frozenset(["normal", "ok", "healthy", "benign", "0", "0.0", "false"])
+NORMAL_NAME = re.compile(
+    r"normal|ok|healthy|benign|0(\.0)?|false([ _-]?(alarm|alert|positive).*)?", re.IGNORECASE
+)
+Target = Literal["incident", "category"]
 
 
 def kind_of(name: str) -> LabelKind:
     """The kind of a label that is given none."""
-    return "normal" if name.strip().lower() in NORMAL_NAMES else "fault"
+    return "normal" if NORMAL_NAME.fullmatch(name.strip()) else "fault"
 
 
-class Label(msgspec.Struct):
-    """`seen_before` is when it was last seen before the incident in which it was last seen."""
-
-    name: str
-    kind: LabelKind
-    note: str = ""
-    last_seen: float | None = None
-    seen_before: float | None = None
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= MAX_NAME or any(letter < " " or "\x7f" <= letter < "\xa0" for letter in name):
+        raise ValueError(f"a label's name must be one line of 1 to {MAX_NAME} characters")
+    return name
 
 
-class LabelBook(msgspec.Struct):
-    """Labels by id, from 1. A category's label also covers like samples of the incident in `origins`."""
+class LabelBook:
+    """Labels by id, which is never reused, and the operator's words, of which the latest is last."""
 
-    labels: dict[int, Label] = {}
-    categories: dict[int, int] = {}
-    origins: dict[int, int] = {}
-    incidents: dict[int, int] = {}
-    of_warmup: int = 0
+    __slots__ = ("labels", "next_id", "of_routine", "words")
+
+    def __init__(self, saved: Labels | None = None) -> None:
+        saved = saved or Labels({}, [], 1, 0)
+        self.labels, self.words = saved.labels, saved.words
+        self.next_id, self.of_routine = saved.next_id, saved.of_routine
 
     def find(self, name: str) -> int:
         """A label's id, or 0."""
@@ -49,30 +53,52 @@ class LabelBook(msgspec.Struct):
         )
 
     def add(self, name: str, kind: LabelKind) -> int:
-        name = name.strip()
-        if not 0 < len(name) <= MAX_NAME or any(letter < " " or "\x7f" <= letter < "\xa0" for letter in name):
-            raise ValueError(f"a label's name must be one line of 1 to {MAX_NAME} characters")
         if len(self.labels) >= MAX_LABELS:
             raise ValueError(f"a stream holds at most {MAX_LABELS} labels")
-        number = min(set(range(1, MAX_LABELS + 1)) - set(self.labels))
-        self.labels[number] = Label(name, kind)
-        return number
+        self.labels[self.next_id] = Label(checked_name(name), kind)
+        self.next_id += 1
+        return self.next_id - 1
 
-    def remove(self, number: int) -> None:
-        del self.labels[number]
-        self.categories = {key: label for key, label in self.categories.items() if label != number}
-        self.incidents = {key: label for key, label in self.incidents.items() if label != number}
-        self.origins = {key: incident for key, incident in self.origins.items() if key in self.categories}
-        if self.of_warmup == number:
-            self.of_warmup = 0
+    def describe(self, label: int, kind: LabelKind, note: str) -> None:
+        self.labels[label].kind, self.labels[label].note = kind, note or self.labels[label].note
+        if kind == "fault" and self.of_routine == label:
+            self.of_routine = 0
 
-    def claim(self, entry: Entry) -> int:
-        """A label that learns from this clip, or 0."""
-        if entry.incident:
-            for category, incident in self.origins.items():
-                if incident == entry.incident:
-                    return self.categories[category]
-        return self.incidents.get(entry.incident, entry.taught)
+    def name_routine(self, label: int) -> None:
+        self.of_routine = label
+
+    def see(self, label: int, time: float) -> None:
+        """Note the start of a visit."""
+        its = self.labels[label]
+        its.seen_before, its.last_seen = its.last_seen, time
+
+    def give(self, label: int, target: Target, number: int) -> None:
+        self.take_back(target, number)
+        self.words.append(Word(target, number, label))
+
+    def take_back(self, target: Target, number: int) -> bool:
+        before, self.words = (
+            self.words,
+            [word for word in self.words if (word.target, word.number) != (target, number)],
+        )
+        return len(before) > len(self.words)
+
+    def given(self, target: Target) -> dict[int, int]:
+        """The label of each incident, or of each category, that has one."""
+        return {word.number: word.label for word in self.words if word.target == target}
+
+    def remove(self, label: int) -> None:
+        del self.labels[label]
+        self.words = [word for word in self.words if word.label != label]
+        self.of_routine = 0 if self.of_routine == label else self.of_routine
+
+    def tidy(self, taught: set[int]) -> None:
+        """Drop the labels that are left naming nothing."""
+        for label in self.labels.keys() - {word.label for word in self.words} - taught - {self.of_routine}:
+            self.remove(label)
+
+    def save(self) -> Labels:
+        return Labels(self.labels, self.words, self.next_id, self.of_routine)
 
 
 class LabelUse(msgspec.Struct):

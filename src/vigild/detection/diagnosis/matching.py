@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.hamming import HammingNetwork
-from vigild.config.signatures import Signature, shipped_signatures
+from vigild.config.signatures import Signature, shipped_signatures, shipped_synonyms
 from vigild.detection.results import Deviation, Diagnosis
 
-Symptom = tuple[str, bool]  # a feature or a glob, and whether it is high
+Symptom = tuple[str, bool]  # a feature, and whether it is high
+
+
+class Entry(NamedTuple):
+    """A symptom as a signature states it."""
+
+    globs: str
+    high: bool
+    by_synonym: bool
 
 
 def _symptoms(deviations: Sequence[Deviation], least: float) -> frozenset[Symptom]:
@@ -32,15 +41,18 @@ class Matcher:
             [signature.least_match for signature in signatures],
         )
         self._own = np.array([signature not in shipped_signatures() for signature in signatures])
+        self._up_to = np.array([np.inf if each.up_to is None else each.up_to for each in signatures])
         self._inputs_of = lru_cache(maxsize=4096)(self._fitting)
         self._cached = lru_cache(maxsize=128)(self._match)
 
     def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
         if not (self._signatures and deviations):
             return None
+        worst = max(deviation.score for deviation in deviations)
         # Symptoms are the features past their tolerance or, if only their sum is, those near the worst.
-        least = min(1.0, 0.7 * max(deviation.score for deviation in deviations))
-        return self._cached(_symptoms(deviations, least), _symptoms(deviations, least / 2))
+        least = min(1.0, 0.7 * worst)
+        covering = (worst <= self._up_to).tobytes()  # Unlike the score, this repeats, and so can be cached.
+        return self._cached(_symptoms(deviations, least), _symptoms(deviations, least / 2), covering)
 
     def _present(self, symptoms: frozenset[Symptom]) -> NDArray[np.bool_]:
         present = np.zeros(len(self._inputs), bool)
@@ -51,7 +63,9 @@ class Matcher:
     def _fitting(self, seen: Symptom) -> NDArray[np.bool_]:
         return np.array([_fits(seen, entry) for entry in self._inputs], bool)
 
-    def _match(self, symptoms: frozenset[Symptom], faint: frozenset[Symptom]) -> Diagnosis | None:
+    def _match(
+        self, symptoms: frozenset[Symptom], faint: frozenset[Symptom], covering: bytes
+    ) -> Diagnosis | None:
         present, hinted = self._present(symptoms), self._present(faint)
         if not hinted.any():
             return None
@@ -67,6 +81,7 @@ class Matcher:
         # A normal signature silences alerts, so it must account for everything that it is asked to.
         faults = np.array([signature.kind == "fault" for signature in self._signatures])
         among = (shares >= self._network.least_match) & (faults | (strays == 0))
+        among &= np.frombuffer(covering, bool)
         winners = self._network.predict(signs, among & self._own) or self._network.predict(signs, among)
         if not winners:
             return None
@@ -82,25 +97,45 @@ def matcher(signatures: tuple[Signature, ...]) -> Matcher:
     return Matcher(signatures)
 
 
-def _stated(signature: Signature) -> dict[Symptom, int]:
+def _entries(signature: Signature, globs: tuple[str, ...], high: bool) -> list[Entry]:
+    # A host's normal state must not silence a switch port, so only faults go by synonyms.
+    return [Entry(glob, high, signature.kind == "fault") for glob in globs]
+
+
+def _stated(signature: Signature) -> dict[Entry, int]:
     entries = (
         (signature.not_high, True, -1),
         (signature.not_low, False, -1),
         (signature.high, True, 1),
         (signature.low, False, 1),
     )
-    return {(glob, high): sign for globs, high, sign in entries for glob in globs}
+    return {entry: sign for globs, high, sign in entries for entry in _entries(signature, globs, high)}
 
 
 def _strays(signature: Signature, symptoms: frozenset[Symptom]) -> int:
     """How many symptoms a signature marked `only` does not account for."""
     if not signature.only:
         return 0
-    allowed = [(glob, True) for glob in signature.high + signature.may]
-    allowed += [(glob, False) for glob in signature.low + signature.may]
+    allowed = _entries(signature, signature.high + signature.may, True)
+    allowed += _entries(signature, signature.low + signature.may, False)
     return sum(not any(_fits(seen, entry) for entry in allowed) for seen in symptoms)
 
 
 @lru_cache(maxsize=4096)
-def _fits(seen: Symptom, entry: Symptom) -> bool:
-    return seen[1] == entry[1] and any(fnmatchcase(seen[0], glob) for glob in entry[0].split("|"))
+def _fits(seen: Symptom, entry: Entry) -> bool:
+    meanings = (seen, *_on_a_host(seen)) if entry.by_synonym else (seen,)
+    globs = entry.globs.split("|")
+    return any(high == entry.high and fnmatchcase(name, glob) for name, high in meanings for glob in globs)
+
+
+@lru_cache(maxsize=4096)
+def _on_a_host(seen: Symptom) -> tuple[Symptom, ...]:
+    """The symptom in the host collector's features: a port's `up` being low is `links_down` being high."""
+    (name, high), synonyms = seen, shipped_synonyms()
+    spellings = {name, name.partition("{")[0]}
+    return tuple(
+        (feature, way)
+        for table, way in ((synonyms.same, high), (synonyms.opposite, not high))
+        for feature, globs in table.items()
+        if any(fnmatchcase(spelling, glob) for spelling in spellings for glob in globs)
+    )

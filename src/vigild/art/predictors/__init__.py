@@ -1,0 +1,1 @@
+"""Online predictors, after Djumanov (2008). All have the interface of `predictor.Predictor`."""

@@ -1,0 +1,4 @@
+from vigild.art.predictors.perceptron cimport Perceptron
+
+cdef class Elman(Perceptron):
+    cdef void remember(self, Py_ssize_t j) noexcept

@@ -1,0 +1,11 @@
+cimport cython
+
+from vigild.art.predictors.predictor cimport Predictor
+
+cdef class RadialBasis(Predictor):
+    cdef Py_ssize_t units, span
+
+    @cython.locals(output=double, squares=double, gap=double, activity=double)
+    cpdef double predict(self, Py_ssize_t j, const double[::1] inputs) noexcept
+    @cython.locals(nearest=Py_ssize_t)
+    cpdef void learn(self, Py_ssize_t j, const double[::1] inputs, double error) noexcept

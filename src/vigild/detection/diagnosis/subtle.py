@@ -1,0 +1,139 @@
+"""Name a state that no single sample shows: a broken relation between features, more noise, a stuck sensor.
+
+Each feature is predicted from all others, now and one sample ago. A window averages five channels of it from
+the start of the present state: its level, the prediction's error, the sizes of that and of its step, and
+whether it is stuck. This needs a long taught history, and a routine that stays as it was.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vigild.detection.diagnosis.labels import LabelBook
+from vigild.detection.diagnosis.lessons import Lesson
+from vigild.detection.diagnosis.namer import ROUTINE, Namer
+from vigild.detection.diagnosis.patterns import Floats, Patterns, beyond, patterns, sizes
+from vigild.detection.stored.current import Relations, Window
+
+LEAST_ROWS = 128  # of a lesson, and of routine
+MOST_FEATURES = 128
+CHANNELS = 5
+RIDGE = 0.05
+LONGEST = 48  # samples that the window averages
+BLOCK = 24
+SIGNIFICANT = 2.0  # standard errors
+DISTINCT = 6.0  # the least size that has a name
+JUMP = 8.0  # times the usual departure from the window, which starts a new one
+VOTES = 24  # samples over which distances are averaged
+REACH, HELD, MOST_VARIETY = 0.6, 0.3, 0.45
+TAUGHT_AT = frozenset((1, 2, 4, 7, 12, *range(20, 1024, 12)))
+
+
+def _squashed(scores: Floats) -> Floats:
+    """So that one spike does not rule an average."""
+    return np.asarray(2 * np.sign(scores) * np.log1p(abs(scores) / 2))
+
+
+def _channels(relations: Relations, before: Floats, values: Floats) -> Floats:
+    pair = (np.concatenate([before, values], axis=-1) - np.tile(relations.mean, 2)) / np.tile(
+        relations.spread, 2
+    )
+    earlier, level = np.split(pair.clip(-1e4, 1e4), 2, axis=-1)
+    error = _squashed(pair.clip(-1e4, 1e4) @ relations.weights)
+    return np.concatenate(
+        [_squashed(level), error, abs(error), _squashed(abs(level - earlier)), before == values], axis=-1
+    )
+
+
+def relate(rows: Floats) -> Relations:
+    """Learn routine from successive samples of it."""
+    mean, spread = rows.mean(axis=0), rows.std(axis=0)
+    spread = np.where(spread > 0, spread, 1e-3 * abs(mean) + 1e-9)
+    pairs = np.hstack([rows[:-1] - mean, rows[1:] - mean]) / np.tile(spread, 2)
+    precision = np.linalg.inv(pairs.T @ pairs / len(pairs) + RIDGE * np.eye(2 * len(mean)))
+    weights = (precision / precision.diagonal())[:, len(mean) :]
+    return measured(mean, spread, weights / ((pairs @ weights).std(axis=0) + RIDGE), rows[:-1], rows[1:])
+
+
+def measured(mean: Floats, spread: Floats, weights: Floats, before: Floats, values: Floats) -> Relations:
+    """With each channel's mean in routine, the variance that averaging removes, and that which it leaves."""
+    channels = _channels(Relations(mean, spread, weights, None), before, values)
+    variance = channels.var(axis=0) + 0.03
+    blocks = channels[: len(channels) // BLOCK * BLOCK].reshape(-1, BLOCK, len(variance)).mean(axis=1)
+    drift = np.maximum(blocks.var(axis=0) - variance / BLOCK, 0) + 0.02 * variance
+    return Relations(mean, spread, weights, np.array([channels.mean(axis=0), variance, drift]))
+
+
+def is_steady(relations: Relations, routine: Floats) -> bool:
+    """Whether later routine samples keep to the spread that the relations were learned in."""
+    scores = (routine[:, : len(relations.mean)] - relations.mean) / relations.spread
+    return not len(routine) or bool(
+        np.mean(np.median(abs(scores), axis=0) > 1.5) < 0.1 and np.mean(abs(scores) > 4) < 0.02
+    )
+
+
+class Subtle:
+    def __init__(self, book: LabelBook, lessons: Sequence[Lesson], relations: Relations) -> None:
+        self.relations, self.size = relations, len(relations.mean)
+        self.namer = Namer(2 * CHANNELS * self.size + 1, book.next_id)
+        for lesson in lessons:
+            values = lesson.values[:, : self.size]
+            channels = _channels(relations, np.vstack([values[:1], values[:-1]]), values)
+            excess = np.array(
+                [
+                    each
+                    for start in range(0, len(values), 96)
+                    for each in self._windows(channels[start:], start)
+                ]
+            )
+            excess = excess[sizes(excess) > DISTINCT]
+            if len(excess):
+                found, size = patterns(excess, np.zeros(len(excess))), sizes(excess)
+                self.namer.teach(lesson.label, found, size.min() / 3, size.max() * 3, REACH + _variety(found))
+
+    def _windows(self, channels: Floats, start: int) -> list[Floats]:
+        """A state may be met at any point, so windows of several starts and lengths are taught."""
+        mean, found = np.zeros(channels.shape[1]), []
+        for length, row in enumerate(channels[:96] if start else channels, 1):
+            mean += (row - mean) / min(length, LONGEST)
+            if length in TAUGHT_AT:
+                found.append(self._excess(mean, length))
+        return found
+
+    def _excess(self, mean: Floats, length: int) -> Floats:
+        usual, variance, drift = self.relations.noise
+        return beyond((mean - usual) / np.sqrt(drift + variance / min(length, LONGEST)), SIGNIFICANT)
+
+    def name(self, window: Window | None, values: Floats, held: int) -> tuple[Window, int, float]:
+        """The window after this sample, its label or 0, and the confidence, which is 0 if all is calm."""
+        values = values[: self.size]
+        row = _channels(self.relations, values if window is None else window.before, values)
+        departure = 0.0 if window is None else float(np.square(row - window.mean)[: self.size].sum())
+        if window is None or departure > JUMP * window.departure:
+            window = Window(values, row, 0, self.size / 2, 0, np.zeros(0))
+        else:
+            window.departure += (departure - window.departure) / min(window.length + 1, LONGEST)
+        window.before, window.length = values, window.length + 1
+        window.mean = window.mean + (row - window.mean) / min(window.length, LONGEST)
+        excess = self._excess(window.mean, window.length)
+        if (size := float(sizes(excess))) <= DISTINCT:
+            window.votes = 0
+            return window, ROUTINE, 0.0
+        distances = self.namer.distances(patterns(excess, np.zeros(())), size)
+        # A short window is a poor guide, so the early votes count least.
+        window.votes = window.votes + 1 if len(window.distances) == len(distances) else 1
+        rate = max(3 / (window.votes + 2), 1 / VOTES)
+        window.distances = (
+            distances if window.votes == 1 else window.distances + rate * (distances - window.distances)
+        )
+        label = self.namer.answer(window.distances, held, HELD)
+        return window, label, 1 - window.distances[label] / 2 if label else 1e-3
+
+
+def _variety(found: Patterns) -> float:
+    """How much further a label must reach for a state that changes as it goes on."""
+    early, late = np.array_split(found, 2)
+    if not len(late):
+        return 0.0
+    distances = np.array([abs(early - pattern).sum(axis=1) for pattern in late])
+    return float(np.clip(np.quantile(distances.min(axis=0), 0.8) - 0.25, 0, MOST_VARIETY))

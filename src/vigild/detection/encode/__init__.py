@@ -1,0 +1,1 @@
+"""From named values to readings that can be judged."""

@@ -1,0 +1,108 @@
+"""Give named values their places in a sample."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vigild.detection.encode.words import field_of
+
+MAX_FEATURES = 1000
+NAN = float("nan")
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Names such as `power[0]` also match themselves, and the flag of a word matches its field."""
+    return any([each == pattern or fnmatchcase(each, pattern) for each in (name, field_of(name) or name)])  # noqa: C419
+
+
+class Features:
+    """A feature begins with its first finite value, and keeps its place for good."""
+
+    def __init__(self, names: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+        self.names = [sys.intern(name) for name in names]
+        self.columns = [sys.intern(name) for name in columns]  # what the positions of a sequence mean
+        self.sample = np.full(len(names), NAN)
+        self.configure(())
+
+    def configure(self, ignore: Iterable[str]) -> None:
+        self.ignore = tuple(ignore)
+        self.index = {name: j for j, name in enumerate(self.names) if not self.is_ignored(name)}
+
+    def is_ignored(self, name: str) -> bool:
+        return any([matches(name, pattern) for pattern in self.ignore])  # noqa: C419 (compiles to less)
+
+    def read(self, values: Any) -> bool:
+        """Fill the sample from a mapping or a sequence, and return whether that added features."""
+        self.sample[:] = NAN
+        late: list[tuple[str, float]] = []
+        if isinstance(values, dict) or (not isinstance(values, list) and isinstance(values, Mapping)):
+            for name, value in values.items():
+                self.put(name, value, late)
+        else:
+            numbers = values.tolist() if isinstance(values, np.ndarray) else values
+            names = self.column_names(len(numbers))
+            # Mostly the columns are the features, in order, and their names need no looking up.
+            direct = not self.ignore and names == self.names
+            for column in range(len(names)):
+                value = numbers[column]
+                if direct and type(value) is float:
+                    self.sample[column] = value
+                else:
+                    self.put(names[column], value, late)
+        return bool(late) and self.add(late)
+
+    def put(self, name: str, value: Any, late: list[tuple[str, float]]) -> None:
+        if value is None:
+            return
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(f"feature {name!r} is {value!r:.40}, which is not a number") from None
+        place = self.index.get(name)
+        if place is not None:
+            j = place
+            if j >= 0:
+                self.sample[j] = number
+        elif number - number == 0:
+            late.append((name, number))
+
+    def add(self, late: list[tuple[str, float]]) -> bool:
+        if not all([isinstance(name, str) for name, _ in late]):  # noqa: C419
+            raise ValueError("feature names must be text")
+        wanted = {name: number for name, number in late if not self.is_ignored(name)}
+        room = MAX_FEATURES - len(self.names)
+        if len(wanted) > room and not self.names:
+            raise ValueError(f"a stream has at most {MAX_FEATURES:,} features")
+        # A stream that is full goes on judging the features that it has.
+        wanted = dict(list(wanted.items())[:room])
+        for name, _ in late:
+            if name in wanted:
+                self.names.append(sys.intern(name))
+                self.index[sys.intern(name)] = len(self.names) - 1
+            elif self.is_ignored(name) and len(self.index) < 4 * MAX_FEATURES:
+                self.index[name] = -1
+        self.sample = np.append(self.sample, list(wanted.values()))
+        return bool(wanted)
+
+    def column_names(self, count: int) -> list[str]:
+        """Unnamed values are taken in the order of the features, or called x0, x1 and so on."""
+        if not self.columns:
+            self.columns = self.names[:] or [sys.intern(f"x{i}") for i in range(count)]
+        if count != len(self.columns):
+            raise ValueError(f"got {count} values without names, but this stream has {len(self.columns)}")
+        return self.columns
+
+    def places(self, names: Sequence[str]) -> tuple[NDArray[np.int32], list[int]]:
+        """Each feature's column among `names` or -1, and the columns that may yet become features."""
+        columns, unseen = [-1] * len(self.names), []
+        for column, name in enumerate(names):
+            place = self.index.get(name)
+            if place is None and len(self.names) < MAX_FEATURES:
+                unseen.append(column)
+            elif place is not None and place >= 0:
+                columns[place] = column
+        return np.array(columns, np.int32), unseen

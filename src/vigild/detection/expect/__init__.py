@@ -1,0 +1,1 @@
+"""What each feature should be at this moment, and how surprising it is instead."""

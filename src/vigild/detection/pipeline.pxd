@@ -1,0 +1,33 @@
+cimport cython
+
+from vigild.detection.diagnosis.diagnoser cimport Diagnoser
+from vigild.detection.encode.features cimport Features
+from vigild.detection.judge cimport Judge
+from vigild.detection.stages cimport Stages
+from vigild.detection.warmup cimport Warmup
+
+@cython.final
+cdef class Pipeline:
+    cdef readonly Stages stages
+    cdef readonly Diagnoser diagnoser
+    cdef readonly Judge judge
+    cdef public Warmup warmup
+    cdef public double silenced_until
+    cdef readonly long category
+    cdef readonly int label
+
+    @cython.locals(
+        stages=Stages, judge=Judge, diagnoser=Diagnoser, spells=list, lesson=int,
+        silenced=bint, learning=bint, ordinary=bint, upset=bint,
+    )
+    cpdef void step(self, const double[::1] sample, double time, object taught)
+    @cython.locals(
+        row=Py_ssize_t, column=int, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1],
+        outlook=double[:, :, ::1],
+    )
+    cpdef void run(
+        self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught,
+        Py_ssize_t start, Py_ssize_t stop, object results,
+    )
+    cpdef object observe(self, Features features, double time)
+    cpdef double score(self) noexcept

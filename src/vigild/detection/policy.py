@@ -1,0 +1,37 @@
+"""What a surprising sample calls for, and how urgently. These are pure functions.
+
+                          | expected                       | surprising
+    ----------------------+--------------------------------+-------------------------------------------
+    resonates             | nothing; it is learned         | `rare_category` if that state is rare and has
+                          |                                | just returned, or else `unexpected`
+    resonates with none   | `new_category`, at `info`, if  | `new_category`
+                          | that lasts                     |
+
+A normal label or a habit makes a sample expected, and a fault's label makes a known state `known_fault`.
+"""
+
+from collections.abc import Callable
+
+from vigild.detection.results import AlertKind, Severity
+from vigild.detection.tuning import DAY
+
+YOUNG = 8 * DAY  # until it has met its weekly jobs
+WILD = 1.1  # bands
+
+
+def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: bool) -> AlertKind:
+    """A category is `familiar` if it is routine, or the stream was in it already."""
+    if founded:
+        return "new_category"
+    if named_fault:
+        return "known_fault"
+    if not resonates:
+        return "capacity"
+    return "unexpected" if familiar else "rare_category"
+
+
+def severity(score: float, critical: float, age: float, wildness: Callable[[], float]) -> Severity:
+    """In a young stream that has already shown bursts, a large one is more likely a job than a fault."""
+    if score < critical:
+        return "warning" if score > 1 else "info"
+    return "warning" if age < YOUNG and wildness() > WILD else "critical"

@@ -1,0 +1,53 @@
+cimport cython
+
+from vigild.detection.clock cimport Clock
+from vigild.detection.encode.readings cimport Readings
+from vigild.detection.expect.expectation cimport Expectation
+from vigild.detection.expect.scales cimport Scales
+from vigild.detection.expect.surprise cimport Surprises
+from vigild.detection.explanation cimport Explainer
+from vigild.detection.states cimport States
+from vigild.detection.symptoms cimport Symptoms
+from vigild.detection.tables cimport Band, Rule, Surprise, Symptom
+from vigild.detection.watch.absence cimport Absences
+from vigild.detection.watch.creep cimport Creeps
+from vigild.detection.watch.cycles cimport Cycles
+from vigild.detection.watch.sensors cimport Sensors
+
+@cython.final
+cdef class Stages:
+    cdef readonly Clock clock
+    cdef readonly Readings readings
+    cdef readonly Sensors sensors
+    cdef readonly Expectation expectation
+    cdef readonly Scales scales
+    cdef readonly Surprises surprises
+    cdef readonly States states
+    cdef readonly Symptoms symptoms
+    cdef readonly Cycles cycles
+    cdef readonly Creeps creeps
+    cdef readonly Explainer explainer
+    cdef Absences absences
+    cdef object inherited
+    cdef Rule[::1] rules
+    cdef readonly double evidence, news
+    cdef readonly bint hour_ended, watchers_called, scaled
+
+    @cython.locals(slot=int)
+    cdef void perceive(self, const double[::1] sample, double time, bint learning, bint warm)
+    cpdef int away(self) noexcept
+    cdef bint is_stopped(self) noexcept
+    cdef list follow_symptoms(self, bint may_stay, bint warm)
+    cpdef double weigh_news(self) noexcept
+    @cython.locals(j=Py_ssize_t, surprise=Surprise, band=Band, drift=double)
+    cpdef bint follow_creep(self, list culprits) except -1
+    cpdef list absent(self)
+    @cython.locals(states=States, well=bint)
+    cdef void learn(self, bint ordinary, bint warm)
+    cpdef void calibrate(self) noexcept
+    cpdef void end_warmup(self) noexcept
+    cpdef void accept(self, Py_ssize_t j, bint may_return)
+    @cython.locals(band=Band)
+    cpdef str manner(self, Py_ssize_t j)
+    @cython.locals(its=Symptom)
+    cpdef bint has_returned(self, Py_ssize_t j) noexcept

@@ -1,0 +1,1 @@
+"""What a Detector saves, in today's format and in older ones."""

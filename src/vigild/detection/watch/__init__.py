@@ -1,0 +1,1 @@
+"""Watchers for what no single sample shows: things that stop."""

@@ -1,0 +1,19 @@
+cimport cython
+
+from vigild.detection.expect.rhythm cimport Rhythm
+from vigild.detection.ordered cimport Ordered
+from vigild.detection.tables cimport Rule, Scale
+
+cdef int HOURS, LEAST_DAYS
+cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LOW, NAN
+
+@cython.final
+cdef class Absences:
+    cdef Ordered ordered
+
+    @cython.locals(found=list, idle=bint)
+    cdef list watch(self, Rhythm rhythm, Scale[::1] scales, Rule[::1] rules)
+    cdef double mean(self, Rhythm rhythm, Py_ssize_t j, int days_ago) noexcept
+    @cython.locals(clear=bint, stopped=bint, until_now=bint)
+    cdef double missed(self, Rhythm rhythm, Py_ssize_t j, double now, double wander) noexcept
+    cdef double quietest(self, Rhythm rhythm, Py_ssize_t j, int days_ago) noexcept

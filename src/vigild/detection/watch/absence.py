@@ -1,0 +1,65 @@
+"""Notice activity that has come at these hours for two weeks, and today has not."""
+
+from typing import Any
+
+from vigild.detection.expect.rhythm import Rhythm
+from vigild.detection.ordered import Ordered
+
+HOURS = 3  # that are taken together, since a job's start moves from night to night
+LEAST_DAYS = 12
+MOST_DAYS = 0.35  # the quantile of the days that it must have reached, which leaves out weekends
+CLEAR = 4.5  # times the difference between days
+PROMINENT = 0.3  # the share of the day's highest hour that it must reach
+LEFT = 0.15  # the share of the activity under which it counts as absent
+LOW = 0.3  # the share of its range under which a feature can be idle
+NAN = float("nan")
+
+
+class Absences:
+    def __init__(self) -> None:
+        self.ordered = Ordered()
+
+    def watch(self, rhythm: Rhythm, scales: Any, rules: Any) -> list[tuple[int, float, float]]:
+        """At the end of an hour: each absent feature, with its mean of late and the usual one."""
+        found = []
+        for j in range(len(scales)):
+            now = self.mean(rhythm, j, 0)
+            # Most hours are as high as a week ago, and need no closer look.
+            idle = now - scales[j].low < LOW * (scales[j].high - scales[j].low)
+            if idle and rules[j].side <= 0 and now < min(self.mean(rhythm, j, 7), self.mean(rhythm, j, 14)):
+                usual = self.missed(rhythm, j, now, scales[j].wander)
+                if usual - now >= max(rules[j].least, rules[j].least_share * abs(usual)):
+                    found.append((j, now, usual))
+        return found
+
+    def mean(self, rhythm: Rhythm, j: int, days_ago: int) -> float:
+        total = 0.0
+        for hour in range(1, HOURS + 1):
+            total += rhythm.past(j, -24 * days_ago - hour)
+        return total / HOURS
+
+    def missed(self, rhythm: Rhythm, j: int, now: float, wander: float) -> float:
+        """The usual mean of these hours if today's lacks most of their activity, or else NaN."""
+        idle_before = self.quietest(rhythm, j, 7)
+        peak = self.ordered.quantile(1)
+        idle = self.quietest(rhythm, j, 0)
+        self.ordered.clear()
+        for day in range(1, 15):
+            self.ordered.add(self.mean(rhythm, j, day))
+        least = min(self.mean(rhythm, j, 7), self.mean(rhythm, j, 14), self.ordered.quantile(MOST_DAYS))
+        activity, difference = least - idle, self.ordered.quantile(0.8) - self.ordered.quantile(0.4)
+        clear = (
+            activity > max(CLEAR * difference, PROMINENT * (peak - idle_before), wander / 2)
+            and self.ordered.count >= LEAST_DAYS
+        )
+        # A feature that has moved as a whole has not stopped.
+        stopped = max(abs(now - idle), abs(idle - idle_before)) < LEFT * activity
+        until_now = self.mean(rhythm, j, 1) > min(self.mean(rhythm, j, 8), least) - 2 * LEFT * activity
+        return self.ordered.quantile(0.6) if clear and stopped and until_now else NAN
+
+    def quietest(self, rhythm: Rhythm, j: int, days_ago: int) -> float:
+        """The level of the quiet hours in the day before these ones. Leaves all of its hours in `ordered`."""
+        self.ordered.clear()
+        for hour in range(HOURS + 1, HOURS + 25):
+            self.ordered.add(rhythm.past(j, -24 * days_ago - hour))
+        return self.ordered.quantile(0.15)

@@ -1,0 +1,60 @@
+"""Read out of the watchers' tables what has stopped."""
+
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+
+from vigild.art.tables import array_of
+from vigild.detection import tables
+from vigild.detection.findings import Manner
+from vigild.detection.habits import Habits
+from vigild.detection.results import AlertKind
+from vigild.detection.stages import Stages
+
+CLEARLY = 10.0  # bands, by which a job must stand out to be missed
+
+
+class Stoppage(msgspec.Struct):
+    """`value` and `expected` are those of the first feature, where they are not its present ones."""
+
+    kind: AlertKind
+    manner: Manner
+    features: list[int]
+    seconds: float = 0.0
+    value: float | None = None
+    expected: float | None = None
+
+
+def of_watchers(stages: Stages) -> Iterator[Stoppage]:
+    sensors, cycles, creeps = map(array_of, (stages.sensors.table, stages.cycles.table, stages.creeps.table))
+    failures: list[tuple[int, Manner, str]] = [
+        (tables.MISSING, "missing", "absent"),
+        (tables.STUCK, "stuck", "repeats"),
+    ]
+    for failure, manner, run in failures:
+        latest_first = np.argsort(sensors[run], kind="stable")
+        if failed := latest_first[sensors["failure"][latest_first] == failure].tolist():
+            yield Stoppage("sensor_fault", manner, failed, sensors[run][failed[0]] * stages.clock.spacing)
+    for j in np.flatnonzero(cycles["overstaying"]).tolist():
+        yield Stoppage("overstay", "is", [j], cycles["stay"][j], expected=cycles["centre"][j])
+    if crept := np.flatnonzero(creeps["way"] * (creeps["moved"] == stages.clock.elapsed)).tolist():
+        first = creeps[crept[0]]
+        yield Stoppage("unexpected", "crept", crept, expected=first["bottom" if first["way"] > 0 else "top"])
+
+
+def of_overdue_jobs(stages: Stages) -> Iterator[Stoppage]:
+    symptoms, time = array_of(stages.symptoms.table), stages.clock.time
+    if late := np.flatnonzero((symptoms["state"] == tables.EXCUSED) & (symptoms["until"] < time)).tolist():
+        yield Stoppage("overstay", "is", late, time - symptoms["began"][late[0]])
+
+
+def of_absence(stages: Stages, habits: Habits) -> Iterator[Stoppage]:
+    """Activity is in the rhythm, unless it is a job that stands out so far that it is kept as a habit."""
+    absent = stages.absent()
+    if len(habits) and not stages.symptoms.active:
+        bands, expected = array_of(stages.scales.table)["tolerance"], stages.explainer.expected
+        jobs = habits.missed(stages.clock.time)
+        absent += [(j, expected(j), expected(j) + peak) for j, peak in jobs if abs(peak) > CLEARLY * bands[j]]
+    if absent:
+        yield Stoppage("unexpected", "absent", [each[0] for each in absent], 0, *absent[0][1:])

@@ -1,0 +1,94 @@
+"""A fault is not taken for routine, and hides no other."""
+
+import numpy as np
+import pytest
+
+from tests.detection.streams import DAY, incidents, kinds, minutes, noise, raised, watch
+from vigild import Detector
+
+seeds = pytest.mark.parametrize("seed", range(5))
+
+
+@pytest.mark.parametrize("hours", [10, 39, 100])
+def test_one_outage_is_one_visit_however_long(hours):
+    rows = noise(20 * DAY)
+    rows[5 * DAY : 5 * DAY + 60 * hours, 0] += 40
+    rows[18 * DAY : 18 * DAY + 120, 0] += 40
+    detector = Detector()
+    verdicts = watch(rows, detector)
+    assert kinds(verdicts) == ["new_category", "rare_category"]
+    assert raised(verdicts, 18 * DAY, 18 * DAY + 2)
+    assert not detector.states()[-1].routine
+
+
+@seeds
+@pytest.mark.parametrize("size", [10, 40])
+def test_a_fault_at_odd_hours_still_alerts_on_the_sixth_day(seed, size):
+    rows = noise(8 * DAY, seed=seed)
+    starts = DAY * np.arange(2, 8) + np.random.default_rng(seed).permutation([60, 300, 500, 750, 1000, 1200])
+    for start in starts:
+        rows[start : start + 30, 0] += size
+    assert raised(watch(rows), starts[-1], starts[-1] + 10)
+
+
+@seeds
+def test_a_state_that_takes_a_large_share_of_the_time_becomes_routine(seed):
+    rows, random, start = noise(10 * DAY, seed=seed), np.random.default_rng(seed), DAY
+    while start < len(rows):
+        rows[start : start + (length := random.integers(100, 200)), 0] += 30
+        start += length + random.integers(250, 400)
+    verdicts = watch(rows)
+    assert [alert.kind for _, alert in verdicts.alerts].count("now_routine") == 1
+    assert not raised(verdicts, 5 * DAY)
+
+
+def test_days_of_large_faults_hide_no_small_one():
+    rows, random = noise(8 * DAY, 3), np.random.default_rng(0)
+    for start in range(DAY, 7 * DAY, 300):
+        rows[start : start + 10, random.choice(3, 2, replace=False)] += random.choice(
+            [-1, 1], 2
+        ) * random.uniform(40, 200, 2)
+    rows[-100:, 0] += 10
+    assert watch(rows).score[-100:].max() > 1
+
+
+@seeds
+@pytest.mark.parametrize(("delay", "size", "ramp"), [(3000, 60, 300), (800, 20, 60), (20, 20, 1), (3, 40, 1)])
+def test_a_second_fault_on_another_feature_alerts(seed, delay, size, ramp):
+    rows = noise(3500 + delay, seed=seed)
+    rows[2000:, 0] += 40
+    rows[2000 + delay :, 1] += size * np.minimum(1, np.arange(1, 1501) / ramp)
+    verdicts = Detector().observe_many(rows, 10.0 * np.arange(len(rows)))
+    assert "x1" in [alert.features[0].name for alert in raised(verdicts, 2000 + delay)]
+
+
+def test_a_gap_in_the_data_does_not_resolve_a_fault_that_goes_on():
+    rows, detector = noise(1600), Detector(500)
+    rows[1000:, 0] += 40
+    times = minutes(rows)
+    times[1200:] += 3600
+    [first] = incidents(detector.observe_many(rows[:1200], times[:1200]))
+    assert [(alert.kind, alert.incident) for alert in detector.idle(3000, times[1199] + 3000)] == [
+        ("no_data", first)
+    ]
+    assert not detector.observe_many(rows[1200:], times[1200:]).alerts
+    assert detector.status().incident == first
+
+
+@seeds
+def test_live_and_frozen_runs_agree(seed):
+    rows, detector = noise(3000, 10, seed), Detector(500)
+    for start, size in (1000, 4), (1500, 7), (2000, 30), (2500, -12):
+        rows[start : start + 60, start // 500] += size
+    live = watch(rows, detector).category_ids
+    frozen = watch(rows, Detector.restore(detector.snapshot(), frozen=True)).category_ids
+    for category in set(live) - {0}:
+        assert np.mean(frozen[live == category] == category) > 0.98
+
+
+def test_an_alert_quotes_the_value_expected_at_that_hour():
+    rows = noise(9 * DAY, 1)[:, 0] + 30 * np.sin(2 * np.pi * np.arange(9 * DAY) / DAY)
+    peak = 8 * DAY + DAY // 4
+    rows[peak : peak + 30] -= 60
+    first = raised(watch(rows), peak)[0]
+    assert (first.kind, first.features[0].expected) == ("unexpected", pytest.approx(80, abs=3))
