@@ -106,7 +106,7 @@ def test_a_routine_job_at_the_wrong_hour_is_unexpected(seed, features):
 def test_a_routine_job_that_never_ends_overstays():
     rows, starts = nightly(0, 4, 8)
     rows[starts[-1] + 25 :, :2] += 40
-    assert kinds(watch(rows), 5 * DAY, starts[-1] + 200)[0] == "overstay"
+    assert kinds(watch(rows), 5 * DAY, starts[-1] + 4 * 60)[0] == "overstay"
 
 
 @seeds
@@ -146,7 +146,7 @@ def test_a_word_never_seen_is_a_new_state_but_a_new_field_is_not():
             {"flow": flow, "status=standby": 1 - heating, "status=heating": heating} | late, 60.0 * time
         ).alerts
     lockout = {"flow": 50, "status=standby": 0, "status=heating": 0, "status=lockout": 1, "mode=eco": 1}
-    [alert] = detector.observe(lockout, 60.0 * 800).alerts
+    [alert] = detector.observe(lockout, 60.0 * 800).alerts + detector.observe(lockout, 60.0 * 801).alerts
     assert alert.kind == "new_category"
     assert "status is lockout, expected standby or heating" in alert.summary
 

@@ -298,7 +298,7 @@ def test_a_labelled_state_that_flaps_is_one_incident_that_ends(plant):
     plant.teach("loss", LOSS)
     rows = np.vstack([plant.rows(LOSS if on else None, 5 if on else 30) for _ in range(100) for on in (1, 0)])
     assert {alert.incident for alert in alerts(plant.feed(rows))} == {2}
-    assert alerts(plant.play(count=200), "resolved")
+    assert alerts(plant.play(count=600), "resolved")
 
 
 def test_a_labelled_fault_hides_no_new_one(plant):
@@ -330,9 +330,10 @@ def test_reusing_a_removed_name_changes_nothing_else(plant):
     assert (names(plant.incident(LOSS), 0), names(plant.incident(LEAK))) == ({None}, {"old"})
 
 
-def test_an_incident_whose_clips_are_gone_can_still_be_labelled(plant):
+def test_an_incident_whose_clips_are_gone_can_still_be_labelled(plant, monkeypatch):
+    monkeypatch.setattr("vigild.detection.diagnosis.archive.UNLABELLED_ROWS", 200)
     first = alerts(plant.incident(LOSS))[0]
-    for number in range(60):
+    for number in range(6):
         plant.incident({"cpu": -100, "memory": 40 * (number % 2)}, count=70)
     assert "diagnosis/clip/1" not in plant.detector.snapshot()
     plant.diagnoser.label("loss", "fault", incident=first.incident)

@@ -10,6 +10,7 @@ cdef class Boxes(Match):
     cdef readonly Py_ssize_t width
 
     cpdef bint has_range(self, Py_ssize_t i) noexcept
+    cpdef double middle(self, Py_ssize_t i) noexcept
     cpdef void calibrate(self, Py_ssize_t i, double low, double high) noexcept
     cpdef bint present(self, const double[::1] pattern) noexcept
     cpdef bint holds(self, int node) noexcept

@@ -38,6 +38,10 @@ class Boxes(Match):
     def has_range(self, i: int) -> bool:
         return bool(self.weights[0, 2 * i] > -ENDLESS)
 
+    def middle(self, i: int) -> float:
+        """Of an input's ordinary range."""
+        return float(self.weights[0, 2 * i] + self.weights[0, 2 * i + 1]) / 2
+
     def calibrate(self, i: int, low: float, high: float) -> None:
         """Widen an input's ordinary range."""
         if not self.has_range(i):

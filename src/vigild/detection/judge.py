@@ -110,7 +110,8 @@ class Judge:
         if states.slot or self.frozen or not stages.scaled:
             return False
         follows = stages.news <= 1 or stages.clock.samples - self.upset_at < self.tuned.lasting
-        if symptoms.active and follows and states.is_akin(self.upset):
+        foreign = symptoms.reported > 0 and self.upset != states.home and states.is_routine(self.upset)
+        if symptoms.active and follows and not foreign and states.is_akin(self.upset):
             states.join(self.upset)
             return False
         all_excused = symptoms.active and not symptoms.reported

@@ -16,7 +16,7 @@ from vigild.detection.results import AlertKind, Severity
 from vigild.detection.tuning import DAY
 
 YOUNG = 8 * DAY  # until it has met its weekly jobs
-WILD = 1.1  # bands
+WILD = 1.25  # bands
 
 
 def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: bool) -> AlertKind:

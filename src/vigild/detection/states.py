@@ -56,6 +56,10 @@ class States:
         for j in range(len(self.pattern)):
             known = self.boxes.has_range(j) and not rules[j].ignored
             self.pattern[j] = readings[j].level if known else NAN
+            if known and (rules[j].least or rules[j].least_share):  # Too small a change is no new state.
+                middle = self.boxes.middle(j)
+                if abs(readings[j].level - middle) < max(rules[j].least, rules[j].least_share * abs(middle)):
+                    self.pattern[j] = middle
         self.boxes.present(self.pattern)
         self.node = self.tree.search()
         self.slot = self.tree.serial(self.node, CATEGORY)
