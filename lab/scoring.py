@@ -67,7 +67,8 @@ def openings(alerts: Sequence[Alert]) -> list[Alert]:
     """The first alert of each incident."""
     firsts: dict[int, Alert] = {}
     for alert in alerts:
-        firsts.setdefault(alert.incident, alert)
+        if alert.incident:  # A notice belongs to none.
+            firsts.setdefault(alert.incident, alert)
     return list(firsts.values())
 
 

@@ -103,7 +103,7 @@ class Plant:
     def send(self, name, samples):
         for values in samples:
             self.supervisor.alive()
-            self.supervisor._observe(Sample(name, time.time(), values))
+            self.supervisor.observe(Sample(name, time.time(), values))
 
     def pause(self, name, seconds):
         stream = self.core.streams[name]

@@ -126,13 +126,13 @@ class Habits:
         last_week = spells[abs(spells["began"] + 7 * DAY - due + HOUR / 2) <= HOUR / 2]
         found = []
         for began, peak, feature in last_week[["began", "peak", "feature"]].tolist():
-            days = set(
-                self._days_ago(self._like(feature, peak, 2 * self._tuned.growth), began + 7 * DAY).tolist()
-            )
+            like = self._like(feature, peak, 2 * self._tuned.growth)
+            ago = self._days_ago(like, began + 7 * DAY)
+            days = set(ago.tolist())
             if (abs(spells["began"] - began - 7 * DAY) < 3 * HOUR).any():
                 return []
             if feature != SILENCE and (len(days & {*range(1, 15)}) >= 10 or days >= {7, 14, 21}):
-                found.append((feature, peak))
+                found.append((feature, float(np.quantile(like["peak"][ago > 0] / peak, 0.75)) * peak))
         return found
 
     def __len__(self) -> int:

@@ -12,7 +12,7 @@ from vigild.detection.habits import Habits
 from vigild.detection.results import AlertKind
 from vigild.detection.stages import Stages
 
-CLEARLY = 3.0  # bands, by which a job must stand out to be missed
+CLEARLY = 5.0  # bands, by which a job must stand out to be missed
 
 
 class Stoppage(msgspec.Struct):
