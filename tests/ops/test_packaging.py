@@ -10,6 +10,8 @@ import pytest
 from tests.servers import free_port, running
 
 COMPILED = [".".join(path.with_suffix("").parts[1:]) for path in Path("src").rglob("*.pxd")]
+# Now, because the search for doctests loads from source whatever has not been imported by then.
+MODULES = [importlib.import_module(name) for name in COMPILED]
 PROBE = """
 import importlib, importlib.util, sys
 assert not importlib.util.find_spec("cython")
@@ -20,7 +22,7 @@ for name in sys.argv[1:]:
 
 def test_the_checkout_runs_compiled():
     assert COMPILED
-    assert [name for name in COMPILED if not importlib.import_module(name).__file__.endswith(".so")] == []
+    assert [module for module in MODULES if not module.__file__.endswith(".so")] == []
 
 
 def check_installation(requirement, folder):
