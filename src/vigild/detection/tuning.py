@@ -1,4 +1,4 @@
-"""The numbers of the detector that were tuned on data. `python -m benchmarks.tuning` shows what each is worth.
+"""The detector's tuned numbers. `python -m benchmarks.tuning` shows what each is worth.
 
 A rate is the weight of the newest sample in a moving average. A band is the usual peak of an error.
 """
