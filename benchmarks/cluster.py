@@ -17,10 +17,10 @@ from tests.servers import free_port, wait_for
 from vigild.cli.client import Target, call_in_parts
 
 FEATURES = 10
-WARMUP = 100
+WARMUP = 50
 RATE = 10_000
-SECONDS = 40
-STREAMS = 2_000
+SECONDS = 45  # Long enough for a checkpoint of every stream.
+STREAMS = 10_000
 BURSTS = 50  # a second
 
 

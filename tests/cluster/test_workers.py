@@ -1,5 +1,6 @@
 """Real workers on real servers. After every fault, each stream must have learned each sample once."""
 
+import asyncio
 import json
 import signal
 import time
@@ -18,7 +19,11 @@ from tests.cluster.fleet import (
     three_servers,
 )
 from tests.daemons import WARMUP, alerts_in, retained, subscriber
+from tests.jetstream import send
 from tests.servers import wait_for, webhook
+from vigild.collectors.nats.connection import connected
+from vigild.config.nats import ServerSettings
+from vigild.daemon.cluster.partition import CHECKPOINT_MESSAGES
 
 pytestmark = pytest.mark.timeout(400)
 FAULT = 500.0
@@ -179,3 +184,73 @@ def test_three_workers_on_three_servers_lose_nothing(tmp_path, stack, broker, me
     assert states <= {(each["stream"], each["category"]) for each in other.json("states")}
     assert_one_id_each(messages)
     wait_for(lambda: pages)
+
+
+@pytest.mark.long
+def test_a_successor_needs_only_the_checkpoint_and_what_came_after_it(tmp_path, stack, nats, broker):
+    fleet = Fleet(tmp_path, stack, [nats], broker)
+    first = fleet.join()
+    fleet.send(CHECKPOINT_MESSAGES + 1, SENSORS[:1])
+    fleet.settle(first, 1)
+    wait_for(lambda: first.log("checkpoint"))
+    first.process.kill()
+    asyncio.run(discard_input(nats))
+    fleet.send(50, SENSORS[:1])
+    fleet.settle(second := fleet.join(), 1)
+    assert not second.log("input dropped")
+
+
+async def discard_input(port):
+    async with connected(ServerSettings(url=f"nats://127.0.0.1:{port}")) as client:
+        jetstream = client.jetstream()
+        await jetstream.purge_stream(await jetstream.find_stream_name_by_subject("sensors.*"))
+
+
+@pytest.mark.long
+def test_silence_is_an_outage_only_when_no_worker_hears_the_table(tmp_path, stack, nats, broker, messages):
+    fleet = Fleet(tmp_path, stack, [nats], broker)
+    first, _ = fleet.join(), fleet.join()
+    fleet.settle(first, 2)
+
+    def tick(sensors):
+        for sensor in sensors:
+            fleet.sent[sensor] += 1
+        send(
+            nats, *[(f"sensors.{each}", {"a": fleet.random.uniform(9, 11)}) for each in sensors], stored=True
+        )
+        time.sleep(0.05)
+
+    def silent(sensors):
+        alerts = {each["stream"]: each for each in alerts_in(messages) if each["kind"] == "no_data"}
+        found = [alerts.get(f"sensors/{sensor}") for sensor in sensors]
+        return all(found) and found
+
+    for _ in range(2 * WARMUP):
+        tick(SENSORS)
+    facts = fleet.settle(first, 2)
+    few, many = sorted((fleet.sensors_of(facts, worker) for worker in fleet.workers), key=len)
+    for _ in range(WARMUP):
+        tick(SENSORS)
+    messages.clear()
+    alerts = wait_for(lambda: tick(many) or silent(few), PATIENCE)
+    assert all(alert["severity"] == "warning" for alert in alerts)
+    assert all(alert["severity"] == "critical" for alert in wait_for(lambda: silent(many), PATIENCE))
+
+
+@pytest.mark.long
+def test_a_subject_that_the_server_does_not_map_is_watched_by_one_worker(tmp_path, stack, nats, broker):
+    fleet = Fleet(tmp_path, stack, [nats], broker)
+    fleet.settings = fleet.settings.replace("sensors.*", "plant.>")
+    worker = fleet.join()
+    send(nats, ("plant.hall.pump", {"a": 1}), stored=True)
+    streams = wait_for(lambda: status(worker)["streams"], PATIENCE)
+    assert [stream["name"] for stream in streams] == ["sensors/plant/hall/pump"]
+
+
+@pytest.mark.long
+def test_partitions_that_nobody_would_read_are_reported(tmp_path, stack, nats, broker):
+    fleet = Fleet(tmp_path, stack, [nats], broker)
+    fleet.settings = "partitions = 4\n" + fleet.settings
+    worker = fleet.join()
+    send(nats, ("part.9.sensors.pump", {"a": 1}), stored=True)
+    assert "raise cluster.partitions" in wait_for(lambda: worker.log("input dropped"), PATIENCE)[0]["detail"]

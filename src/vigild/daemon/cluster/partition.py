@@ -5,6 +5,7 @@ of them all. The next owner reads from the last checkpoint, and passes over what
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterable
 from math import inf
@@ -157,6 +158,8 @@ class Partition(Duty):
         self._checkpoint = position
         await self.commit(always=True)
         await self._journal.discard_through(obsolete)
+        if names:
+            self._member.throttle.log(logging.INFO, "checkpoint", partition=self.name, streams=len(names))
 
     async def commit(self, *, always: bool = False) -> bool:
         """Save what has changed, and only then pass its alerts on. Say whether there was anything."""

@@ -25,6 +25,8 @@ from vigild.daemon.tasks import first_to_end, stop
 from vigild.errors import UserError
 
 LEAVING_SECONDS = 5
+MAPPING_SECONDS = 30
+LOOK_AHEAD = 16  # Partitions.
 
 
 class Table:
@@ -36,6 +38,15 @@ class Table:
         self.supervisor, self.stream = supervisor, stream
         self.subjects = {f"{supervisor.name}/{n}": settings.partition(n) for n in range(partitions)}
         self.subjects[f"{supervisor.name}/unmapped"] = settings.subject
+        self._beyond = [settings.partition(n) for n in range(partitions, partitions + LOOK_AHEAD)]
+
+    async def check_mapping(self, link: Link) -> None:
+        """Nobody reads what the server puts in a partition that we do not know of."""
+        for subject in self._beyond:
+            with suppress(NotFoundError):
+                await link.jetstream.get_last_msg(self.stream, subject)
+                self.supervisor.dropped("malformed", f"nobody reads {subject}: raise cluster.partitions")
+                return
 
 
 class Session:
@@ -52,9 +63,6 @@ class Session:
         for supervisor in supervisors:
             assert isinstance(supervisor.settings, NatsSettings)
             stream = await find_stream(link.client, supervisor.settings)
-            with suppress(NotFoundError):
-                await link.jetstream.get_last_msg(stream, supervisor.settings.partition(partitions))
-                raise ConnectionError(f"the server maps more than {partitions} partitions: raise partitions")
             self._tables[supervisor.name] = Table(supervisor, stream, partitions)
         await link.prepare()
         await self._silences.exchange(link)
@@ -65,7 +73,9 @@ class Session:
     async def run(self) -> None:
         """Until it has left, or is cut off."""
         try:
-            await first_to_end(self._take_part(), self._share_silences(), self._hand_over())
+            await first_to_end(
+                self._take_part(), self._share_silences(), self._check_mappings(), self._hand_over()
+            )
         finally:
             await stop(*self._duties.values())
         self._duties.clear()
@@ -156,6 +166,13 @@ class Session:
             await asyncio.sleep(BEAT)
             with suppress(*FAILURES):  # The duties report a failing server.
                 await self._silences.exchange(self._link)
+
+    async def _check_mappings(self) -> None:
+        while True:
+            for table in self._tables.values():
+                with suppress(*FAILURES):
+                    await table.check_mapping(self._link)
+            await asyncio.sleep(MAPPING_SECONDS)
 
     async def _hand_over(self) -> None:
         await self._leaving.wait()
