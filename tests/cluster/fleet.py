@@ -27,7 +27,7 @@ class Fleet:
         self.workers = []
         self.sent = dict.fromkeys(SENSORS, 0)
         self.random = random.Random(0)
-        self.began = time.time() - 86_400
+        self.began = time.time() - 30 * 86_400  # So that the longest test stays in the past.
 
     def join(self, *ports):
         urls = json.dumps([f"nats://127.0.0.1:{port}" for port in ports or self.ports])
