@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.collectors.support import NOW, Home, survey, table
-from vigild.collectors import shapes
-from vigild.collectors.fields import SPARE_STREAMS, Streams
-from vigild.collectors.influx import parse_line
-from vigild.collectors.payloads import MAX_PAYLOAD
 from vigild.collectors.prometheus import parse_page
 from vigild.collectors.protocol import MAX_FEATURES, REASONS
-from vigild.collectors.readings import BadInputError
-from vigild.collectors.series import Polls
+from vigild.collectors.shared.messages import shapes
+from vigild.collectors.shared.messages.influx import parse_line
+from vigild.collectors.shared.messages.payloads import MAX_PAYLOAD
+from vigild.collectors.shared.polling.series import Polls
+from vigild.collectors.shared.readings import BadInputError
+from vigild.collectors.shared.streams import SPARE_STREAMS, Streams
 
 REFUSED = {
     "cut short": (b'{"a": 1', "malformed"),

@@ -16,7 +16,7 @@ from paho.mqtt.properties import Properties
 from tests.collectors.support import collecting, opened, publish, survey, table, until
 from tests.daemons import daemon
 from tests.servers import free_port, listening, mosquitto, wait_for
-from vigild.collectors import frames, inbox
+from vigild.collectors.shared.subscription import frames, inbox
 
 EVERYTHING = table("mqtt", topic="#")
 

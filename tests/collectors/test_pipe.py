@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from tests.collectors.support import collecting, lasting, survey, table, until
-from vigild.collectors import follow
-from vigild.collectors.follow import CHUNK
-from vigild.collectors.payloads import MAX_PAYLOAD
+from vigild.collectors.pipe import follow
+from vigild.collectors.pipe.follow import CHUNK
+from vigild.collectors.shared.messages.payloads import MAX_PAYLOAD
 
 
 def lines(*numbers):

@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 from tests.collectors.support import NOW, collecting, opened, survey, table, until
 from tests.servers import free_port, running, wait_for
-from vigild.collectors import promql, web
+from vigild.collectors import promql
 from vigild.collectors.prometheus import parse_page
-from vigild.collectors.readings import BadInputError
-from vigild.collectors.series import Polls
+from vigild.collectors.shared.polling import web
+from vigild.collectors.shared.polling.series import Polls
+from vigild.collectors.shared.readings import BadInputError
 from vigild.errors import UserError
 
 PAGE = r"""

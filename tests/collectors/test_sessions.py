@@ -10,9 +10,9 @@ from paho.mqtt.client import topic_matches_sub
 
 from tests.collectors.support import collecting, lasting, publish, survey, table, until
 from tests.servers import free_port, mosquitto
-from vigild.collectors.filters import apart
 from vigild.collectors.mqtt import WAIT
-from vigild.collectors.subscriber import Subscriber
+from vigild.collectors.shared.subscription.filters import apart
+from vigild.collectors.shared.subscription.subscriber import Subscriber
 
 TANK = table("mqtt", topic="tank")
 versions = pytest.mark.parametrize("version", ["5", "3.1.1"])

@@ -8,8 +8,9 @@ import pytest
 
 from tests.collectors.support import opened, snmpd, survey, table
 from tests.servers import free_port
-from vigild.collectors import ports, snmp
-from vigild.collectors.agent import NOWHERE
+from vigild.collectors import snmp
+from vigild.collectors.snmp import ports
+from vigild.collectors.snmp.agent import NOWHERE, UPTIME
 
 PRIVATE = "1.3.6.1.4.1.8072.9999"
 
@@ -85,7 +86,7 @@ async def test_a_wrap_gives_a_rate_but_a_reboot_gives_none(tmp_path):
         for uptime, total in [(500, 2**32 - 100), (600, 50), (700, 2**32 - 100), (5, 50)]:
             settings = f"""
                 rocommunity public 127.0.0.1
-                override .{snmp.UPTIME} uinteger {uptime}
+                override .{UPTIME} uinteger {uptime}
                 override .{ports.DESCRIPTION}.9000 octet_str uplink
                 override .{ports.STATUS}.9000 integer 2
                 override .{ports.IF}.10.9000 counter {total}
@@ -147,7 +148,7 @@ async def test_a_further_counters_first_zero_gives_no_spike(tmp_path):
     oids = {"jobs": f"{PRIVATE}.1.0", "processes": "1.3.6.1.2.1.25.1.6.0"}
     async with opened(device(port, interfaces=[], oids=oids, counters=["jobs"])) as samples:
         for total, rate in (0, None), (9000, None), (9000, 0):
-            uptime = f"override .{snmp.UPTIME} uinteger 5"
+            uptime = f"override .{UPTIME} uinteger 5"
             with snmpd(
                 tmp_path,
                 f"rocommunity public 127.0.0.1\n{uptime}\noverride .{PRIVATE}.1.0 counter {total}",

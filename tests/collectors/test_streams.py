@@ -68,7 +68,7 @@ def test_a_round_ends_although_the_system_clock_is_set_back(home):
 
 
 def test_no_more_rounds_wait_than_the_limit(monkeypatch):
-    monkeypatch.setattr("vigild.collectors.messages.MAX_ROUNDS", 3)
+    monkeypatch.setattr("vigild.collectors.shared.messages.sampler.MAX_ROUNDS", 3)
     home = Home(clock="1h")
     early = [sample for pond in range(10) for sample in home.send(f"pond{pond}/a", "1", after=0)]
     assert len(early) == 6

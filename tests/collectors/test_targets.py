@@ -8,7 +8,7 @@ import pytest
 from tests.collectors.support import collecting, lasting, snmpd, survey, table, until
 from tests.daemons import daemon, vigild
 from tests.servers import free_port, wait_for
-from vigild.collectors.discovery import Target
+from vigild.collectors.shared.polling.discovery import Target
 
 
 async def test_a_dead_switch_holds_up_no_other_and_ports_have_their_description(tmp_path):

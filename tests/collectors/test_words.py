@@ -3,7 +3,7 @@
 import pytest
 
 from tests.collectors.support import Home
-from vigild.collectors.words import MAX_WORDS
+from vigild.collectors.shared.fields.words import MAX_WORDS
 
 
 def said(home, words, name="burner", **options):

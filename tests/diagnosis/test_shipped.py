@@ -3,10 +3,10 @@
 import pytest
 
 from tests.collectors.support import NOW, survey, table
-from vigild.collectors import ports
 from vigild.collectors.host import FEATURES
 from vigild.collectors.prometheus import parse_page
-from vigild.collectors.series import Polls
+from vigild.collectors.shared.polling.series import Polls
+from vigild.collectors.snmp import ports
 from vigild.config.signatures import (
     Signature,
     format_signature,

@@ -216,7 +216,7 @@ def test_a_long_history_starts_a_live_stream_with_the_same_features(replay):
 
 
 def test_gauges_that_drift_or_are_mostly_zero_do_not_go_a_row_at_a_time(replay, monkeypatch):
-    monkeypatch.delattr("vigild.collectors.fields.Features.update")
+    monkeypatch.delattr("vigild.collectors.shared.fields.features.Features.update")
     random = np.random.default_rng(0)
     drift = np.arange(20_000) / 100 + random.normal(size=20_000)
     replay.run(replay.write("a.csv", drift=drift, errors=random.poisson(0.05, 20_000)))

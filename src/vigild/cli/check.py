@@ -11,11 +11,11 @@ from cyclopts import Parameter, validators
 
 from vigild.cli.findings import BrokerReport, Dropped, Report, SourceReport, StreamReport, lines
 from vigild.cli.output import print_json
-from vigild.collectors.fields import rate_name
-from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, matcher
 from vigild.collectors.registry import find_source
+from vigild.collectors.shared.fields.features import rate_name
+from vigild.collectors.shared.fields.kinds import AS_RATE, AS_STATE, GAUGE, matcher
+from vigild.collectors.shared.fields.words import words_key
 from vigild.collectors.survey import Survey
-from vigild.collectors.words import words_key
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.daemon.settings import detector_options, load_settings

@@ -7,7 +7,7 @@ from textwrap import fill, indent
 import msgspec
 
 from vigild.cli.output import printable
-from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, UNDECIDED
+from vigild.collectors.shared.fields.kinds import AS_RATE, AS_STATE, GAUGE, UNDECIDED
 
 SHOWN_STREAMS = 20
 SHOWN_NAMES = 12

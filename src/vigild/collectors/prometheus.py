@@ -12,14 +12,14 @@ from urllib.parse import urlencode, urlsplit, urlunsplit
 import msgspec
 from prometheus_client.parser import text_string_to_metric_families
 
-from vigild.collectors.discovery import Target
-from vigild.collectors.kinds import CLOCK, COUNTER, GAUGE, IDENTIFIER
 from vigild.collectors.protocol import Context, Sample, Source
-from vigild.collectors.readings import BadInputError, plausible_time
-from vigild.collectors.series import Point, Polls, series_names
-from vigild.collectors.targets import Targets, check_targets
+from vigild.collectors.shared.fields.kinds import CLOCK, COUNTER, GAUGE, IDENTIFIER
+from vigild.collectors.shared.polling.discovery import Target
+from vigild.collectors.shared.polling.series import Point, Polls, series_names
+from vigild.collectors.shared.polling.targets import Targets, check_targets
+from vigild.collectors.shared.polling.web import WebError, WebSettings, check_url, fetch, web_client
+from vigild.collectors.shared.readings import BadInputError, plausible_time
 from vigild.collectors.ticker import ticks
-from vigild.collectors.web import WebError, WebSettings, check_url, fetch, web_client
 
 TIMEOUT = 9
 PARAMETER = "__param_"

@@ -3,8 +3,8 @@
 from collections.abc import AsyncGenerator
 from urllib.parse import quote, unquote
 
-from vigild.collectors.inbox import subscribed
 from vigild.collectors.protocol import Context, News, Sample, Source
+from vigild.collectors.shared.subscription.inbox import subscribed
 from vigild.config.broker import BrokerSettings, check_own_broker
 from vigild.config.patterns import Patterns, each, is_pattern, matches
 from vigild.config.stream import StreamSettings

@@ -227,7 +227,7 @@ class Supervisor:
 
     def _count_unlearned(self, stream: Stream, sample: Sample) -> None:
         """After a restart, a collector no longer knows which names have filled the stream."""
-        from vigild.collectors.kinds import matcher  # Few daemons get here.
+        from vigild.collectors.shared.fields.kinds import matcher  # Few daemons get here.
 
         ignored = matcher(self.settings.ignore)
         if names := [name for name in sample.values.keys() - stream.detector.features if not ignored(name)]:

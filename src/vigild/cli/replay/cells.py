@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.cli.tables.batch import Batch, Cell
-from vigild.collectors.fields import Features, rate_name
+from vigild.collectors.shared.fields.features import Features, rate_name
 
 Columns = dict[str, NDArray[np.float64]]
 

@@ -13,7 +13,7 @@ from cyclopts import Parameter, validators
 
 from vigild.cli.replay.summary import as_json, describe
 from vigild.cli.tables.options import TableOptions
-from vigild.collectors.kinds import FieldSettings
+from vigild.collectors.shared.fields.kinds import FieldSettings
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.errors import UserError

@@ -10,11 +10,19 @@ from numpy.typing import NDArray
 from vigild.cli.replay.cells import Columns, Held, follow_number, follow_words
 from vigild.cli.replay.growth import Growth, mostly_rises
 from vigild.cli.tables.batch import Batch
-from vigild.collectors.fields import NUMERIC, Features, rate_name
-from vigild.collectors.kinds import AS_RATE, AS_STATE, COUNTER, GAUGE, FieldSettings, kind_by_name, marker
+from vigild.collectors.shared.fields.features import NUMERIC, Features, rate_name
+from vigild.collectors.shared.fields.kinds import (
+    AS_RATE,
+    AS_STATE,
+    COUNTER,
+    GAUGE,
+    FieldSettings,
+    kind_by_name,
+    marker,
+)
+from vigild.collectors.shared.fields.trends import STILL
+from vigild.collectors.shared.fields.words import FREE_TEXT, words_key
 from vigild.collectors.survey import Survey
-from vigild.collectors.trends import STILL
-from vigild.collectors.words import FREE_TEXT, words_key
 
 # What a column is gets settled from so many of its first rows. By default, the warm-up takes as many.
 HEAD = 300

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.collectors.trends import RISES_LATER
+from vigild.collectors.shared.fields.trends import RISES_LATER
 
 STRIDE = 17  # A prime, so as not to land on every daily reset.
 # Well before a column can have made itself a counter.

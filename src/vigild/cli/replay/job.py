@@ -18,7 +18,7 @@ from vigild.cli.tables.batch import Batch
 from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
 from vigild.cli.tables.text import seekable
-from vigild.collectors.kinds import AS_STATE, FieldSettings
+from vigild.collectors.shared.fields.kinds import AS_STATE, FieldSettings
 from vigild.detection.detector import Detector
 from vigild.errors import UserError
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from vigild.cli.replay.fleet import Fleet, Rules, Sighting
 from vigild.cli.replay.track import Track, clock_of
 from vigild.cli.tables.batch import Batch
-from vigild.collectors.kinds import FieldSettings
+from vigild.collectors.shared.fields.kinds import FieldSettings
 from vigild.daemon.message import Message, rank
 from vigild.detection.detector import Detector
 from vigild.detection.results import AlertKind

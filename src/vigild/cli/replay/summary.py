@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE
+from vigild.collectors.shared.fields.kinds import AS_RATE, AS_STATE, GAUGE
 
 SHOWN_NAMES = 12
 

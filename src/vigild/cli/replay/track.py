@@ -13,8 +13,8 @@ from vigild.cli.replay.features import ColumnFeatures
 from vigild.cli.replay.summary import StreamSummary
 from vigild.cli.replay.watch import Watch
 from vigild.cli.tables.batch import Batch
-from vigild.collectors.kinds import AS_RATE, AS_STATE, GAUGE, FieldSettings
-from vigild.collectors.words import FREE_TEXT
+from vigild.collectors.shared.fields.kinds import AS_RATE, AS_STATE, GAUGE, FieldSettings
+from vigild.collectors.shared.fields.words import FREE_TEXT
 from vigild.config.paging import SeverityRule
 from vigild.daemon.message import Message
 from vigild.daemon.severity import graded

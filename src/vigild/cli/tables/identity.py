@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 
 from vigild.cli.tables.order import TIME
-from vigild.collectors.readings import as_number, is_missing, is_switch
-from vigild.collectors.records import Roles, is_identity, roles_of
-from vigild.collectors.senders import LEAST_RETURNS
-from vigild.collectors.words import is_state_name
+from vigild.collectors.shared.fields.words import is_state_name
+from vigild.collectors.shared.messages.records import Roles, is_identity, roles_of
+from vigild.collectors.shared.messages.senders import LEAST_RETURNS
+from vigild.collectors.shared.readings import as_number, is_missing, is_switch
 from vigild.errors import UserError
 
 # Rows of several things are mixed if this share of them is no later than some row above.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from vigild.cli.tables.clocks import CLOCK, DATE, is_time_name
 from vigild.cli.tables.numbers import MISSING, SWITCHES
 from vigild.cli.tables.text import LONGEST_LINE
-from vigild.collectors.units import UNIT
+from vigild.collectors.shared.fields.units import UNIT
 from vigild.errors import UserError
 
 MAX_COLUMNS = 5000

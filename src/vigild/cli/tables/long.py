@@ -7,8 +7,8 @@ import polars as pl
 from vigild.cli.tables.identity import as_text
 from vigild.cli.tables.layout import check_width, literal
 from vigild.cli.tables.order import PART_CELLS, TIME
-from vigild.collectors.records import Roles, is_bad
-from vigild.collectors.units import SIZES, Units
+from vigild.collectors.shared.fields.units import SIZES, Units
+from vigild.collectors.shared.messages.records import Roles, is_bad
 
 # Beside TIME, the columns that are no cells of the file.
 STAMP, STREAM, LABEL = "\0stamp", "\0stream", "\0label"

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from vigild.collectors.flat import flatten
-from vigild.collectors.payloads import decode_json
-from vigild.collectors.readings import BadInputError, Reading, identity, plausible_time
-from vigild.collectors.records import fingerprint, roles_of
-from vigild.collectors.shapes import TIME_KEYS, is_plain, readings_in
-from vigild.collectors.units import Units, apply_units
+from vigild.collectors.shared.fields.units import Units, apply_units
+from vigild.collectors.shared.messages.flat import flatten
+from vigild.collectors.shared.messages.payloads import decode_json
+from vigild.collectors.shared.messages.records import fingerprint, roles_of
+from vigild.collectors.shared.messages.shapes import TIME_KEYS, is_plain, readings_in
+from vigild.collectors.shared.readings import BadInputError, Reading, identity, plausible_time
 from vigild.errors import UserError
 
 REMARKS = ("#", "//", "```")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from vigild.collectors import readings
-from vigild.collectors.units import UNIT, factor
+from vigild.collectors.shared import readings
+from vigild.collectors.shared.fields.units import UNIT, factor
 from vigild.errors import UserError
 
 MISSING = readings.MISSING | {

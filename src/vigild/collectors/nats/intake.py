@@ -10,10 +10,10 @@ from nats.aio.client import Client
 from nats.js.errors import NotFoundError
 from paho.mqtt.client import topic_matches_sub
 
-from vigild.collectors.messages import MessageSettings
 from vigild.collectors.mqtt import MqttSettings, Sensors
 from vigild.collectors.nats.connection import TIMEOUT, ensure_stream, token
 from vigild.collectors.protocol import Context, Sample
+from vigild.collectors.shared.messages.sampler import MessageSettings
 from vigild.config.nats import LOCAL, ServerSettings
 
 PART = "part"  # The server's mapping puts this and a partition's number before the subject.

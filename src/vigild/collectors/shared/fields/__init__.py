@@ -1,0 +1,1 @@
+"""What a field is, and the features that it gives: gauges, rates and states."""

@@ -1,0 +1,1 @@
+"""For the sources that ask: their targets, HTTP, and labelled series."""
