@@ -3,18 +3,18 @@
 import signal
 import sys
 import tempfile
+from argparse import ArgumentParser
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
-
-from cyclopts import App, Parameter, validators
 
 from lab import live, offline
 from lab.faults import FAULTS, MAX_INTENSITY
 from lab.plan import PLANS
 from lab.recording import RECORDINGS, Recording
 from lab.scoring import VIEWS, Score
+from vigild.cli.arguments import Option, bind, choose
 from vigild.collectors.host import MACHINE_FEATURES
 from vigild.errors import UserError
 
@@ -22,14 +22,11 @@ if TYPE_CHECKING:
     FaultName = str
 else:
     FaultName = Literal[tuple(FAULTS)]
-Intensity = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=MAX_INTENSITY))]
-
-app = App(name="python -m lab", help="Measure vigild against scripted network faults.", version_flags=())
+Intensity = Annotated[float, Option(above=0, most=MAX_INTENSITY)]
 
 
-@app.command
 def run(
-    *plans: Literal["detection", "diagnosis", "idle"],
+    *plans: str,
     again: Intensity = 2,
     unlabelled: FaultName | None = None,
 ) -> None:
@@ -38,12 +35,14 @@ def run(
     Parameters
     ----------
     plans
-        Each runs in a lab of its own, all at once. Default: all three.
+        Of detection, diagnosis and idle. Each runs in a lab of its own, all at once. Default: all three.
     again
         The intensity at which faults return.
     unlabelled
         A fault that gets no label, and so should stay unknown when it returns.
     """
+    if unknown := set(plans) - set(PLANS):
+        raise UserError(f"there is no plan {min(unknown)!r}: choose from {', '.join(PLANS)}")
     # The labs end with this process, and the handler that Polars installs would not wake it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     jobs = {}
@@ -58,7 +57,6 @@ def run(
             _print(name, job.get())
 
 
-@app.command
 def score(*recordings: Path, unlabelled: FaultName | None = None) -> None:
     """Play recordings through a Detector and print the same scores.
 
@@ -80,8 +78,15 @@ def _print(title: str, scores: dict[str, Score]) -> None:
         print(f"## {title}, {view} features\n\n{result.markdown()}\n", flush=True)
 
 
+COMMANDS = {
+    "run": (run, "Run the lab against a live daemon."),
+    "score": (score, "Score recordings of it."),
+}
+
 if __name__ == "__main__":
+    parser = ArgumentParser("python -m lab", description="Measure vigild against scripted network faults.")
+    chosen = choose(parser, {name: summary for name, (_, summary) in COMMANDS.items()}, sys.argv[1:])
     try:
-        app()
+        bind(f"{parser.prog} {chosen}", COMMANDS[chosen][0], sys.argv[2:])()
     except UserError as error:
         sys.exit(f"lab: {error}")

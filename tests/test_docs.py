@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from vigild.cli.app import app
+from vigild.cli.main import parse
 from vigild.config.signatures import parse_signatures
 from vigild.daemon.settings import load_settings
 
@@ -71,7 +71,7 @@ def test_toml_examples_load(text, tmp_path):
     "arguments", [c for p in PAGES for b in blocks(p, "sh") for c in commands(b)], ids=" ".join
 )
 def test_commands_parse(arguments):
-    app.parse_args(arguments, exit_on_error=False)
+    assert parse(arguments).func.__name__ == arguments[0]
 
 
 def test_commands_are_found_behind_sudo_pipes_and_continued_lines():

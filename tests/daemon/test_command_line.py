@@ -3,47 +3,70 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.daemon.test_store import learn
 from tests.daemons import PIPED, VIGILD, daemon, usual
-from vigild.cli.app import app
-from vigild.cli.main import shortcut
+from vigild.cli.client import Target
+from vigild.cli.main import COMMANDS, parse
 from vigild.cli.output import print_rows
 from vigild.daemon.store import Store
 from vigild.daemon.wire import PART
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "several", "named"),
     [
-        "run",
-        "run --config a.toml",
-        "status --json --state here",
-        "states",
-        "states --config a.toml plant/7 --state here --json",
-        "states 12",
+        ("run --config=a.toml", (), {"config": Path("a.toml")}),
+        (
+            "states --state here 12 --json",
+            (),
+            {"stream": "12", "target": Target(state=Path("here")), "json": True},
+        ),
+        ("states --stream a", (), {"stream": "a", "target": Target()}),
+        ("silence a --weekly 1h", (), {"stream": "a", "duration": "1h", "weekly": True, "target": Target()}),
+        ("label --incident 3 -- -x", (), {"name": "-x", "incident": 3, "target": Target()}),
+        ("replay a -o - b --ignore x --ignore y", ("a", "b"), {"output": Path("-"), "ignore": ["x", "y"]}),
+        ("demo --no-stay --seconds 0", (), {"stay": False, "seconds": 0}),
     ],
 )
-def test_the_shortcut_means_what_the_app_would(line):
-    command, arguments, _ = app.parse_args(line.split(), exit_on_error=False)
-    quick = shortcut(line.split())
-    assert (quick.func, quick.keywords) == (command, arguments.arguments)
+def test_arguments_reach_the_command_with_their_types(line, several, named):
+    command = parse(line.split())
+    assert (command.args, command.keywords) == (several, named)
 
 
 @pytest.mark.parametrize(
-    "line",
-    ["", "label", "run -h", "run --json", "status s", "states a b", "states --state", "run --config --help"],
+    ("line", "problem"),
+    [
+        ("stat", "invalid choice: 'stat'"),
+        ("run --json", "unrecognized arguments: --json"),
+        ("states a --stream b", "STREAM is given twice"),
+        ("retire", "STREAM is required"),
+        ("label --incident one", "'one' is not a whole number"),
+        ("label --kind bad", "invalid choice: 'bad'"),
+        ("check --wait 0", "must be > 0"),
+        ("replay a --sensitivity nan", "must be >= 0.1 and <= 10"),
+    ],
 )
-def test_help_and_mistakes_are_left_to_the_app(line):
-    assert shortcut(line.split()) is None
+def test_a_mistake_on_the_command_line_is_named(capsys, line, problem):
+    with pytest.raises(SystemExit, match="2"):
+        parse(line.split())
+    assert problem in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        parse([command, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: vigild {command}")
 
 
 def test_listing_states_imports_nothing_slow():
-    script = "import sys, vigild.cli.main as m; m.shortcut(['states']); print(*sys.modules)"
+    script = "import sys, vigild.cli.main as m; m.parse(['states']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"cyclopts", "numpy", "asyncio"} & set(modules)
+    assert not {"rich", "numpy", "asyncio"} & set(modules)
 
 
 def test_a_list_that_comes_in_parts_is_whole_running_or_stopped(tmp_path):

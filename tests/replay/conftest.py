@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from vigild.cli.app import app
+from vigild.cli.main import parse
 
 START = 1_700_000_000
 
@@ -17,7 +17,7 @@ class Replays:
         self._capsys = capsys
 
     def run(self, *arguments):
-        app(["replay", *map(str, arguments), "--json"], result_action="return_value")
+        parse(["replay", *map(str, arguments), "--json"])()
         self.summary = json.loads(self._capsys.readouterr().out)
 
     def __call__(self, *arguments):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from cyclopts import Parameter, validators
 
+from vigild.cli.arguments import Option
 from vigild.cli.findings import BrokerReport, Dropped, Report, SourceReport, StreamReport, lines
 from vigild.cli.output import print_json
 from vigild.collectors.registry import find_source
@@ -27,7 +27,7 @@ POLLS = 3  # Rates take two.
 def check(
     *,
     config: Path | None = None,
-    wait: Annotated[float, Parameter(validator=validators.Number(gt=0))] = 6,
+    wait: Annotated[float, Option(above=0)] = 6,
     json: bool = False,
 ) -> None:
     """Connect to each source, and show what would be learned from it and what would not.

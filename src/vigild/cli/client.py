@@ -54,7 +54,7 @@ def call(target: Target, command: str, result: type[T], /, **arguments: Any) -> 
 @overload
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any: ...
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any:
-    """Call `module.function` of vigild.daemon.commands, and decode what it returns as `result`."""
+    """Call one of the daemon's `COMMANDS`, and decode what it returns as `result`."""
     [answer] = call_in_parts(target, command, result, **arguments)
     return answer
 

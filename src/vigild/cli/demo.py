@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 from urllib.parse import urlencode
 
-from cyclopts import Parameter, validators
 from rich.console import Console
 from rich.padding import Padding
 from rich.progress import Progress
 from rich.text import Text
 
+from vigild.cli.arguments import Option
 from vigild.collectors.protocol import Context, Sample, Source
 from vigild.config.settings import HttpSettings, Settings
 from vigild.config.stream import StreamSettings
@@ -42,9 +42,9 @@ STYLES = {"info": "green", "warning": "yellow", "critical": "red"}
 
 def demo(
     *,
-    seconds: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=600))] = 40,
-    port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 0,
-    stay: bool | None = None,
+    seconds: Annotated[float, Option(least=0, most=600)] = 40,
+    port: Annotated[int, Option(least=0, most=65535)] = 0,
+    stay: Annotated[bool | None, Option(negatable=True)] = None,
 ) -> None:
     """Watch vigild learn, meet a fault, diagnose it and recognise its return. Nothing is kept.
 

@@ -1,21 +1,35 @@
-"""The entry point."""
+"""The entry point, and the table of commands."""
 
 import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
+from argparse import ArgumentParser
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from pathlib import Path
-from typing import Any
 
+from vigild import __version__
+from vigild.cli.arguments import bind, choose
 from vigild.errors import UserError
 
-SHORTCUTS = {
-    "run": {"config"},
-    "status": {"config", "state", "json"},
-    "states": {"config", "state", "json", "stream"},
+# Each is the function of its name in a module, which is imported only when the command runs.
+COMMANDS = {
+    "run": ("run", "Run the daemon."),
+    "check": ("check", "Check the settings, and show what each source would learn from."),
+    "replay": ("replay", "Run recorded samples through the detector."),
+    "demo": ("demo", "Play a recorded fault through the daemon, in under a minute."),
+    "status": ("status", "Show the streams, the collectors and the broker."),
+    "situations": ("operate", "List the open situations, each with its likely cause."),
+    "states": ("states", "List the states that have been learned."),
+    "label": ("labels", "Name or rename a category or an incident. With no arguments, list the labels."),
+    "signature": ("labels", "Print a label as a .toml file for the signatures folder of another host."),
+    "explain": ("explain", "Describe a state as a short rule."),
+    "silence": ("operate", "Pause alerts and learning for maintenance, now or as planned."),
+    "notify": ("notify", "Check where notifications go, or send one with --test."),
+    "backup": ("operate", "Copy the state to one file, also while the daemon runs."),
+    "relearn": ("operate", "Archive what a stream has learned, and start again."),
+    "retire": ("operate", "Archive a stream, and clear its series and retained topics."),
 }
 
 
@@ -23,7 +37,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:
-            (shortcut(sys.argv[1:]) or import_module("vigild.cli.app").app)()
+            parse(sys.argv[1:])()
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # The reader has seen enough, as `head` does.
@@ -36,28 +50,10 @@ def main() -> None:
         gc.freeze()  # Or Python would search all modules for garbage on its way out.
 
 
-def shortcut(words: list[str]) -> Callable[[], None] | None:
-    """A plain `run`, `status` or `states`, ready to call. Help, mistakes and all else are left to the app.
-
-    Importing cyclopts takes as long as the rest of these commands, and it would stay in the daemon's memory.
-    """
-    name, *words = words or [""]
-    pairs: list[tuple[str, Any]] = []
-    while words:
-        match words:
-            case ["--config" | "--state" as option, path, *rest] if not path.startswith("-"):
-                pairs.append((option[2:], Path(path)))
-            case ["--json", *rest]:
-                pairs.append(("json", True))
-            case [stream, *rest] if not stream.startswith("-"):
-                pairs.append(("stream", stream))
-            case _:
-                return None
-        words = rest
-    options = dict(pairs)
-    if name not in SHORTCUTS or len(options) < len(pairs) or options.keys() - SHORTCUTS[name]:
-        return None
-    module = import_module(f"vigild.cli.{name}")
-    if where := name != "run" and {key: options.pop(key) for key in ("config", "state") if key in options}:
-        options["target"] = module.Target(**where)
-    return partial(getattr(module, name), **options)
+def parse(words: Sequence[str]) -> partial[None]:
+    """The command with its arguments, ready to call."""
+    parser = ArgumentParser("vigild", description="Streaming anomaly detection and state diagnosis.")
+    parser.add_argument("--version", action="version", version=__version__)
+    name = choose(parser, {name: summary for name, (_, summary) in COMMANDS.items()}, words)
+    module = import_module(f"vigild.cli.{COMMANDS[name][0]}")
+    return bind(f"vigild {name}", getattr(module, name), words[1:])

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter
+from vigild.cli.arguments import Option
 
-Json = Annotated[bool, Parameter(help="Print the result as JSON.")]
-StreamName = Annotated[str | None, Parameter(help="The stream, if there is more than one.")]
+Json = Annotated[bool, Option(help="Print the result as JSON.")]
+StreamName = Annotated[str | None, Option(help="The stream, if there is more than one.")]

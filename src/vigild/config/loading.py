@@ -1,29 +1,19 @@
-"""Read the settings file. Each error names the key and suggests the fix."""
+"""Read the settings file."""
 
-import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 import msgspec
 
+from vigild.config.conversion import convert
 from vigild.config.nats import ServerSettings
 from vigild.config.settings import Settings
-from vigild.config.stream import Duration, StreamSettings
+from vigild.config.stream import StreamSettings
 from vigild.errors import UserError
 
-T = TypeVar("T")
-
 SYSTEM_FILE = Path("/etc/vigild/vigild.toml")
-TYPE_NAMES = {
-    "str": "text in quotes",
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
-    "array": "a list in square brackets",
-    "object": "a table",
-}
 
 
 class SettingsError(UserError):
@@ -52,7 +42,7 @@ def _settings(
     document: dict[str, Any], folder: Path | None, settings_type: Callable[[str], type[StreamSettings]] | None
 ) -> Settings:
     tables = document.pop("streams", {"host": {"source": "host"}})
-    settings = _convert(document, Settings, "", folder)
+    settings = convert(document, Settings, "", folder)
     if settings.signatures_dir and not settings.signatures_dir.is_dir():
         raise ValueError(f"signatures_dir: there is no folder {settings.signatures_dir}")
     if not isinstance(tables, dict) or not tables:
@@ -89,66 +79,4 @@ def _stream(
         kind = settings_type(table["source"])
     except UserError as error:
         raise ValueError(f"{key}.source: {error}") from None
-    return _convert(table, kind, key, folder)
-
-
-def _convert(table: dict[str, Any], kind: type[T], key: str, folder: Path | None) -> T:
-    def decode(wanted: type, value: Any) -> Any:
-        if wanted is object:
-            return value
-        if wanted is Duration:
-            return Duration.parse(value)
-        if wanted is not Path or not isinstance(value, str):
-            raise TypeError("expected a path in quotes")
-        return (folder or Path.cwd()) / Path(value).expanduser()
-
-    try:
-        return msgspec.convert(table, kind, dec_hook=decode)
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$")
-        path = place.rstrip("`")
-        raise ValueError(_explain(problem, f"{key}{path}".lstrip("."), _types_at(kind, path))) from None
-
-
-def _explain(problem: str, key: str, types: list[Any]) -> str:
-    """Put one of msgspec's messages in the terms of a TOML file."""
-    key = key.replace("[...]", "")
-    if found := re.fullmatch("Object contains unknown field `(.*)`", problem):
-        known = [name for kind in types for name in getattr(kind, "__struct_encode_fields__", ())]
-        return f"{key}.{found[1]}: unknown key; {_suggest(found[1], known)}".lstrip(".")
-    if found := re.fullmatch("Object missing required field `(.*)`", problem):
-        return f"{key}.{found[1]}: this key is required; add it to [{key}]"
-    if problem.startswith("Invalid enum value"):
-        choices = ", ".join(f'"{choice}"' for choice in types if isinstance(choice, str))
-        return f"{key}: choose from {choices}"
-    if problem.startswith("Expected"):
-        problem = re.sub("`(.*?)`", _name_types, problem.replace("Expected", "expected", 1))
-    return f"{key}: {problem}"
-
-
-def _name_types(found: re.Match[str]) -> str:
-    return " or ".join(TYPE_NAMES.get(name, name) for name in found[1].split(" | ") if name != "null")
-
-
-def _suggest(word: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches  # Only a mistake needs it in memory.
-
-    if close := get_close_matches(word, known, n=1):
-        return f"did you mean {close[0]}?"
-    return f"the keys here are {', '.join(known)}"
-
-
-def _types_at(kind: Any, path: str) -> list[Any]:
-    """Every type and literal value in the annotation that a path such as `.mqtt.version` leads to."""
-    types = [kind]
-    for name in re.findall(r"\.(\w+)", path):
-        structs: list[Any] = [kind for kind in types if isinstance(kind, msgspec.StructMeta)]
-        fields = [field for kind in structs for field in msgspec.structs.fields(kind)]
-        types = [part for field in fields if field.encode_name == name for part in _parts(field.type)]
-    return types
-
-
-def _parts(annotation: Any) -> Iterator[Any]:
-    yield annotation
-    for argument in get_args(annotation):
-        yield from _parts(argument)
+    return convert(table, kind, key, folder)

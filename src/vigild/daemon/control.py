@@ -8,13 +8,12 @@ import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import msgspec
 
 from vigild.config.settings import Settings
-from vigild.daemon import commands
+from vigild.daemon.commands import COMMANDS
 from vigild.daemon.core import Daemon
 from vigild.daemon.folder import SOCKET, socket_address
 from vigild.daemon.log import log
@@ -28,20 +27,12 @@ RETRY_SECONDS = 1
 Answerer = Callable[[bytes], AsyncIterator[bytes]]
 
 
-def _find(command: str) -> Callable[..., Any]:
-    module, _, name = f"{commands.__name__}.{command}".rpartition(".")
-    function = None
-    with suppress(ModuleNotFoundError):
-        function = getattr(import_module(module), name, None)
-    if not inspect.isfunction(function) or function.__module__ != module or name.startswith("_"):
-        raise UserError(f"the daemon has no command {command}: restart it if vigild was upgraded")
-    return function
-
-
 async def replies(daemon: Daemon, data: bytes) -> AsyncIterator[bytes]:
     try:
         request = msgspec.json.decode(data, type=Request)
-        result = _find(request.command)(daemon, **request.arguments)
+        if request.command not in COMMANDS:
+            raise UserError(f"the daemon has no command {request.command}: restart it if vigild was upgraded")
+        result = COMMANDS[request.command](daemon, **request.arguments)
         if inspect.isasyncgen(result):
             parts, result = result, await anext(result)
             async for following in parts:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from cyclopts import Parameter, validators
 
+from vigild.cli.arguments import Option
 from vigild.cli.replay.summary import as_json, describe
 from vigild.cli.tables.options import TableOptions
 from vigild.collectors.shared.fields.kinds import FieldSettings
@@ -19,22 +19,20 @@ from vigild.config.stream import Duration, StreamSettings
 from vigild.errors import UserError
 
 URL = re.compile(r"https?://")
-Results = Parameter(group="Results", negative=())
-Learning = Parameter(group="Learning", negative=())
-Files = Parameter(group="Files", negative=())
-Prometheus = Parameter(group="Prometheus", negative=())
+Results = Option(group="Results")
+Learning = Option(group="Learning")
+Files = Option(group="Files")
+Prometheus = Option(group="Prometheus")
 
 
 def replay(
     *sources: str,
-    output: Annotated[Path | None, Results, Parameter(alias="-o")] = None,
+    output: Annotated[Path | None, Option(group="Results", short="-o")] = None,
     alerts: Annotated[Path | None, Results] = None,
     report: Annotated[Path | None, Results] = None,
     json: Annotated[bool, Results] = False,
     warmup: Annotated[str | None, Learning] = None,
-    sensitivity: Annotated[
-        float | None, Learning, Parameter(validator=validators.Number(gte=0.1, lte=10))
-    ] = None,
+    sensitivity: Annotated[float | None, Option(group="Learning", least=0.1, most=10)] = None,
     ignore: Annotated[list[str] | None, Learning] = None,
     counter: Annotated[list[str] | None, Files] = None,
     gauge: Annotated[list[str] | None, Files] = None,
