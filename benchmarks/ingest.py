@@ -1,6 +1,6 @@
 """MQTT messages through Mosquitto into a real daemon: a steady rate, many streams, and overload.
 
-`--full` takes the 10,000 streams through the default warm-up and a week of history, in about six minutes.
+`--full` takes the 10,000 streams through a warm-up of the default length, in about six minutes.
 """
 
 import json
@@ -23,7 +23,6 @@ from vigild.cli.client import Target, call
 
 FEATURES = 10
 RATE = 15_000
-WEEK = 7 * 86400
 BURSTS = 200  # a second
 # MQTT 3.1.1 by hand, since a client library would cost as much as the daemon: clean, unnamed, no keep-alive.
 CONNECT = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"
@@ -45,7 +44,6 @@ class Plant:
     def __init__(self, vigild, link: socket.socket, streams: int) -> None:
         self.vigild, self.link, self.streams = vigild, link, streams
         self.process = psutil.Process(vigild.process.pid)
-        self.idle_cpu = self.cpu()
         self.sent = 0
         self.random = np.random.default_rng(0)
         rows = self.random.normal(100, 3, (20_000, FEATURES)).round(2).tolist()
@@ -55,15 +53,13 @@ class Plant:
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def send(self, count: int, rate: int, opening: bytes = b"{") -> None:
+    def send(self, count: int, rate: int) -> None:
         start, burst = time.monotonic(), rate // BURSTS
         for done in range(0, count, burst):
             time.sleep(max(0, start + done / rate - time.monotonic()))
             picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
             turns = enumerate(picks, self.sent)
-            packets = (
-                packet(self.topics[n % self.streams], opening + self.payloads[i][1:]) for n, i in turns
-            )
+            packets = (packet(self.topics[n % self.streams], self.payloads[i]) for n, i in turns)
             self.link.sendall(b"".join(packets))
             self.sent += len(picks)
 
@@ -76,34 +72,41 @@ class Plant:
             if self.cpu() - before < 0.1:
                 return checked - start
 
-    def row(self, case: str) -> list[str]:
-        behind = self.settle()
-        cpu = self.cpu() - self.idle_cpu
-        save(self.vigild)  # Saving and a scrape belong to the peak.
-        page = self.vigild.get("/metrics").text
-        samples, shed, unread = (
-            sum(map(float, re.findall(rf"\nvigild_{series}.*}} (\S+)", page)))
-            for series in ("samples_total{", 'dropped.*reason="overload"', 'dropped.*reason="unread"')
-        )
-        assert shed or not re.search(r"\nvigild_warming_up{.*} 1", page), "a stream is not warm"
+    def peak(self) -> float:
+        """In MiB. Saving and a scrape belong to it."""
+        save(self.vigild)
+        self.vigild.get("/metrics")
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
-        counts = [self.sent, samples, shed, self.sent - samples - shed, unread]
-        costs = [f"{behind:.1f}", f"{cpu / self.sent * 1e6:.0f}", f"{peak:.0f}"]
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def row(self, case: str, count: int, rate: int) -> list[str]:
+        """Send so many messages, and say what became of them."""
+        cpu, before = self.cpu(), self.counts()
+        self.send(count, rate)
+        behind = self.settle()
+        cpu = self.cpu() - cpu
+        samples, shed, unread = self.counts() - before
+        assert shed or not self.vigild.metric("vigild_warming_up"), "a stream is not warm"
+        counts = [count, samples, shed, count - samples - shed, unread]
+        costs = [f"{behind:.1f}", f"{cpu / count * 1e6:.0f}", f"{self.peak():.0f}"]
         return [case, *(f"{count:,.0f}" for count in counts), *costs]
+
+    def counts(self) -> np.ndarray:
+        page = self.vigild.get("/metrics").text
+        names = "samples_total{", 'dropped.*reason="overload"', 'dropped.*reason="unread"'
+        return np.array([sum(map(float, re.findall(rf"\nvigild_{name}.*}} (\S+)", page))) for name in names])
 
 
 @contextmanager
-def plant(streams: int, warmup: int) -> Iterator[Plant]:
+def listening(folder: Path, streams: int, warmup: int) -> Iterator[Plant]:
     port = free_port()
     settings = f"""
         mqtt.url = "mqtt://127.0.0.1:{port}"
         streams.plant = {{ source = "mqtt", topic = "plant/+/telemetry", warmup = {warmup} }}
     """
     with (
-        tempfile.TemporaryDirectory() as folder,
-        mosquitto(Path(folder), port),
-        daemon(Path(folder), settings) as vigild,
+        mosquitto(folder, port),
+        daemon(folder, settings) as vigild,
         socket.create_connection(("127.0.0.1", port)) as link,
     ):
         link.sendall(CONNECT)
@@ -113,23 +116,26 @@ def plant(streams: int, warmup: int) -> Iterator[Plant]:
         vigild.lines.clear()
 
 
-def rows(full: bool) -> Iterator[list[str]]:
-    with plant(1000, warmup=100) as steady:
-        steady.send(15 * RATE, RATE)
-        yield steady.row("1,000 streams, 15,000 messages/s for 15 s, through a warm-up of 100")
-    with plant(1000, warmup=100) as flooded:
-        flooded.send(3 * 100_000, 100_000)
-        yield flooded.row("1,000 streams, 100,000 messages/s for 3 s")
-    warmup, rounds = (300, 500) if full else (20, 25)
+@contextmanager
+def plant(streams: int, warmup: int) -> Iterator[Plant]:
+    with tempfile.TemporaryDirectory() as folder, listening(Path(folder), streams, warmup) as made:
+        yield made
+
+
+def rows(warmup: int) -> Iterator[list[str]]:
+    with plant(1000, warmup=100) as few:
+        yield few.row(
+            "1,000 new streams, 15,000 messages/s for 15 s, through a warm-up of 100", 15 * RATE, RATE
+        )
+        yield few.row("the same streams, 10 s more", 10 * RATE, RATE)
+        yield few.row("the same streams, 100,000 messages/s for 3 s", 300_000, 100_000)
     with plant(10_000, warmup) as many:
-        for number, moment in enumerate(time.time() - np.linspace(WEEK, 0, rounds)):
-            many.send(many.streams, RATE, b'{"time":%d,' % moment)
-            if number % 5 == 4:  # Ten thousand warm-ups that end at once would overload it.
-                many.settle()
-        yield many.row(f"10,000 streams, {rounds} samples each over a week, with a warm-up of {warmup}")
+        seconds = warmup + 30
+        case = f"10,000 new streams, 10,000 messages/s for {seconds} s; warm-ups of {warmup} end at once"
+        yield many.row(case, seconds * many.streams, many.streams)
 
 
 if __name__ == "__main__":
     counts = ["sent", "learned", "counted as overload", "dropped by the broker", "`unread` warnings"]
     header = ["case", *counts, "seconds behind at the end", "CPU µs a message", "peak MiB"]
-    table(f"MQTT ingest, {FEATURES} features a message", header, rows("--full" in sys.argv))
+    table(f"MQTT ingest, {FEATURES} features a message", header, rows(300 if "--full" in sys.argv else 40))

@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from tests.daemons import PIPED, alerts_in, daemon, ids_in, publishing, subscriber
+from tests.daemons import FLEET, PIPED, alerts_in, daemon, ids_in, publishing, subscriber, usual
 from tests.servers import free_port, mosquitto, wait_for
+from vigild.daemon.saver import BURST
 from vigild.daemon.store import Store
 
 SETTINGS = PIPED + 'by = ["unit"]\n[limits]\nhistory = 1_000_000\n'
@@ -72,3 +73,15 @@ def test_every_committed_alert_arrives_under_its_one_id(tmp_path, kills):
 
 def stream_of(alert):
     return alert["stream"]
+
+
+def test_a_crowd_of_new_streams_is_saved_in_turn_without_further_samples(tmp_path):
+    count = 2 * BURST
+    with daemon(tmp_path, FLEET.replace("100", "5")) as d:
+        d.send(*(sample | {"device": number} for sample in usual(5) for number in range(count)))
+
+        def saved_warm():
+            with Store(d.state, frozen=True) as store:
+                return sum(not store.load(name, warmup=5).status().warming_up for name in store.names())
+
+        wait_for(lambda: saved_warm() == count or time.sleep(0.5))

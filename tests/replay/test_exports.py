@@ -10,6 +10,7 @@ import pytest
 from tests.collectors.support import Home
 from tests.daemons import PIPED, daemon
 from tests.servers import wait_for
+from vigild.collectors.shared.fields.features import Features
 from vigild.errors import UserError
 
 ROWS = 900
@@ -216,7 +217,10 @@ def test_a_long_history_starts_a_live_stream_with_the_same_features(replay):
 
 
 def test_gauges_that_drift_or_are_mostly_zero_do_not_go_a_row_at_a_time(replay, monkeypatch):
-    monkeypatch.delattr("vigild.collectors.shared.fields.features.Features.update")
+    class Unfed(Features):
+        update = None
+
+    monkeypatch.setattr("vigild.cli.replay.features.Features", Unfed)
     random = np.random.default_rng(0)
     drift = np.arange(20_000) / 100 + random.normal(size=20_000)
     replay.run(replay.write("a.csv", drift=drift, errors=random.poisson(0.05, 20_000)))

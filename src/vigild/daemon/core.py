@@ -179,7 +179,7 @@ class Daemon:
         self.streams[name] = stream = self._load(name, detector)
         stream.close_incident()
         self._apply_silence(stream)
-        self.saver.save(stream)
+        self.saver.save_in_turn(stream)
         return stream
 
     def notes(self, name: str) -> dict[str, str] | None:
@@ -266,7 +266,7 @@ class Daemon:
         self.streams[stream.name] = successor
 
     def remove(self, stream: Stream, fate: Fate) -> None:
-        self.saver.commit()  # Fail before anything is announced.
+        self.saver.commit(stream)  # Fail before anything is announced.
         self._close_incident(stream, FATES[fate])
         may_return = fate in ("dormant", "withdrawn")
 

@@ -16,6 +16,9 @@ from vigild.daemon.records import Records
 from vigild.daemon.store import RESERVE, Queue, SaveError, Store, Transaction
 from vigild.daemon.stream import Stream
 
+SPACING = 0.005  # Seconds between saves that take turns. One takes about a tenth of that.
+BURST = 200  # Saves that need not wait.
+
 
 class Saver:
     def __init__(self, store: Store, queues: dict[Queue, AlertQueue], bookmarks: Bookmarks) -> None:
@@ -28,6 +31,7 @@ class Saver:
         self._bookmarks = bookmarks
         self._records: dict[str, Records[Any]] = {}
         self._due: dict[str, Stream] = {}
+        self._turn = 0.0
 
     def records(self, kind: str, value_type: Any) -> Records[Any]:
         """What the file holds of this kind. From now on, its changes go into every commit."""
@@ -67,6 +71,15 @@ class Saver:
             self.include(stream)
         if not self.problem:
             self.retry()
+
+    def save_in_turn(self, stream: Stream) -> None:
+        """At once, but thousands of streams that begin or warm up together must not hold up samples."""
+        now = time.monotonic()
+        self._turn = max(self._turn, now - BURST * SPACING) + SPACING
+        if self._turn <= now:
+            self.save(stream)
+        else:
+            stream.save_by(self._turn)
 
     async def rest(self) -> None:
         """Saves that can wait let a checkpoint finish first, since a commit would block until it has."""

@@ -185,7 +185,7 @@ class Stream:
         self.timeline.add(true_time, verdict.category, verdict.score)
         self.witness.see(true_time, self.detector.outlook())
         if self.witness.open and self.witness.is_fresh:
-            self.save_at = min(self.save_at or inf, self.seen + EVIDENCE_SECONDS)
+            self.save_by(self.seen + EVIDENCE_SECONDS)
         return verdict
 
     def _follow_spacing(self, time: float) -> None:
@@ -209,6 +209,9 @@ class Stream:
 
     def save_soon(self) -> None:
         self.save_at = time.monotonic()
+
+    def save_by(self, moment: float) -> None:
+        self.save_at = min(self.save_at or inf, moment)
 
     def with_true_times(self, states: Iterable[StateT]) -> list[StateT]:
         offset = self.clock_offset

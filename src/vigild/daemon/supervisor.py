@@ -254,7 +254,7 @@ class Supervisor:
         status = stream.detector.status()
         if not status.warming_up:
             stream.warmup_step = None
-            self._daemon.saver.save(stream)
+            self._daemon.saver.save_in_turn(stream)
             self._log(logging.INFO, "warm-up finished", stream=stream.name, samples=status.samples)
         elif (step := int(status.progress * 10) + 1) != stream.warmup_step:
             stream.warmup_step = step

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from itertools import starmap
 from math import inf
 
 import msgspec
@@ -13,7 +14,7 @@ WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
 FIELDS = np.dtype([("slot", "<i4"), ("rest", f"V{RECORD.size - 4}")])
-LOOSE = 8  # Records that wait to be compressed together.
+LOOSE = 32  # Records that wait to be compressed together.
 AHEAD = 300  # Seconds by which a clock may be fast.
 
 
@@ -41,17 +42,25 @@ class Records:
         return ((self._older and _unpacked(self._older)) + self._latest)[-SLOTS * RECORD.size :]
 
     def put(self, slot: int, category: int, score: float) -> None:
-        records = self._latest
-        if records and slot <= self._highest and slot != RECORD.unpack_from(records, -RECORD.size)[0]:
-            records, self._older = bytes(self), b""
-        if slot <= self._highest and slot in (slots := _slots(records)):
-            start = slots.index(slot) * RECORD.size
-            if (before := RECORD.unpack_from(records, start))[2] > score:
-                _, category, score = before
-            records = records[:start] + records[start + RECORD.size :]
-        self._latest, self._highest = records + RECORD.pack(slot, category, score), max(self._highest, slot)
+        if slot > self._highest:
+            self._highest = slot
+        elif self._latest:
+            last = RECORD.unpack_from(self._latest, -RECORD.size)
+            if last[0] != slot:
+                last = self._bring_to_end(slot)
+            if last[2] > score:
+                return
+            self._latest = self._latest[: -RECORD.size]
+        self._latest += RECORD.pack(slot, category, score)
         if len(self._latest) > LOOSE * RECORD.size:
             self._keep(bytes(self))
+
+    def _bring_to_end(self, slot: int) -> tuple[int, int, float]:
+        """The record of a slot that time has stepped back to, which is empty if there was none."""
+        records = {record[0]: record for record in RECORD.iter_unpack(bytes(self))}
+        found = records.pop(slot, (slot, 0, -inf))
+        self._keep(b"".join(starmap(RECORD.pack, [*records.values(), found])))
+        return found
 
     def _keep(self, records: bytes) -> None:
         older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
@@ -67,7 +76,9 @@ def _packed(records: bytes) -> bytes:
     """By column, and with the slots' lowest bytes as steps, all but the scores is very repetitive."""
     columns = np.frombuffer(records, np.uint8).reshape(-1, RECORD.size).T.copy()
     columns[0, 1:] = np.diff(columns[0])
-    return zlib.compress(columns.tobytes())
+    # Setting up the default tables would take longer than the work.
+    packer = zlib.compressobj(1, wbits=10, memLevel=4)
+    return packer.compress(columns.tobytes()) + packer.flush()
 
 
 def _unpacked(packed: bytes) -> bytes:

@@ -36,24 +36,26 @@ def rate_name(name: str) -> str:
     return f"{metric}_rate{brace}{labels}"
 
 
-class _Field(Trend, kw_only=True, gc=False):
+class _Field(Trend):
     """One object, since a daemon may hold 100,000. The trend is followed only if the kind was `guessed`."""
 
-    feature: str
-    guessed: bool
-    worded: bool  # It began with a word such as "on", so other words are states.
-    total: Total | None = None
+    def __init__(
+        self, kind: str, value: float, time: float, *, settled: bool, guessed: bool, worded: bool
+    ) -> None:
+        super().__init__(kind, value, time, settled=settled)
+        self.feature = ""
+        self.guessed = guessed
+        self.worded = worded  # It began with a word such as "on", so other words are states.
+        self.total: Total | None = None
 
 
 # These stand in for the fields that need no second look: never, or not while they hold text.
-LEFT_OUT = _Field(feature="", guessed=False, worded=False)
-LABEL = _Field(feature="", guessed=False, worded=False)
+LEFT_OUT = _Field(GAUGE, 0, 0, settled=True, guessed=False, worded=False)
+LABEL = _Field(GAUGE, 0, 0, settled=True, guessed=False, worded=False)
 
 
 class Features:
     """One stream's features. `values` holds the latest of each, which merges partial updates."""
-
-    __slots__ = ("_fields", "_ledger", "_marked", "_states", "_units", "stream", "values")
 
     def __init__(self, stream: str, marked: Callable[[str], str | None], context: Context) -> None:
         self.stream = stream
@@ -95,9 +97,10 @@ class Features:
                 field = field or self._meet(name, raw, value, moment, kinds.get(name) if kinds else None)
                 if field is None:
                     continue
-            if value is not None and isfinite(value):
+            number = 0.0 if value is None else value
+            if value is not None and number - number == 0:  # Compiled, this is far cheaper than isfinite.
                 kind = field.kind
-                if field.guessed and field.follow(value, moment) is not kind:
+                if field.guessed and field.follow(number, moment) is not kind:
                     self._reconsider(name, field, kind)
                 if field.kind is not GAUGE:
                     rate = field.total.rate(value, None if late else time) if field.total else None
@@ -113,6 +116,10 @@ class Features:
         if self._ledger.unsaved:
             self._ledger.save()
         return fresh
+
+    def forget_values(self) -> None:
+        """For a source whose every update is whole. A sample may keep the former ones."""
+        self.values = {}
 
     def measured(self, name: str, value: object, unit: str) -> tuple[str, object]:
         """The field and the value of a reading that comes with its unit."""
@@ -169,8 +176,8 @@ class Features:
             if not marked and kind == GAUGE and time and reads_the_time(value, time):
                 kind = CLOCK
             worded = is_switch(raw) or self._words_of(name) is not None
-            field = _Field(feature=name, guessed=not (marked or declared), worded=worded)
-            field.begin(intern(kind), value, time, settled=noted is not None)
+            guessed, settled = not (marked or declared), noted is not None
+            field = _Field(intern(kind), value, time, settled=settled, guessed=guessed, worded=worded)
             self._fields[intern(name)] = field
             self._name_feature(name, field, exact=declared == COUNTER)
             return field
@@ -180,7 +187,7 @@ class Features:
         if len(self._fields) < MOST_PASSED_OVER:
             self._fields[intern(name)] = stand_in
 
-    def _name_feature(self, name: str, field: _Field, *, exact: bool = False) -> None:
+    def _name_feature(self, name: str, field: _Field, exact: bool) -> None:
         field.feature = intern(rate_name(name) if field.kind == COUNTER else name)
         field.total = (field.total or Total(exact=exact)) if field.kind in (COUNTER, UNDECIDED) else None
         self._ledger.spend(field.kind != UNDECIDED)
@@ -193,7 +200,7 @@ class Features:
             return
         self.values.pop(field.feature, None)
         self._ledger.note(name, self.kind_of(name) or GAUGE)
-        self._name_feature(name, field)
+        self._name_feature(name, field, exact=False)
 
     def _take_text(self, name: str, raw: object, value: float | None, time: float | None) -> bool | None:
         """Whether the field gave a value as text, or None if it is to be read as a number."""

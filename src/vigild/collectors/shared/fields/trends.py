@@ -3,8 +3,6 @@
 from math import isclose
 from typing import Final
 
-import msgspec
-
 from vigild.collectors.shared.fields.kinds import CLOCK, COUNTER, GAUGE, SEQUENCE, UNDECIDED
 
 # Rises without a fall that make a counter. A field that has rested or fallen needs many more, so that
@@ -31,28 +29,18 @@ LATEST = 3600
 STILL: Final = "a total that stands still"  # The note of a gauge that may yet turn out to count.
 
 
-class Trend(msgspec.Struct, gc=False):
+class Trend:
     """Watches a field whose kind is a guess. A gauge that only grows is a counter, and the reverse.
 
     The present run of growth began with the value `first`, at the time `since`.
     """
 
-    kind: str = GAUGE
-    first: float = 0.0
-    last: float = 0.0
-    since: float = 0.0
-    heard: float = 0.0
-    needed: int = RISES_FROM_THE_START
-    rises: int = 0
-    rises_at_reset: int = 0
-    rests: int = 0
-    trust: int = 0
-    trial: int = 0
-    recent: tuple[float, float] | None = None
-
-    def begin(self, kind: str, value: float, time: float, *, settled: bool) -> None:
+    def __init__(self, kind: str, value: float, time: float, *, settled: bool) -> None:
         """`settled` says that the kind was found in an earlier run."""
         self.kind, self.first, self.last, self.since, self.trust = kind, value, value, time, TRUST_IN_A_NAME
+        self.heard, self.needed = 0.0, RISES_FROM_THE_START
+        self.rises = self.rises_at_reset = self.rests = self.trial = 0
+        self.recent: tuple[float, float] | None = None
         if kind == STILL:
             self._stand_still()
         elif kind == UNDECIDED:

@@ -58,6 +58,6 @@ class Polls:
             except BadInputError as error:
                 self._context.dropped(error.reason, str(error))
                 continue
-            features.values = {}
+            features.forget_values()
             if features.update(fields, time, kinds):
                 yield Sample(stream, time, features.values)
