@@ -18,7 +18,7 @@ def run(*, config: Path | None = None) -> None:
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # A reload during the start must not end the process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Read when numpy loads; more threads only spin.
-    _import_structlog_without_rich()
+    _import_structlog_alone()
 
     from vigild.daemon import service
     from vigild.daemon.settings import load_settings
@@ -26,9 +26,10 @@ def run(*, config: Path | None = None) -> None:
     service.run(load_settings(config), reread=partial(load_settings, config))
 
 
-def _import_structlog_without_rich() -> None:
-    """It would load 4 MiB for tracebacks that the daemon prints plainly."""
-    if "rich" not in sys.modules:
-        sys.modules["rich"] = None  # type: ignore[assignment]
-        import_module("structlog")
-        del sys.modules["rich"]
+def _import_structlog_alone() -> None:
+    """It would load these if they are installed: 5 MiB that the daemon has no use for."""
+    unwanted = {"rich", "greenlet"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
+    import_module("structlog")
+    for name in unwanted:
+        del sys.modules[name]
