@@ -1,6 +1,6 @@
 """`vigild replay` as a whole process, writing its output, beside `observe_many` on the same rows.
 
-The longest file takes about 3 GB in the temporary folder.
+`--long` adds a file of ten million rows, which takes about 3 GB in the temporary folder.
 """
 
 import subprocess
@@ -16,7 +16,7 @@ from benchmarks._shared import STEP, metrics, minutes, table
 from vigild import Detector
 
 ROWS, FEATURES = 1_000_000, 38
-ROUNDS = 7
+ROUNDS = 3
 # A child's peak memory starts at its parent's, so a small process stands between this one and the replay.
 MEASURE = """
 import resource, subprocess, sys, time
@@ -27,11 +27,17 @@ print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_max
 """
 
 
-def samples() -> pl.DataFrame:
+def samples(rows: int = ROWS, seed: int = 0) -> pl.DataFrame:
     """Six significant digits, as exporters write them."""
-    values = pl.DataFrame(metrics(ROWS, FEATURES)).select(pl.all().round_sig_figs(6))
-    times = pl.Series("timestamp", (minutes(ROWS) * 1000).astype(np.int64)).cast(pl.Datetime("ms"))
+    values = pl.DataFrame(metrics(rows, FEATURES, seed)).select(pl.all().round_sig_figs(6))
+    times = pl.Series("timestamp", (minutes(rows) * 1000).astype(np.int64)).cast(pl.Datetime("ms"))
     return values.insert_column(0, times)
+
+
+def fleet(streams: int) -> pl.DataFrame:
+    """As many rows, of hosts that take turns."""
+    hosts = (samples(ROWS // streams, seed).with_columns(host=pl.lit(f"h{seed}")) for seed in range(streams))
+    return pl.concat(hosts).sort("timestamp", maintain_order=True)
 
 
 def write_csv(frame: pl.DataFrame, path: Path, copies: int = 1) -> Path:
@@ -43,9 +49,12 @@ def write_csv(frame: pl.DataFrame, path: Path, copies: int = 1) -> Path:
 
 
 def batch_rate(frame: pl.DataFrame) -> float:
-    values = frame.drop("timestamp").to_numpy(order="c")
+    """On one core, and with each stream's rows in one call."""
+    parts = frame.partition_by("host", include_key=False) if "host" in frame else [frame]
+    streams = [part.drop("timestamp").to_numpy(order="c") for part in parts]
     start = time.perf_counter()
-    Detector().observe_many(values, minutes(ROWS))
+    for values in streams:
+        Detector().observe_many(values, minutes(len(values)))
     return ROWS / (time.perf_counter() - start)
 
 
@@ -57,7 +66,7 @@ def run(*files: Path) -> list[float]:
 
 def measure(case: str, rows: int, frame: pl.DataFrame, *files: Path) -> list[str]:
     """The two take turns, since the machine's speed drifts."""
-    rounds = [(batch_rate(frame), *run(*files)) for _ in range(ROUNDS if rows < 5 * ROWS else 3)]
+    rounds = [(batch_rate(frame), *run(*files)) for _ in range(ROUNDS)]
     references, walls, cpus, peaks = np.transpose(rounds)
     rates = rows / walls
     ratios = rates / references
@@ -80,10 +89,14 @@ def main() -> None:
             measure("CSV", ROWS, frame, first),
             measure("Parquet", ROWS, frame, folder / "a.parquet"),
             measure("two CSV files", 2 * ROWS, frame, first, second),
-            measure("long CSV", 10 * ROWS, frame, write_csv(frame, first, copies=10)),
         ]
+        for streams in 40, 1000:
+            hosts = fleet(streams)
+            rows.append(measure(f"one CSV of {streams:,} streams", ROWS, hosts, write_csv(hosts, first)))
+        if "--long" in sys.argv:
+            rows.append(measure("long CSV", 10 * ROWS, frame, write_csv(frame, first, copies=10)))
     table(
-        f"{FEATURES} features, by the wall clock. Medians of {ROUNDS} rounds, or of 3 for the long file.",
+        f"{FEATURES} features, by the wall clock. Medians of {ROUNDS} rounds.",
         [
             "input",
             "rows",

@@ -34,14 +34,11 @@ class Sighting(NamedTuple):
     spacing: float
 
 
-class Fleet:
-    """Groups alerts in the order in which they come. `seen` holds them all, each with its situation."""
+class Lookout:
+    """Makes sightings of the Detectors' alerts."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.seen: list[Sighting] = []
+    def __init__(self, rules: tuple[SeverityRule, ...]) -> None:
         self._rules = rules
-        self._grouping = Grouping({})
-        self._situations: dict[int, tuple[Situation, float]] = {}  # Each with the time of its last change.
         self._recent: dict[str, NDArray[np.float64]] = {}
 
     def sightings(
@@ -54,16 +51,25 @@ class Fleet:
             recent = np.concatenate([before, times[: row + 1][-RECENT:]])[-RECENT:]
             steps = sorted(step for step in np.diff(recent).tolist() if step > 0) or [0]
             message = Message.of(alert, NODE, stream)
-            message = msgspec.structs.replace(message, severity=graded(message, self._rules.severity))
+            message = msgspec.structs.replace(message, severity=graded(message, self._rules))
             yield row, Sighting(message, steps[len(steps) // 2])
+
+
+class Fleet:
+    """Groups alerts in the order in which they come. `seen` holds them all, each with its situation."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.seen: list[Sighting] = []
+        self._rules = rules
+        self._grouping = Grouping({})
+        self._situations: dict[int, tuple[Situation, float]] = {}  # Each with the time of its last change.
 
     def add(self, sighting: Sighting) -> Message:
         alert, spacing = sighting
         if alert.in_open_incident:
             place = Place(NODE, device_of(alert.stream), spacing)  # One replay's streams are as one table's.
-            situation: Situation | None = self._grouping.add(Incident.of(alert, place, self._rules.depends))[
-                -1
-            ]
+            incident = Incident.of(alert, place, self._rules.depends)
+            situation: Situation | None = self._grouping.add(incident)[-1]
         else:
             situation = self._grouping.close(incident_key(alert.stream, alert.incident))
         if situation:

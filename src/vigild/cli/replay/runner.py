@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from signal import SIGTERM, default_int_handler, signal
-from typing import Any
 
 import msgspec
 
+from vigild.cli.replay.crew import Start
 from vigild.cli.replay.fleet import Sighting, settle
-from vigild.cli.replay.job import Job
+from vigild.cli.replay.job import Job, Results
 from vigild.cli.replay.output import staged
 from vigild.cli.replay.summary import Summary
 from vigild.daemon.folder import DATABASE
@@ -33,34 +33,31 @@ def run(
             job.record = page is not None
             progress = stack.enter_context(_progress_bar())
 
-            def write_page(summary: Summary, views: list[Any], situations: list[Report]) -> None:
+            def conclude(results: Results) -> Summary:
+                summary = Summary([outcome.summary for outcome in results.outcomes], results.notes)
+                situations = _settle_situations(job, summary, results.sightings)
                 if page:
                     from vigild.cli.replay.report import write
 
+                    views = [outcome.view for outcome in results.outcomes if outcome.view]
                     write(page, job, state, summary, views, situations)
+                return summary
 
             if state:
-                return _run_on_state(job, state, progress, write_page)
+                return _run_on_state(job, state, progress, conclude)
             apart = not (job.stream or job.named)
             if apart and len(job.files) > 1:
                 from vigild.cli.replay.parallel import play_apart
 
-                summary, views, sightings = play_apart(job, progress)
-            else:
-                job.fallback = job.files[0].name if apart else job.fallback
-                player, summary = job.play(progress)
-                views, sightings = player.views(), player.fleet.seen
-            write_page(summary, views, _settle_situations(job, summary, sightings))
-            return summary
+                return conclude(play_apart(job, progress))
+            job.fallback = job.files[0].name if apart else job.fallback
+            return conclude(job.play(progress))
     except OSError as error:
         raise UserError(f"cannot write the results: {error.strerror or error}") from None
 
 
 def _run_on_state(
-    job: Job,
-    state: Path,
-    progress: Callable[[float], None],
-    write_page: Callable[[Summary, list[Any], list[Report]], None],
+    job: Job, state: Path, progress: Callable[[float], None], conclude: Callable[[Results], Summary]
 ) -> Summary:
     from vigild.daemon.store import Store
     from vigild.daemon.stream import Extras
@@ -73,33 +70,37 @@ def _run_on_state(
 
         extras: dict[str, Extras] = {}
 
-        def load(name: str) -> tuple[Detector, dict[str, str]]:
+        def load(name: str) -> Start:
             if job.frozen and name not in known:
                 raise UserError(
                     f"{state} has no stream {name!r}. Pass --stream with one of: {', '.join(known)}"
                 )
-            detector = store.load(name, frozen=job.frozen, **job.keywords)
+            detector = store.load(name, **job.keywords)
             if job.frozen:
                 detector.silence(None)
             saved = store.extras(name)
             extras[name] = msgspec.msgpack.decode(saved, type=Extras) if saved else Extras()
-            return detector, extras[name].notes
+            return Start(detector.snapshot(), extras[name].notes)
 
-        player, summary = job.play(progress, load)
-        for name, track in player.tracks.items():
-            if (assumed or job.frozen) and track.known and track.met.keys().isdisjoint(track.known):
+        job.save = not job.frozen
+        results = job.play(progress, load)
+        for outcome in results.outcomes:
+            if (assumed or job.frozen) and outcome.known and outcome.met.isdisjoint(outcome.known):
+                name = outcome.summary.stream
                 raise UserError(
                     f"stream {name!r} in {state} has none of these features: pass another --stream"
                 )
         if job.frozen:
-            summary.notes.append("With --frozen, no new faults are looked for: only labelled ones can alert.")
-        write_page(summary, player.views(), _settle_situations(job, summary, player.fleet.seen))
-        if not job.frozen:
+            results.notes.append("With --frozen, no new faults are looked for: only labelled ones can alert.")
+        summary = conclude(results)
+        if job.save:
             with store.transaction() as transaction:
-                for name, track in player.tracks.items():
-                    notes = track.columns.notes if track.columns else extras[name].notes
-                    changed = msgspec.structs.replace(extras[name], notes=notes)
-                    transaction.save(name, track.detector, msgspec.msgpack.encode(changed))
+                for outcome in results.outcomes:
+                    name = outcome.summary.stream
+                    if outcome.field_notes is not None:
+                        extras[name].notes = outcome.field_notes
+                    detector = Detector.restore(outcome.snapshot, **job.keywords)
+                    transaction.save(name, detector, msgspec.msgpack.encode(extras[name]))
             summary.notes.append(f"Saved in {state}, where a daemon continues any stream of the same name.")
     return summary
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,7 +23,7 @@ from vigild.detection.results import Alert, Verdicts
 from vigild.errors import UserError
 
 if TYPE_CHECKING:
-    from vigild.daemon.web.recorder import Clock, Recorder
+    from vigild.daemon.web.recorder import Clock, Recorder, Recording
 
 EARLIEST_DATE = 3e8  # In 1979. A smaller number of seconds has elapsed since something else.
 DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d")
@@ -49,9 +49,22 @@ class Span:
         return float(self._last - self._first) / 86400 if self._last > self._first else None
 
 
-class Track:
-    """`known` are the features that the Detector came with, and `met` those of this replay."""
+class Outcome(NamedTuple):
+    """`known` are the features that the Detector came with, and `met` those of this replay.
 
+    `notes` are for the user, and `field_notes` for a daemon that goes on from the `snapshot`.
+    """
+
+    summary: StreamSummary
+    notes: list[str]
+    known: tuple[str, ...]
+    met: set[str]
+    view: "Recording | None"
+    snapshot: dict[str, bytes]
+    field_notes: dict[str, str] | None
+
+
+class Track:
     def __init__(
         self,
         name: str,
@@ -115,7 +128,18 @@ class Track:
                 if alert.severity == "critical":
                     self._critical_pages.add(alert.incident)
 
-    def summary(self) -> StreamSummary:
+    def outcome(self, save: bool) -> Outcome:
+        return Outcome(
+            self._summary(),
+            self._notes(),
+            self.known,
+            set(self.met),
+            self.recorder.finish(self.detector) if self.recorder else None,
+            self.detector.snapshot() if save else {},
+            self.columns.notes if self.columns else None,
+        )
+
+    def _summary(self) -> StreamSummary:
         status, days = self.detector.status(), self._judged.days()
         return StreamSummary(
             stream=self.name,
@@ -129,17 +153,17 @@ class Track:
             critical_pages=len(self._critical_pages),
             watched_days=days,
             pages_per_day=len(self._pages) / days if days else None,
-            fields=self.decisions(),
+            fields=self._decisions(),
             taught_samples=self._taught,
             taught_pages=self._taught_pages,
         )
 
-    def decisions(self) -> dict[str, str]:
+    def _decisions(self) -> dict[str, str]:
         return self.columns.decisions() if self.columns else dict.fromkeys(self.met, GAUGE)
 
-    def notes(self) -> list[str]:
+    def _notes(self) -> list[str]:
         notes = []
-        for name, why in self.decisions().items():
+        for name, why in self._decisions().items():
             if why not in (GAUGE, AS_STATE, FREE_TEXT):
                 fate = "" if why == AS_RATE else ", so it is left out"
                 marked = self.columns and self.columns.is_marked(name)

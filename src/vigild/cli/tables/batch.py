@@ -1,6 +1,6 @@
 """Some samples, by column."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,11 @@ class Batch:
         texts = {name: cells[rows] for name, cells in self.texts.items()}
         sent = None if self.sent is None else self.sent[rows]
         return Batch(self.stamps, times, self.values[rows], self.names, labels, None, self.done, texts, sent)
+
+    def share(self, rows: NDArray[np.uint32]) -> "Batch":
+        """As `part`, but with the rows' streams, and little else to send to another process."""
+        streams = None if self.streams is None else self.streams[rows]
+        return replace(self.part(rows), stamps=self.stamps.gather(0), streams=streams)
 
     def take(self, rows: slice | NDArray[np.uint32]) -> "Batch":
         """As `part`, but one stream's rows come without the others' features."""
