@@ -16,9 +16,10 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks._shared import table
+from benchmarks._shared import START, cpu_seconds, table
 from tests.daemons import daemon
 from tests.servers import free_port, mosquitto, wait_for
+from vigild import Detector
 from vigild.cli.client import Target, call
 
 FEATURES = 10
@@ -135,7 +136,23 @@ def rows(warmup: int) -> Iterator[list[str]]:
         yield many.row(case, seconds * many.streams, many.streams)
 
 
+def detector_share(streams: int) -> str:
+    """The Detectors alone, warm and taking turns at such values."""
+    values = np.random.default_rng(0).normal(100, 3, (20_000, FEATURES)).round(2).tolist()
+    samples = [{f"sensor{i}": v for i, v in enumerate(row)} for row in values]
+    detectors = [Detector(warmup=100) for _ in range(streams)]
+
+    def observe(turns: range) -> None:
+        for turn in turns:
+            for number, detector in enumerate(detectors):
+                detector.observe(samples[(turn * 37 + number * 101) % len(samples)], START + turn)
+
+    observe(range(225))
+    return f"{cpu_seconds(lambda: observe(range(225, 375))) / 150 / streams * 1e6:.1f}"
+
+
 if __name__ == "__main__":
     counts = ["sent", "learned", "counted as overload", "dropped by the broker", "`unread` warnings"]
     header = ["case", *counts, "seconds behind at the end", "CPU µs a message", "peak MiB"]
     table(f"MQTT ingest, {FEATURES} features a message", header, rows(300 if "--full" in sys.argv else 40))
+    table("Of that, `Detector.observe`", ["streams", "CPU µs a sample"], [["1,000", detector_share(1000)]])

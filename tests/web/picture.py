@@ -11,9 +11,10 @@ from tests.daemons import daemon
 from tests.web.browser import chromium
 
 ROOT = Path(__file__).parents[2]
-SETTINGS = '[streams.lab]\nsource = "pipe"\nby = ["host"]\nwarmup = 600\ngauges = ["*"]\n'
+SETTINGS = '[streams.lab]\nsource = "pipe"\nby = ["host"]\nwarmup = 600\ngauges = ["*"]\nexclude = ["time"]\n'
 WIDTH = 1360
-INTO_FAULT = 25  # Rows.
+FAULT = "refused_connections"
+INTO_FAULT = 20  # Rows.
 
 
 def recording(name):
@@ -50,20 +51,24 @@ def shot(page):
 
 
 def main():
-    with TemporaryDirectory() as folder, daemon(Path(folder), SETTINGS) as running, chromium() as browser:
+    with (
+        TemporaryDirectory() as folder,
+        daemon(Path(folder), SETTINGS, node="hub") as running,
+        chromium() as browser,
+    ):
         now, server, gateway = int(time.time()), recording("weaker"), recording("stronger")
-        first, second = onsets(server, "packet_loss")
+        first, second = onsets(server, FAULT)
         start, named = now - second - INTO_FAULT, first + 100
         play(running, "server", server[:named], start + named)
-        running.json("label", "packet loss", "--incident", incident_at(running, start + first))
+        running.json("label", "no backend", "--incident", incident_at(running, start + first))
         play(running, "server", server[named : second + INTO_FAULT], now)
-        play(running, "gateway", gateway[: onsets(gateway, "packet_loss")[0] + INTO_FAULT], now)
+        play(running, "gateway", gateway[: onsets(gateway, FAULT)[0] + INTO_FAULT], now)
         play(running, "standby", server[:700], now)
         play(running, "new", server[:200], now)
         page = browser.new_page(viewport={"width": WIDTH, "height": 2400})
         page.goto(running.url)
         fleet = shot(page)
-        resolved = incident_at(running, start + onsets(server, "refused_connections")[0])
+        resolved = incident_at(running, start + onsets(server, "bulk_transfer")[1])
         page.goto(f"{running.url}/#stream=lab/server&incident={resolved}")
         page.locator(".timeline").wait_for()
         stream = shot(page)

@@ -39,6 +39,7 @@ def test_the_fleet_comes_first_with_its_counts_and_leads_to_the_evidence(page, p
     expect(page.locator(".census")).to_contain_text("1 no incident")
     expect(page.locator(".situation")).to_contain_text("2 streams")
     expect(page.locator(".incidents .row").first).to_contain_text("open")
+    expect(page.locator(".situation summary small")).to_have_text(re.compile(r"\d\d:\d\d:\d\d$"))
     page.locator(".situation summary").click()
     page.locator(".situation a", has_text="s/fan").click()
     expect(page.locator("h1")).to_have_text("s/fan")

@@ -55,7 +55,7 @@ def test_a_label_is_listed_corrected_and_removed(page, upset):
 
 def test_a_stream_is_silenced_with_a_reason_and_heard_again(page, upset):
     open_unlocked(page, upset)
-    page.get_by_label("Length of the silence").select_option("4 hours")
+    page.get_by_label("Length of the silence").select_option("for 4 hours")
     page.get_by_label("Reason for the silence").fill("new impeller")
     page.get_by_role("button", name="Silence").click()
     expect(page.locator("main")).to_contain_text("silenced until")

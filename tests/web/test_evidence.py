@@ -59,6 +59,13 @@ def test_a_long_incident_is_bounded_but_keeps_its_start_its_end_and_its_extremes
     assert set(flow.times) >= {*range(100, 500), *range(19_500, 20_000)}
 
 
+def test_the_furthest_value_may_come_just_before_the_alert_but_not_from_an_earlier_upset():
+    values = calm(200)
+    values[80, FLOW], values[96:101, FLOW] = 900, [70, 120, 80, 75, 70]
+    [flow] = curves(witnessed(values, {100: "flow"}).close())
+    assert (flow.furthest, max(flow.values)) == (120, 900)
+
+
 def test_a_small_change_in_a_huge_level_keeps_its_digits_before_the_alert_too():
     seen, values = Witness(), calm(100)
     for second, outlook in enumerate(outlooks(values) + np.array([[1e12], [1e12], [0]])):

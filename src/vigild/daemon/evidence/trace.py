@@ -15,7 +15,7 @@ ROW_BYTES = 8 * COLUMNS
 class Trace(msgspec.Struct):
     """`since` is the time of the alert that named the feature, and `onset` the number of its sample.
 
-    `expected` is what was expected then, and `furthest` the value that has strayed most from it since.
+    `expected` is what was expected then, and `furthest` the value that has strayed most from it.
     """
 
     name: str
@@ -41,6 +41,13 @@ class Trace(msgspec.Struct):
         for extreme in np.fmin, np.fmax:
             self._reach(float(extreme.reduce(rows[rows[:, NUMBER] >= self.onset, VALUE], initial=np.nan)))
         self.fit(room)
+
+    def look_back(self) -> None:
+        """An alert can wait for a few samples, so count those that were out of their band just before it."""
+        for _, _, value, expected, band in self.rows()[::-1].tolist():
+            if not abs(value - expected) > band:
+                return
+            self._reach(value)
 
     def fit(self, room: int) -> None:
         """Past `room` rows, the first and last thirds stay whole, and the middle keeps its highs and lows."""

@@ -113,7 +113,9 @@ class Witness:
         expected = expected if isfinite(expected) else deviation.expected
         furthest = deviation.value if isfinite(deviation.value) else expected
         onset = self.recent.count - 1
-        return Trace(deviation.name, time, onset, expected, furthest, bytearray(rows.tobytes()))
+        trace = Trace(deviation.name, time, onset, expected, furthest, bytearray(rows.tobytes()))
+        trace.look_back()
+        return trace
 
     def _room(self) -> int:
         return min(max(SHARED_ROWS // (len(_open) * len(self._columns)), LEAST_ROWS), MOST_ROWS)

@@ -59,6 +59,7 @@ class Situation(msgspec.Struct):
     id: int
     severity: Severity
     summary: str
+    began: float
     count: int
     worst: tuple[Excerpt, ...]
     others: list[str]
@@ -67,7 +68,10 @@ class Situation(msgspec.Struct):
     def of(cls, report: Report) -> Self:
         told = {excerpt.stream for excerpt in report.worst}
         others = [name for name in report.streams[:MAX_NAMES] if name not in told]
-        return cls(report.situation, report.severity, report.summary, report.count, report.worst, others)
+        began = report.began.timestamp()
+        return cls(
+            report.situation, report.severity, report.summary, began, report.count, report.worst, others
+        )
 
 
 class Fleet(msgspec.Struct):

@@ -30,6 +30,7 @@ const length = (seconds) => (seconds ? duration(seconds) : "one sample");
 function dated(offset, zone) {
   return {
     timed: true,
+    dated: true,
     note: `Times in ${zone}`,
     offset,
     length,

@@ -60,7 +60,7 @@ function census({ conditions }) {
   );
 }
 
-function situation({ id, severity, summary, count: streams, worst, others }) {
+function situation({ id, severity, summary, began, count: streams, worst, others }, { clockOf }) {
   const member = ({ stream, incident, severity, summary }) =>
     html(
       "a.row",
@@ -68,6 +68,8 @@ function situation({ id, severity, summary, count: streams, worst, others }) {
       dot(severity),
       html("span.grow", html("strong", stream), html("small", summary)),
     );
+  const clock = clockOf(worst[0].stream);
+  const since = clock.dated && ` · ${clock.at(began)}`;
   const more = streams - others.length - new Set(worst.map(({ stream }) => stream)).size;
   return html(
     "details.situation",
@@ -76,7 +78,7 @@ function situation({ id, severity, summary, count: streams, worst, others }) {
       "summary.row",
       { "data-focus": `situation ${id}` },
       badge(severity),
-      html("p", html("strong", `Situation ${id}`), html("br"), summary),
+      html("p", html("strong", `Situation ${id}`), html("small", since), html("br"), summary),
       html("span.button", count(streams, "stream")),
     ),
     worst.map(member),
@@ -90,7 +92,10 @@ function situation({ id, severity, summary, count: streams, worst, others }) {
 
 function situations(view) {
   const { situations: listed, situation_count: all } = view.fleet;
-  const rows = html("div.rows", listed.slice(0, view.rows).map(situation));
+  const rows = html(
+    "div.rows",
+    listed.slice(0, view.rows).map((each) => situation(each, view)),
+  );
   return all > 0 && card("situations", "Situations", html("small", share(listed.length, all)), rows);
 }
 
@@ -120,7 +125,7 @@ function incidents(view) {
           html(
             "div.heading",
             html("h3.grow", `${worst.stream} · ${worst.title}`),
-            html("a.action", { href: linkOf(worst) }, "Open"),
+            html("a.action", { href: linkOf(worst) }, "Details"),
           ),
           curves(view),
         ),

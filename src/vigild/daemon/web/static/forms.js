@@ -38,7 +38,7 @@ export function suggestName([worst], fallback) {
 
 export function silenceForm(view) {
   const key = `${view.stream.name} silence`;
-  const choice = ([text, seconds]) => html("option", { value: seconds }, text);
+  const choice = ([text, seconds]) => html("option", { value: seconds }, `for ${text}`);
   return html(
     "form.silence",
     { "data-form": "silence", "data-key": key },

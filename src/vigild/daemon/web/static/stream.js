@@ -20,12 +20,11 @@ function present({ stream: { status }, states }) {
   const state = states.get(status.category);
   const name = status.label ?? state?.name ?? "None";
   const judgement = status.score > 1 ? "Past the threshold" : "The threshold is 1";
+  // A label can be recognised in a sample whose category is routine.
+  const apart = status.label && status.label !== state?.name;
+  const category = state ? `Category ${state.category}, ${state.role}` : "No category";
   return [
-    [
-      "Latest state",
-      [swatch(state), html("span", name)],
-      state ? `Category ${state.category}, ${state.role}` : "No category",
-    ],
+    ["Latest state", [!apart && swatch(state), html("span", name)], apart ? "Recognised by its label" : category],
     ["Score", status.warming_up ? "–" : number(status.score, 2), judgement],
   ];
 }
