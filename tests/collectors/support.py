@@ -13,7 +13,7 @@ import msgspec
 import paho.mqtt.publish
 
 from tests.servers import free_port, running, wait_for
-from vigild.collectors.mqtt import Sensors
+from vigild.collectors.mqtt.sensors import Sensors
 from vigild.collectors.registry import find_source
 from vigild.collectors.survey import Survey
 from vigild.config.broker import BrokerSettings

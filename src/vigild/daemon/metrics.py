@@ -89,7 +89,8 @@ async def render(daemon: Daemon) -> Iterator[bytes]:
 
 
 def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
-    status, severity, count = stream.detector.status(), stream.severity, stream.counts.get
+    status, count = stream.detector.status(), stream.counts.get
+    _, severity = stream.standing(status)
     own = {"stream": stream.name}
     yield "samples_total", own, stream.samples
     yield "new_categories_total", own, count("new_category", 0)

@@ -195,9 +195,7 @@ class Session:
 
     async def _show(self, stream: Stream) -> None:
         status, now = stream.detector.status(), time.monotonic()
-        gist = hash(
-            (status.warming_up, status.label, stream.incident, stream.severity, stream.silenced_until)
-        )
+        gist = hash((status.warming_up, status.label, *stream.standing(status), stream.silenced_until))
         messages = {}
         if shown := self._shown.get(stream.name):
             stale = shown.samples != stream.samples and now - shown.time > self._stretched(SCORE_SECONDS)

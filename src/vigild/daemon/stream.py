@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """One stream in the daemon: its detector, and what is counted about it."""
 
 import time
@@ -61,33 +62,6 @@ class Stream:
     `relearn`. That one is `closed`. If it turns out to go on, it is `reopened` under a new id.
     """
 
-    __slots__ = (
-        "active",
-        "clock",
-        "closed",
-        "counts",
-        "detector",
-        "last_alert",
-        "latest",
-        "missing_since",
-        "name",
-        "notes",
-        "origin",
-        "reopened",
-        "reserved_ids",
-        "samples",
-        "save_at",
-        "seen",
-        "silenced_until",
-        "spacing",
-        "timeline",
-        "unfading",
-        "unsilenced",
-        "warmup",
-        "warmup_step",
-        "witness",
-    )
-
     def __init__(self, name: str, detector: Detector, saved: Extras, *, active: bool) -> None:
         status = detector.status()
         self.name = name
@@ -98,7 +72,7 @@ class Stream:
         self.origin = saved.origin
         self.spacing = saved.spacing  # The usual seconds between samples.
         self.latest = inf  # The last sample's time.
-        self.samples = 0
+        self.samples = self.feature_count = 0
         self.counts: defaultdict[str, int] = defaultdict(int)  # By alert kind, severity and drop reason.
         self.last_alert = saved.last_alert
         self.seen = time.monotonic()
@@ -131,8 +105,7 @@ class Stream:
     @property
     def incident(self) -> int | None:
         """The open one."""
-        incident = self.detector.status().incident
-        return self.reopened if incident == self.closed else incident
+        return self.standing(self.detector.status())[0]
 
     @property
     def withholding(self) -> bool:
@@ -146,10 +119,16 @@ class Stream:
     @property
     def severity(self) -> Severity | None:
         """That of the open incident."""
-        incident, last = self.incident, self.last_alert
+        return self.standing(self.detector.status())[1]
+
+    def standing(self, status: Status) -> tuple[int | None, Severity | None]:
+        """The open incident and its severity, for a caller that has the detector's status already."""
+        incident, last = self.reopened if status.incident == self.closed else status.incident, self.last_alert
         if incident is None:
-            return None
-        return last.severity if last and last.incident == incident else "warning"  # Opened in a replay.
+            return None, None
+        if last and last.incident == incident:
+            return incident, last.severity
+        return incident, "warning"  # Opened in a replay.
 
     def extras(self) -> Extras:
         return Extras(
@@ -183,7 +162,9 @@ class Stream:
             self.clock.follow(sample.time, now)
         true_time = sample.time - (self.clock.offset or 0)
         self.timeline.add(true_time, verdict.category, verdict.score)
-        self.witness.see(true_time, self.detector.outlook())
+        outlook = self.detector.outlook()
+        self.feature_count = outlook.size // 3
+        self.witness.see(true_time, outlook)
         if self.witness.open and self.witness.is_fresh:
             self.save_by(self.seen + EVIDENCE_SECONDS)
         return verdict

@@ -205,7 +205,7 @@ class Supervisor:
             return self.dropped(reason, str(error), stream.name)
         stream.seen = self.health.yielded = self.health.heard
         self.health.refused = 0
-        if len(stream.detector.features) >= MAX_FEATURES:
+        if stream.feature_count >= MAX_FEATURES:
             self._count_unlearned(stream, sample)
         if stream.clock.offset != offset and stream.clock.offset:
             hours = stream.clock.offset / 3600

@@ -50,6 +50,7 @@ def stream_topic(node: str, stream: str, leaf: str) -> str:
 
 def state_message(node: str, stream: Stream) -> bytes:
     status = stream.detector.status()
+    incident, severity = stream.standing(status)
     return msgspec.json.encode(
         {
             "node": node,
@@ -58,9 +59,9 @@ def state_message(node: str, stream: Stream) -> bytes:
             "category": status.category,
             "label": status.label,
             "score": round(status.score, 3),
-            "problem": stream.incident is not None,
-            "incident": stream.incident,
-            "severity": stream.severity,
+            "problem": incident is not None,
+            "incident": incident,
+            "severity": severity,
             "warming_up": status.warming_up,
             "silenced": stream.silenced_until is not None,
         }

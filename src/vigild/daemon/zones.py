@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """Notice a device whose clock is set to another time zone, and does not say so."""
 
 STEP = 1800  # Seconds. Some zones are off by half an hour.
@@ -18,8 +19,6 @@ class DeviceClock:
     >>> clock.offset
     3600
     """
-
-    __slots__ = ("_agreeing", "_since", "_skew", "offset")
 
     def __init__(self, offset: int | None) -> None:
         self.offset = offset

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from sys import intern
-from typing import NamedTuple
 
+import msgspec
 from paho.mqtt.client import topic_matches_sub
 
+SPARKPLUG = "spBv1.0/"
 OWN_OUTPUT = re.compile(r"vigild/.*|.*/vigild_[^/]*/(.*/)?config", re.DOTALL)
 # Presence, commands and announcements, by the customs of Zigbee2MQTT, Tasmota, ESPHome and Shelly.
 NOT_DATA = re.compile(
@@ -18,13 +19,15 @@ ESPHOME = re.compile(
 )
 
 
-class Route(NamedTuple):
+class Route(msgspec.Struct, frozen=True, gc=False):
     """A topic has its own `stream`, but a bare value is the `feature` of a `group` with its neighbours."""
 
+    topic: str
     stream: str
     group: str
     feature: str
     ignored: str | None
+    sparkplug: bool
 
 
 class Router:
@@ -41,7 +44,8 @@ class Router:
             parent, feature = match.groups()
         else:
             parent, _, feature = topic.removesuffix("/state").rpartition("/")
-        return Route(self._name(topic), self._name(parent), intern(feature or "value"), self._ignored(topic))
+        names = self._name(topic), self._name(parent), intern(feature or "value")
+        return Route(topic, *names, self._ignored(topic), topic.startswith(SPARKPLUG))
 
     def _name(self, topic: str) -> str:
         return self._table if self._single or not topic else self._prefix + topic

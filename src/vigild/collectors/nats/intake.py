@@ -1,7 +1,7 @@
 """A `nats` table: its settings, the JetStream stream that holds its messages, and their samples."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,8 @@ from nats.aio.client import Client
 from nats.js.errors import NotFoundError
 from paho.mqtt.client import topic_matches_sub
 
-from vigild.collectors.mqtt import MqttSettings, Sensors
+from vigild.collectors.mqtt import MqttSettings
+from vigild.collectors.mqtt.sensors import Sensors
 from vigild.collectors.nats.connection import TIMEOUT, ensure_stream, token
 from vigild.collectors.protocol import Context, Sample
 from vigild.collectors.shared.messages.sampler import MessageSettings
@@ -78,9 +79,9 @@ class Intake:
         self._topic = lru_cache(1 << 15)(self._find_topic)
         self.due = self._sensors.due
 
-    def samples(self, subject: str, payload: bytes, time: float) -> Iterator[Sample]:
+    def samples(self, subject: str, payload: bytes, time: float) -> Iterable[Sample]:
         topic = self._topic(subject)
-        return self._sensors.samples((topic, payload, time, False)) if topic else iter(())
+        return self._sensors.samples((topic, payload, time, False)) if topic else ()
 
     def _find_topic(self, subject: str) -> bytes | None:
         """None for a subject that only shares the JetStream stream."""

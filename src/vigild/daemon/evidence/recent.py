@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """A stream's latest samples, which become the lead-in of its next incident."""
 
 import warnings
@@ -19,17 +20,16 @@ class Recent:
     It is in single precision, so a feature that varies little for its size is kept from an origin near it.
     """
 
-    __slots__ = ("_origins", "_outlooks", "_times", "count")
-
     def __init__(self, count: int = 0) -> None:
         self.count = count
+        self._width = 0
         self._times = array("d", [np.nan]) * LEAD
         self._outlooks = np.empty((LEAD, 3, 0), np.float32)
         self._origins: NDArray[np.float64] | None = None
 
     def add(self, time: float, outlook: NDArray[np.float64]) -> None:
         place = self.count % LEAD
-        if more := outlook.shape[1] - self._outlooks.shape[2]:
+        if more := outlook.size // 3 - self._width:
             self._widen(more)
         if more or not place:
             self._move_origins(outlook)
@@ -38,6 +38,7 @@ class Recent:
         self.count += 1
 
     def _widen(self, more: int) -> None:
+        self._width += more
         self._outlooks = np.dstack([self._outlooks, np.full((LEAD, 3, more), np.nan, np.float32)])
         if self._origins is not None:
             self._origins = np.pad(self._origins, ((0, 0), (0, more)))
@@ -60,7 +61,7 @@ class Recent:
         """One feature's samples as the rows of a `Trace`, oldest first."""
         numbers = np.arange(self.count - LEAD, self.count)
         places = numbers % LEAD
-        if column >= self._outlooks.shape[2]:
+        if column >= self._width:
             return np.empty((0, 5))
         outlooks = self._outlooks[places, :, column] + (
             0 if self._origins is None else self._origins[:, column]

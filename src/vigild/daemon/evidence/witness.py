@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """Follow a stream, and keep the traces of the features that its alerts name."""
 
 import zlib
@@ -55,8 +56,6 @@ _open: WeakSet[Evidence] = WeakSet()
 
 class Witness:
     """Is told of each sample, and then of the alerts that it raised."""
-
-    __slots__ = ("_columns", "open", "recent")
 
     def __init__(self, features: Sequence[str] = (), saved: Evidence | None = None) -> None:
         self.recent = Recent(saved.samples if saved else 0)

@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """A stream's recent history, small enough to keep for thousands of streams."""
 
 import struct
@@ -30,8 +31,6 @@ class Records:
 
     All but the latest few are compressed, to a sixth.
     """
-
-    __slots__ = ("_highest", "_latest", "_older")
 
     def __init__(self, records: bytes = b"") -> None:
         self._older = self._latest = b""
@@ -89,8 +88,6 @@ def _unpacked(packed: bytes) -> bytes:
 
 class Timeline:
     """The latest slots at each width. A slot keeps its strangest sample, so no incident is averaged away."""
-
-    __slots__ = ("_category", "_records", "_score", "_slot")
 
     def __init__(self, dumped: bytes | None = None) -> None:
         saved = msgspec.msgpack.decode(dumped, type=list[bytes]) if dumped else [b""] * len(WIDTHS)

@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """Nested JSON as flat fields."""
 
 from collections.abc import Iterable
@@ -10,7 +11,6 @@ from vigild.collectors.shared.readings import BadInputError
 
 MAX_DEPTH = 16
 MAX_ITEMS = 10_000
-NESTED = frozenset([dict, list])
 
 
 def flatten(document: dict[str, Any] | list[Any]) -> dict[str, Any]:
@@ -32,9 +32,10 @@ def flatten(document: dict[str, Any] | list[Any]) -> dict[str, Any]:
 
 
 def is_flat(document: dict[str, Any]) -> bool:
-    return (
-        NESTED.isdisjoint(map(type, document.values())) and len(document) <= MAX_ITEMS and "" not in document
-    )
+    for value in document.values():
+        if type(value) is dict or type(value) is list:
+            return False
+    return len(document) <= MAX_ITEMS and "" not in document
 
 
 def _walk(node: dict[str, Any] | list[Any], prefix: str, depth: int, flat: dict[str, Any]) -> None:

@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """From readings to samples, for the sources that are sent messages."""
 
 from functools import partial
@@ -22,8 +23,6 @@ class MessageSettings(FieldSettings, kw_only=True, frozen=True):
 
 
 class _Stream:
-    __slots__ = ("features", "known", "last", "last_time", "moment", "topics", "usual")
-
     def __init__(self, features: Features, known: bool) -> None:
         self.features = features
         self.known = known
@@ -55,7 +54,7 @@ class Sampler:
 
     def __init__(self, settings: MessageSettings, context: Context, clock: float | None = None) -> None:
         self._marked = marked = marker(settings)
-        self._settings = settings
+        self._by, self._time_field = settings.by, settings.time_field
         self._context = context
         self._clock = clock
         self._late = False
@@ -77,9 +76,9 @@ class Sampler:
         An `old` reading was sent before the daemon listened. It is a sample only for a stream that is new,
         since any other may have had it already.
         """
-        by = self._settings.by
-        if self._settings.time_field:
-            reading.time = reading.fields.pop(self._settings.time_field, None)
+        by = self._by
+        if self._time_field:
+            reading.time = reading.fields.pop(self._time_field, None)
         roles, name = roles_of(reading.fields), None
         try:
             if not roles.plain:
@@ -122,7 +121,9 @@ class Sampler:
             moved_on = topic is None and (name is None or abs(moment - state.last_time) >= ROUND)
             if moved_on or member in state.topics:
                 samples = self._end_round(state, state.last_time)
-        fresh = state.features.update(reading.fields, sent if old else time, late=self._late and sent is None)
+        fresh = state.features.update(
+            reading.fields, sent if old else time, None, self._late and sent is None
+        )
         if name is not None:
             state.expect(name, time)
         if not fresh or (old and state.known):
@@ -132,20 +133,25 @@ class Sampler:
             return samples
         return samples + self._join(state, member, now, moment)
 
+    def is_due(self, now: float) -> bool:
+        """Whether the oldest round's time is up."""
+        if not self._rounds:
+            return False
+        end = next(iter(self._rounds.values()))
+        # An end too far ahead means that the system's clock was set back.
+        return not now < end <= now + (self._clock or ROUND) or len(self._rounds) > MAX_ROUNDS
+
     def due(self, now: float) -> list[Sample]:
         """The samples of the rounds whose time is up."""
         samples = []
-        while self._rounds:
+        while self.is_due(now):
             state, end = next(iter(self._rounds.items()))
-            # An end too far ahead means that the system's clock was set back.
-            if now < end <= now + (self._clock or ROUND) and len(self._rounds) <= MAX_ROUNDS:
-                break
             samples += self._end_round(state, min(now, end) if self._clock else state.last_time)
         return samples
 
     def _place(self, stream: str, reading: Reading, topic: str | None) -> str:
         """The reading's stream. Whatever else tells it apart moves into the names of its fields."""
-        tags, by = reading.tags or {}, self._settings.by
+        tags, by = reading.tags or {}, self._by
         if not by and topic is None:
             device = identity(tags) if tags else ""
             return stream if not device or f"/{device}/" in f"{stream}/" else f"{stream}/{device}"

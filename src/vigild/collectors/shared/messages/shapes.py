@@ -52,10 +52,11 @@ def _check_size(items: list[Any]) -> None:
 
 
 def _object(document: dict[str, Any]) -> list[Reading]:
-    if not ENVELOPE_KEYS.isdisjoint(document) and (readings := _envelope(document)) is not None:
+    special = not SPECIAL_KEYS.isdisjoint(document)
+    if special and not ENVELOPE_KEYS.isdisjoint(document) and (readings := _envelope(document)) is not None:
         return readings
     if is_flat(document):
-        return [Reading(document) if SPECIAL_KEYS.isdisjoint(document) else _plain(document)]
+        return [_plain(document) if special else Reading(document)]
     for key, items in document.items():
         if type(items) is list and items and all(map(_is_tag, items)):
             return _tags(document, key)

@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """Pick the messages out of the bytes that an MQTT broker sends.
 
 The client library takes so long over each message that a flood would be lost in the broker, uncounted.

@@ -1,3 +1,4 @@
+# cython: boundscheck=True, wraparound=True, cdivision=False, infer_types=False
 """A table's MQTT messages: each once, and none lost while the daemon is away.
 
 It reads ahead of its consumer, so that overload is counted here: a broker discards messages for a slow
@@ -9,7 +10,6 @@ import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import lru_cache, partial
 from secrets import token_hex
 from zlib import crc32
 
@@ -24,12 +24,13 @@ from vigild.collectors.shared.subscription.subscriber import Subscriber, session
 from vigild.config.broker import BrokerSettings
 from vigild.config.mqtt import make_client
 
-MAX_BYTES = 32 << 20
+MAX_BYTES = 64 << 20  # Enough for what 10,000 sensors send while their streams are being made.
 OVERHEAD = 250  # What a waiting message takes besides its text.
 BATCH = 100
 BATCH_BYTES = 1 << 16
 RECEIPTS = 1000  # The latest messages, whose acknowledgement may not have reached the broker.
 STALL = 2.0
+MOST_TOPICS = 1 << 15
 
 
 class Inbox:
@@ -38,7 +39,8 @@ class Inbox:
     def __init__(self, groups: list[list[str]], receipts: list[int], context: Context) -> None:
         self._context = context
         self._receipts = receipts
-        self._group_of = lru_cache(1 << 15)(partial(_group_of, groups))
+        self._groups = groups
+        self._group_of: dict[bytes, int | None] = {}
         self._subscribers: dict[Subscriber, int] = {}
         self._waiting: deque[tuple[Subscriber, Delivery]] = deque()
         self._taken: defaultdict[Subscriber, list[int]] = defaultdict(list)
@@ -105,10 +107,17 @@ class Inbox:
             subscriber, (message, number, again) = self._pop()
             if number and self._is_repeat(message, number, again):
                 continue
-            if self._group_of(message[0]) != self._subscribers[subscriber]:
+            if self._group(message[0]) != self._subscribers[subscriber]:
                 continue
             if not self._backlog or self._backlog.admits(message):
                 yield message
+
+    def _group(self, topic: bytes) -> int | None:
+        if topic not in self._group_of:
+            if len(self._group_of) == MOST_TOPICS:
+                self._group_of.clear()
+            self._group_of[topic] = _group_of(self._groups, topic)
+        return self._group_of[topic]
 
     def _is_repeat(self, message: Message, number: int, again: bool) -> bool:
         receipt = crc32(message[1], crc32(message[0], number))

@@ -1,0 +1,1 @@
+cpdef bint is_flat(dict document) except -1

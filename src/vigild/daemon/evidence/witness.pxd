@@ -1,0 +1,8 @@
+from vigild.daemon.evidence.recent cimport Recent
+
+cdef class Witness:
+    cdef readonly Recent recent
+    cdef readonly object open
+    cdef tuple _columns
+
+    cpdef see(self, object time, object outlook)
