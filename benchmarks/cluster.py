@@ -1,9 +1,12 @@
-"""One worker on one NATS server: a steady rate, its memory, and a successor's way back after kill -9."""
+"""Workers on one NATS server: the rate and the memory of one, and how soon another covers for kill -9."""
 
 import json
 import socket
 import tempfile
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -18,9 +21,11 @@ from vigild.cli.client import Target, call_in_parts
 
 FEATURES = 10
 WARMUP = 50
-RATE = 10_000
 SECONDS = 45  # Long enough for a checkpoint of every stream.
 STREAMS = 10_000
+SHARED = 4000  # Streams of two workers, of which one is killed.
+PROBES = 200  # Of those, so many are upset. Each partition has some.
+UPSET = json.dumps({f"sensor{i}": 100.25 for i in range(FEATURES)} | {"sensor0": 5000.5}).encode()
 BURSTS = 50  # a second
 
 
@@ -34,29 +39,36 @@ def learned(worker) -> int:
 
 
 class Sensors:
-    def __init__(self, link: socket.socket) -> None:
-        self.link, self.sent = link, 0
+    def __init__(self, link: socket.socket, streams: int) -> None:
+        """Each of the streams sends once a second."""
+        self.link, self.streams, self.sent = link, streams, 0
+        self.upset = 0  # The first so many streams.
         self.random = np.random.default_rng(0)
         rows = self.random.normal(100, 3, (20_000, FEATURES)).round(2).tolist()
         self.payloads = [json.dumps({f"sensor{i}": v for i, v in enumerate(row)}).encode() for row in rows]
         link.sendall(b'CONNECT {"verbose":false}\r\n')
 
     def send(self, count: int) -> None:
-        start, burst = time.monotonic(), RATE // BURSTS
+        start, burst = time.monotonic(), self.streams // BURSTS
         for done in range(0, count, burst):
             picks = enumerate(self.random.integers(len(self.payloads), size=burst).tolist(), self.sent)
-            packets = (packet(f"sensors.unit{n % STREAMS}", self.payloads[pick]) for n, pick in picks)
+            packets = (self._packet(n % self.streams, pick) for n, pick in picks)
             self.link.sendall(b"PONG\r\n" + b"".join(packets))
             self.sent += burst
-            time.sleep(max(0, start + (done + burst) / RATE - time.monotonic()))
+            time.sleep(max(0, start + (done + burst) / self.streams - time.monotonic()))
+
+    def _packet(self, unit: int, pick: int) -> bytes:
+        return packet(f"sensors.unit{unit}", UPSET if unit < self.upset else self.payloads[pick])
 
     def wait_until_learned(self, worker) -> float:
         start = time.monotonic()
-        wait_for(lambda: learned(worker) == self.sent or time.sleep(0.5), 300)
+        wait_for(lambda: learned(worker) == self.sent or time.sleep(2), 300)
         return time.monotonic() - start
 
 
-def measure(folder: Path) -> list[list[str]]:
+@contextmanager
+def plant(folder: Path, streams: int) -> Iterator[tuple]:
+    """A server, its monitor's port, the workers' settings and the sensors."""
     port, monitor = free_port(), free_port()
     settings = f'[cluster]\nurl = "nats://127.0.0.1:{port}"\n[streams.sensors]\nsource = "nats"\n'
     settings += f'subject = "sensors.*"\nwarmup = {WARMUP}\n'
@@ -64,34 +76,81 @@ def measure(folder: Path) -> list[list[str]]:
         nats_server(folder, port, f'http: "127.0.0.1:{monitor}"') as server,
         socket.create_connection(("127.0.0.1", port)) as link,
     ):
-        sensors = Sensors(link)
+        yield server, monitor, settings, Sensors(link, streams)
+
+
+def one_worker(folder: Path) -> list[list[str]]:
+    with plant(folder, STREAMS) as (server, monitor, settings, sensors):
         with daemon(folder, settings) as worker:
             idle = psutil.Process(worker.process.pid).memory_info().rss
             sensors.send(STREAMS * (WARMUP + 20))
             sensors.wait_until_learned(worker)
             before = cpu(worker.process), cpu(server)
-            sensors.send(count := RATE * SECONDS)
+            sensors.send(count := STREAMS * SECONDS)
             lag = sensors.wait_until_learned(worker)
             used = cpu(worker.process) - before[0], cpu(server) - before[1]
             memory = psutil.Process(worker.process.pid).memory_info().rss
             report = httpx.get(f"http://127.0.0.1:{monitor}/jsz?streams=true", trust_env=False).json()
+            worker.lines.clear()
         killed = time.monotonic()
         with daemon(folder, settings) as successor:
             sensors.wait_until_learned(successor)
             back = time.monotonic() - killed
+            successor.lines.clear()
     streams = report["account_details"][0]["stream_detail"]
     stored = {each["name"].split("-")[1]: each["state"] for each in streams}
     return [
-        [f"behind after {SECONDS} s at {RATE:,} messages/s", f"{lag:.1f} s"],
+        [f"behind after {SECONDS} s at {STREAMS:,} messages/s", f"{lag:.1f} s"],
         ["worker's CPU for a message, with checkpoints", f"{used[0] / count * 1e6:.0f} µs"],
         ["server's CPU for a message", f"{used[1] / count * 1e6:.0f} µs"],
         [f"worker's memory, idle and with {STREAMS:,} streams", f"{idle >> 20} and {memory >> 20} MiB"],
         ["state on the server, for a stream", f"{stored['state']['bytes'] / STREAMS / 1024:.0f} KiB"],
         ["a stored message", f"{stored['input']['bytes'] / stored['input']['messages']:.0f} bytes"],
-        ["from kill -9 until a new worker has learned every message", f"{back:.0f} s"],
+        ["from kill -9 until one new worker has all streams and messages", f"{back:.0f} s"],
+    ]
+
+
+def takeover(folder: Path) -> list[list[str]]:
+    """The sensors go on, and some are upset from the kill on. The survivor must announce each of them."""
+    (other := folder / "other").mkdir()
+    with (
+        plant(folder, SHARED) as (_, _, settings, sensors),
+        daemon(folder, settings) as victim,
+        daemon(other, settings) as survivor,
+    ):
+        wait_for(lambda: victim.log("taking over") and survivor.log("taking over"))
+        sensors.send(SHARED * (WARMUP + 20))
+        sensors.wait_until_learned(survivor)
+        moved, coordinated = victim.metric("vigild_streams"), "coordinator" in "".join(victim.lines)
+        victim.process.kill()
+        killed, over = time.monotonic(), threading.Event()
+        sensors.upset = PROBES
+
+        def go_on() -> None:
+            while not over.is_set():
+                sensors.send(SHARED)
+
+        def all_announced() -> bool:
+            time.sleep(0.2)
+            alerted = {each["stream"] for each in survivor.log("alert") if "is 5,00" in each["summary"]}
+            return len(alerted) == PROBES
+
+        (sending := threading.Thread(target=go_on)).start()
+        try:
+            wait_for(all_announced, 120)
+            seconds = time.monotonic() - killed
+        finally:
+            over.set()
+            sending.join()
+        victim.lines.clear()
+        survivor.lines.clear()
+    return [
+        ["streams of the worker that was killed", f"{moved:,.0f}{', and it coordinated' * coordinated}"],
+        [f"from kill -9 until {PROBES} upset streams of {SHARED:,} have all alerted", f"{seconds:.0f} s"],
     ]
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        table("One worker, ten features a message", ["", "measured"], measure(Path(folder)))
+    for title, measure in ("One worker", one_worker), ("Two workers, and one is killed", takeover):
+        with tempfile.TemporaryDirectory() as folder:
+            table(f"{title}; ten features a message", ["", "measured"], measure(Path(folder)))

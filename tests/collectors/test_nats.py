@@ -1,5 +1,6 @@
 import paho.mqtt.publish
 import pytest
+from nats.aio.client import Client
 
 from tests.collectors.support import collecting, lasting, opened, table, until
 from tests.jetstream import nats_server, send
@@ -84,3 +85,22 @@ def test_a_bad_url_is_refused_without_repeating_it(url):
     with pytest.raises(ValueError, match="url") as refusal:
         table("nats", url=url, subject="a")
     assert "horse" not in str(refusal.value)
+
+
+async def test_a_request_that_the_server_drops_in_silence_is_made_again(nats, monkeypatch):
+    publish, pulls = Client.publish, []
+
+    async def lose_the_first_pull(client, subject, *rest, **options):
+        if "CONSUMER.MSG.NEXT" in subject:
+            pulls.append(subject)
+            if len(pulls) == 1:
+                return
+        await publish(client, subject, *rest, **options)
+
+    monkeypatch.setattr(Client, "publish", lose_the_first_pull)
+    async with collecting(settings(nats), context := lasting()) as samples:
+        send(nats, ("sensors.a", {"a": 1}))
+        await until(lambda: samples)
+    assert len(pulls) > 1
+    assert len(set(pulls)) == 1  # By the same consumer.
+    assert not context.drops

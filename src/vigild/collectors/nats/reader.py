@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from time import monotonic
 from typing import NamedTuple
 
 import msgspec
@@ -14,6 +15,7 @@ from vigild.collectors.nats.connection import FAILURES, TIMEOUT
 
 BATCH = 500
 REQUEST = msgspec.json.encode({"batch": BATCH, "expires": 1_000_000_000})
+OVERDUE = 1.1  # Seconds.
 EXPIRED = "408"
 ABANDONED_SECONDS = 30
 
@@ -50,20 +52,28 @@ async def read(
         arrived.append(message)
         filled.set()
 
-    subscription = await client.subscribe(inbox := client.new_inbox(), cb=keep)
-    delivered = owed = 0
+    inbox, pull = client.new_inbox(), f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer.name}"
+    subscription = await client.subscribe(f"{inbox}.*", cb=keep)
+    delivered = owed = requests = 0
+    asked = heard = monotonic()
     try:
         while True:
-            if not owed:
-                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer.name}", REQUEST, inbox)
-                owed = BATCH
-            async with asyncio.timeout(TIMEOUT):
-                await filled.wait()
+            # Version 2.9 drops a request without a word if a message comes just as it expires.
+            if owed <= 0 or monotonic() >= asked + OVERDUE:
+                owed, requests, asked = BATCH, requests + 1, monotonic()
+                await client.publish(pull, REQUEST, f"{inbox}.{requests}")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(asked + OVERDUE - monotonic()):
+                    await filled.wait()
+            if not arrived:
+                if monotonic() - heard > TIMEOUT:
+                    raise TimeoutError
+                continue
             batch = []
             for message in arrived:
                 if not message.reply:
                     _check_status(message)
-                    owed = 0
+                    owed = 0 if message.subject == f"{inbox}.{requests}" else owed
                     continue
                 # The library's own parser of this subject takes longer than the detector does.
                 fields = message.reply.split(".")
@@ -77,6 +87,7 @@ async def read(
             arrived.clear()
             filled.clear()
             yield batch
+            heard = monotonic()
     finally:
         with suppress(*FAILURES):
             await subscription.unsubscribe()

@@ -49,7 +49,8 @@ class Member(Daemon):
     def __init__(self, settings: Settings, store: Store) -> None:
         super().__init__(settings, store)
         self.name = token_hex(4)
-        self.turn = asyncio.Lock()  # For a partition that has a batch of messages.
+        # Many partitions may have work at once, and beats must get through between their turns.
+        self.turn = asyncio.Lock()
         self.homes: dict[str, Home] = {}  # Also of the streams that are archived.
         self.dispatch = Handover(self)
         self._own = self.situations, self.outbox

@@ -28,6 +28,7 @@ from vigild.daemon.tasks import first_to_end
 T = TypeVar("T")
 
 CONFIRM_SECONDS = 5
+BEHIND_SECONDS = 1
 # A checkpoint is due after this long, or once the next owner would have this much to read again.
 CHECKPOINT_SECONDS = 300
 CHECKPOINT_MESSAGES = 10_000
@@ -57,6 +58,7 @@ class Partition(Duty):
         self.table = supervisor.name
         self.read_until = time.monotonic()
         self.last_sample = -inf
+        self.is_behind = False
         self._supervisor, self._stream, self._subject = supervisor, stream, subject
         self._intake = Intake(supervisor.settings, supervisor)
         self._position = self._checkpoint = self._sent = self._since_checkpoint = 0
@@ -95,13 +97,13 @@ class Partition(Duty):
             self._checkpoint, self._ahead, self._checkpointed = 0, {}, -inf
         self._position = self._checkpoint
         for names in _groups(list(streams)):
-            self._member.take_in({name: streams.pop(name)[1] for name in names}, self)
-            await asyncio.sleep(0)
+            async with self._member.turn:
+                self._member.take_in({name: streams.pop(name)[1] for name in names}, self)
+                await asyncio.sleep(0)
         self._woken.set()
 
     async def _read(self) -> None:
         async for batch in self._batches(self._stream, self._subject, lambda: self._position):
-            # Many partitions may have a full batch at once, and beats must get through between them.
             async with self._member.turn:
                 self._take(batch)
                 await asyncio.sleep(0)
@@ -118,7 +120,7 @@ class Partition(Duty):
             if self._position >= self._ahead.get(sample.stream, 0):
                 self._observe(sample)
         lag = time.time() - batch[-1].time if batch and batch[-1].waiting else 0
-        self.read_until = time.monotonic() - lag
+        self.read_until, self.is_behind = time.monotonic() - lag, lag > BEHIND_SECONDS
         self._since_checkpoint += len(batch)
         if batch:
             self.last_sample = time.monotonic()

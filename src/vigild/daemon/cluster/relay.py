@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -44,10 +45,12 @@ class Relay:
         answer.knows = (
             request.arguments.get("stream") or request.arguments.get("pattern")
         ) in self._member.homes
-        async for line in replies(self._member, data):
-            reply = msgspec.json.decode(line, type=Reply)
-            answer.error = reply.error
-            answer.parts.append(msgspec.json.decode(reply.result))
+        # A long answer gives way to messages, which during a takeover would never let it finish.
+        async with self._member.turn if self._session.is_catching_up() else nullcontext():
+            async for line in replies(self._member, data):
+                reply = msgspec.json.decode(line, type=Reply)
+                answer.error = reply.error
+                answer.parts.append(msgspec.json.decode(reply.result))
         if request.command != STATUS and answer.error is None:
             try:
                 await self._session.commit(answer.duties)

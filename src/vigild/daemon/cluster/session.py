@@ -91,6 +91,10 @@ class Session:
     def working(self) -> list[str]:
         return [duty.name for duty in self._duties if duty.working]
 
+    def is_catching_up(self) -> bool:
+        partitions = (duty for duty in self._duties if isinstance(duty, Partition))
+        return any(not each.working or each.is_behind for each in partitions)
+
     async def commit(self, duties: Collection[str]) -> None:
         """Make what a command has changed in these duties last."""
         partitions = self._partitions()
