@@ -19,7 +19,7 @@ from vigild.collectors.survey import Survey
 from vigild.config.settings import Settings
 from vigild.config.stream import Duration, StreamSettings
 from vigild.daemon.settings import detector_options, load_settings
-from vigild.errors import UserError
+from vigild.errors import UserError, text_of
 
 POLLS = 3  # Rates take two.
 
@@ -86,7 +86,7 @@ async def _try_source(settings: Settings, name: str, wait: float) -> SourceRepor
         elif hasattr(table, "interval") and not streams:  # A source that listens may have slow senders.
             problem = f"it answers, but gave no sample in {wait:g} s"
     except Exception as error:
-        problem = str(error) or type(error).__name__
+        problem = text_of(error)
 
     for stream, unused in survey.unused.items():
         report = streams[stream]

@@ -11,7 +11,7 @@ from vigild.config.patterns import is_pattern
 from vigild.config.stream import Duration
 from vigild.daemon import database
 from vigild.daemon.folder import DATABASE
-from vigild.errors import UserError
+from vigild.errors import UserError, reason_of
 
 FORGOTTEN = "is forgotten here, until its node publishes it again."
 ARCHIVED = "What it knew is archived: relearn it with --undo to get that back."
@@ -119,7 +119,7 @@ def backup(file: Path, *, force: bool = False, target: Target = DEFAULT, json: J
     try:
         database.copy(source, file)
     except (OSError, sqlite3.Error) as error:
-        raise UserError(f"cannot write {file}: {getattr(error, 'strerror', error)}") from None
+        raise UserError(f"cannot write {file}: {reason_of(error)}") from None
     facts = {"file": str(file), "streams": streams, "bytes": file.stat().st_size}
     _report(facts, json, f"Copied the state to {file} ({facts['bytes']:,} bytes).")
 

@@ -2,14 +2,16 @@
 
 import asyncio
 import math
+import socket
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from secrets import token_hex
 from typing import Any, NoReturn, Self
 
 import aiomqtt
 from aiomqtt.exceptions import MqttConnectError
+from paho.mqtt.enums import MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from vigild.config.broker import BrokerSettings
@@ -32,6 +34,8 @@ class StrictClient(Client):
         self.largest_packet: float = math.inf
         self._answers: dict[int, asyncio.Future[ReasonCode]] = {}
         self._client.on_publish = self._answered
+        self._write = self._client.loop_write
+        self._client.loop_write = self._write_together  # type: ignore[method-assign]
 
     async def __aenter__(self) -> Self:
         await super().__aenter__()
@@ -44,6 +48,18 @@ class StrictClient(Client):
     def room(self, topic: str) -> float:
         """For a payload, in bytes."""
         return self.largest_packet - PACKET_OVERHEAD - len(topic.encode())
+
+    def _write_together(self) -> MQTTErrorCode:
+        """The library sends each packet apart, which in a storm wakes the broker for every alert."""
+        link = self._client.socket()
+        if len(self._client._out_packet) < 2 or not isinstance(link, socket.socket):
+            return self._write()
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
+        try:
+            return self._write()
+        finally:
+            with suppress(OSError):  # A write that fails closes the socket.
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 0)
 
     def _answered(self, _client: Any, _data: Any, number: int, code: ReasonCode, _properties: Any) -> None:
         if answer := self._answers.pop(number, None):

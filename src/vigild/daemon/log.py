@@ -30,6 +30,7 @@ def start_logging() -> None:
     logging.getLogger("vigild").setLevel(logging.INFO)
     logging.getLogger("mqtt").setLevel(logging.CRITICAL)  # Its failures are raised too, and logged once.
     logging.raiseExceptions = False
+    logging._srcfile = None  # The documented way not to look up each line's caller, which we never print.
     structlog.configure(
         processors=[formatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),

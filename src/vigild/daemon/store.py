@@ -18,7 +18,7 @@ import msgspec
 from vigild.daemon import database
 from vigild.daemon.folder import DATABASE, locked, sync
 from vigild.detection.detector import Detector
-from vigild.errors import UserError
+from vigild.errors import UserError, reason_of, text_of
 
 RESERVE = 1000
 ARCHIVES = 3  # For each stream.
@@ -63,9 +63,7 @@ def restoring(name: str) -> Iterator[None]:
     except database.UnusableStateError:
         raise
     except Exception as error:  # Stored values can fail in any way, and must cost only their own stream.
-        raise UnrestorableError(
-            f"{name!r} cannot be restored: {str(error) or type(error).__name__}"
-        ) from None
+        raise UnrestorableError(f"{name!r} cannot be restored: {text_of(error)}") from None
 
 
 class Store:
@@ -84,7 +82,7 @@ class Store:
             try:
                 self._open(folder, create=create and not frozen, lock=not frozen)
             except (OSError, sqlite3.Error) as error:
-                raise UserError(f"cannot open the state in {folder}: {_cause(error)}") from None
+                raise UserError(f"cannot open the state in {folder}: {reason_of(error)}") from None
             with self._reading():
                 self._version = database.check(self._db, self.path)
                 [(unclean, self.node, self.publishing)] = self._db.execute("SELECT * FROM daemon")
@@ -367,7 +365,3 @@ def _inflated(digest: bytes, stored: bytes) -> bytes:
         if sha256(data := zlib.decompress(stored)).digest() == digest:
             return data
     raise ValueError("a checksum does not match")
-
-
-def _cause(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)

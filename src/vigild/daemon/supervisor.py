@@ -20,6 +20,7 @@ from vigild.daemon.reopening import reopen_if_unfamiliar
 from vigild.daemon.store import SaveError
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
+from vigild.errors import text_of
 
 FOR_GOOD = 1e9  # Seconds of silence that no stream is used to.
 HUNG_INTERVALS = 5
@@ -188,7 +189,7 @@ class Supervisor:
                         await asyncio.sleep(0)
                         deadline = monotonic() + TURN
         except (Exception, SystemExit) as error:
-            return str(error) or type(error).__name__
+            return text_of(error)
         return None
 
     def observe(self, sample: Sample) -> None:

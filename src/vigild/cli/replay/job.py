@@ -21,7 +21,7 @@ from vigild.cli.tables.options import TableOptions
 from vigild.cli.tables.table import Table
 from vigild.cli.tables.text import seekable
 from vigild.collectors.shared.fields.kinds import AS_STATE, FieldSettings
-from vigild.errors import UserError
+from vigild.errors import UserError, reason_of
 
 if TYPE_CHECKING:
     from vigild.cli.replay.prometheus import Range
@@ -116,7 +116,7 @@ class Job:
                             batch.streams = self._stream_names(batch.streams)
                         yield batch
             except (UserError, OSError, pl.exceptions.PolarsError) as error:
-                cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+                cause = reason_of(error).partition("\n")[0]
                 raise UserError(f"{path}: {cause}") from None
             self.tables.append((path, table))
 

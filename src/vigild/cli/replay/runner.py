@@ -17,7 +17,7 @@ from vigild.cli.replay.summary import Summary
 from vigild.daemon.folder import DATABASE
 from vigild.daemon.situations.report import Report
 from vigild.detection.detector import Detector
-from vigild.errors import UserError
+from vigild.errors import UserError, reason_of
 
 
 def run(
@@ -53,7 +53,7 @@ def run(
             job.fallback = job.files[0].name if apart else job.fallback
             return conclude(job.play(progress))
     except OSError as error:
-        raise UserError(f"cannot write the results: {error.strerror or error}") from None
+        raise UserError(f"cannot write the results: {reason_of(error)}") from None
 
 
 def _run_on_state(

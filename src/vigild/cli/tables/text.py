@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from xopen import xopen
 
-from vigild.errors import UserError
+from vigild.errors import UserError, reason_of
 
 LONGEST_LINE = 4 << 20
 BLOCK = 8 << 20  # Characters parsed at a time.
@@ -30,7 +30,7 @@ def _reading() -> Iterator[None]:
             "or name its encoding, such as --encoding cp1252 or --encoding utf-16"
         ) from None
     except Exception as error:  # Each decompressor has errors of its own.
-        raise UserError(getattr(error, "strerror", None) or str(error)) from None
+        raise UserError(reason_of(error)) from None
 
 
 def magic(path: Path) -> bytes:

@@ -59,15 +59,15 @@ class Recent:
 
     def rows(self, column: int) -> NDArray[np.float64]:
         """One feature's samples as the rows of a `Trace`, oldest first."""
-        numbers = np.arange(self.count - LEAD, self.count)
-        places = numbers % LEAD
         if column >= self._width:
             return np.empty((0, 5))
-        outlooks = self._outlooks[places, :, column] + (
-            0 if self._origins is None else self._origins[:, column]
-        )
-        rows = np.column_stack([numbers, np.array(self._times)[places], outlooks])
-        return rows.compress(~np.isnan(rows[:, 1]), axis=0)
+        rows, oldest = np.empty((2, LEAD, 5)), self.count % LEAD  # The ring twice, so one slice is in order.
+        rows[:, :, 1], rows[:, :, 2:] = self._times, self._outlooks[:, :, column]
+        ordered = rows.reshape(-1, 5)[oldest : oldest + LEAD]
+        ordered[:, 0] = np.arange(self.count - LEAD, self.count)
+        if self._origins is not None:
+            ordered[:, 2:] += self._origins[:, column]
+        return ordered.compress(~np.isnan(ordered[:, 1]), axis=0)
 
     def longest_pause(self) -> float:
         return float(np.fmax.reduce(np.diff(self._times), initial=0))

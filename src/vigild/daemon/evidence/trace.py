@@ -44,7 +44,9 @@ class Trace(msgspec.Struct):
 
     def look_back(self) -> None:
         """An alert can wait for a few samples, so count those that were out of their band just before it."""
-        for _, _, value, expected, band in self.rows()[::-1].tolist():
+        cells = array("d", self.data)
+        for start in reversed(range(0, len(cells), COLUMNS)):
+            value, expected, band = cells[start + VALUE : start + COLUMNS]
             if not abs(value - expected) > band:
                 return
             self._reach(value)

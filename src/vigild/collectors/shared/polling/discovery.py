@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from vigild.config.patterns import is_pattern
+from vigild.errors import reason_of
 
 
 class Target(msgspec.Struct, frozen=True):
@@ -41,7 +42,7 @@ class TargetFiles:
                 if path not in self._read or self._read[path][0] != data:
                     self._read[path] = data, list(_targets(_parse(path, data)))
             except (OSError, ValueError) as error:
-                self.problems.append(f"{path}: {getattr(error, 'strerror', None) or error}")
+                self.problems.append(f"{path}: {reason_of(error)}")
         self._read = {path: self._read[path] for path in paths if path in self._read}
         self.complete = len(self._read) == len(set(paths))
         return [target for _, targets in self._read.values() for target in targets]

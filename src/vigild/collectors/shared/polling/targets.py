@@ -9,6 +9,7 @@ from typing import Any, Generic, cast
 
 from vigild.collectors.protocol import Context, Origin, Sample, SettingsT
 from vigild.collectors.shared.polling.discovery import Target, TargetFiles
+from vigild.errors import text_of
 
 LOOK_SECONDS = 1.0  # Between looks at the files.
 LONGEST_PAUSE = 15.0
@@ -98,7 +99,7 @@ class Targets(Generic[SettingsT]):
                         self._problems[name] = None
                         await self._samples.put(sample)
             except Exception as error:  # As the daemon does for a whole table.
-                self._problems[name] = str(error) or type(error).__name__
+                self._problems[name] = text_of(error)
             await asyncio.sleep(self._pause)
 
 

@@ -13,6 +13,7 @@ import msgspec
 from vigild.collectors.shared.fields.kinds import FieldSettings
 from vigild.config.secrets import read_secret
 from vigild.config.stream import Duration
+from vigild.errors import text_of
 
 MAX_BODY = 16 << 20
 
@@ -105,7 +106,7 @@ async def fetch(
     except TimeoutError:
         raise WebError(settings, f"no complete answer in {limit:g} s") from None
     except httpx.HTTPError as error:
-        raise WebError(settings, str(error) or type(error).__name__) from None
+        raise WebError(settings, text_of(error)) from None
     if not response.is_success:
         said = " ".join(body[:300].decode(errors="replace").split())
         raise WebError(settings, f"HTTP {response.status_code} {said}", response.status_code)
