@@ -8,10 +8,10 @@ a node's weights grow, so ART2A runs at both ends: the angle of a new node, and 
 """
 
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from artlib import ART2A
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -53,6 +53,8 @@ def on_a_long_stream(patterns: Array, levels: int) -> list[object]:
 
 
 def against_artlib(patterns: Array, levels: int) -> list[list[object]]:
+    from artlib import ART2A
+
     tree = ART2m(levels=levels)
     own = cpu_seconds(lambda: tree.partial_fit(patterns))
     directions = patterns / np.linalg.norm(patterns, axis=1, keepdims=True)
@@ -101,6 +103,9 @@ def main() -> None:
         ["levels", f"µs a pattern to {COUNTS[-1]:,}", f"to {LONG:,}", "ratio", f"categories at {LONG:,}"],
         [on_a_long_stream(patterns, levels) for levels in (LEVELS - 1, LEVELS, LEVELS + 1)],
     )
+    if not find_spec("artlib"):  # It would hold back the lock file's numpy.
+        print("To compare with artlib too: uv run --group bench --with artlib python -m benchmarks.art2m")
+        return
     table(
         f"Against artlib's ART2A on {PEER_PATTERNS:,} patterns, at the angle of a new or a converged node.",
         ["levels", "angle", "tree categories", "ART2A categories", "tree ms", "ART2A ms", "times as fast"],

@@ -129,7 +129,7 @@ def rows(warmup: int) -> Iterator[list[str]]:
             "1,000 new streams, 15,000 messages/s for 15 s, through a warm-up of 100", 15 * RATE, RATE
         )
         yield few.row("the same streams, 10 s more", 10 * RATE, RATE)
-        yield few.row("the same streams, 100,000 messages/s for 3 s", 300_000, 100_000)
+        yield few.row("the same streams, 100,000 messages/s for 6 s", 600_000, 100_000)
     with plant(10_000, warmup) as many:
         seconds = warmup + 30
         case = f"10,000 new streams, 10,000 messages/s for {seconds} s; warm-ups of {warmup} end at once"

@@ -1,7 +1,5 @@
 """The kinds of panel and variable that the dashboards are made of."""
 
-from typing import TypeVar
-
 from grafana_foundation_sdk.builders import (
     common,
     dashboard,
@@ -15,8 +13,6 @@ from grafana_foundation_sdk.models import common as style
 from grafana_foundation_sdk.models import dashboard as model
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 
-Panel = TypeVar("Panel", stat.Panel, statetimeline.Panel, table.Panel, timeseries.Panel)
-
 SOURCE = style.DataSourceRef(type_val="prometheus", uid="${datasource}")
 # The longest scrape interval that the manual allows. A shorter step would leave gaps between scrapes.
 LEAST_STEP = "1m"
@@ -28,7 +24,9 @@ def query(expression: str, legend: str = "") -> prometheus.Dataquery:
     )
 
 
-def place(panel: Panel, title: str, target: prometheus.Dataquery, width: int, height: int) -> Panel:
+def place[Panel: (stat.Panel, statetimeline.Panel, table.Panel, timeseries.Panel)](
+    panel: Panel, title: str, target: prometheus.Dataquery, width: int, height: int
+) -> Panel:
     return panel.title(title).datasource(SOURCE).with_target(target.ref_id("A")).span(width).height(height)
 
 
@@ -44,7 +42,7 @@ def words(*meanings: tuple[str, str]) -> list[model.ValueMapping]:
     return [model.ValueMap(results)]
 
 
-def number(title: str, expression: str, nonzero: str = "text") -> stat.Panel:
+def number[Panel](title: str, expression: str, nonzero: str = "text") -> stat.Panel:
     """The present value, which takes the colour `nonzero` from 1 up."""
     return (
         place(stat.Panel(), title, query(expression).instant(), 4, 4)
@@ -54,7 +52,7 @@ def number(title: str, expression: str, nonzero: str = "text") -> stat.Panel:
     )
 
 
-def graph(title: str, expression: str, legend: str, width: int = 12) -> timeseries.Panel:
+def graph[Panel](title: str, expression: str, legend: str, width: int = 12) -> timeseries.Panel:
     return (
         place(timeseries.Panel(), title, query(expression, legend).range(), width, 8)
         .legend(common.VizLegendOptions().show_legend(True).placement(style.LegendPlacement.BOTTOM))
@@ -62,7 +60,7 @@ def graph(title: str, expression: str, legend: str, width: int = 12) -> timeseri
     )
 
 
-def timeline(title: str, expression: str, legend: str, width: int = 24) -> statetimeline.Panel:
+def timeline[Panel](title: str, expression: str, legend: str, width: int = 24) -> statetimeline.Panel:
     return (
         place(statetimeline.Panel(), title, query(expression, legend).range(), width, 8)
         .color_scheme(dashboard.FieldColor().mode(model.FieldColorModeId.PALETTE_CLASSIC_BY_NAME))
@@ -71,7 +69,7 @@ def timeline(title: str, expression: str, legend: str, width: int = 24) -> state
     )
 
 
-def listing(title: str, expression: str, columns: dict[str, str]) -> table.Panel:
+def listing[Panel](title: str, expression: str, columns: dict[str, str]) -> table.Panel:
     """A row for each series. `columns` gives the heading of each label to show, or of "Value"."""
     order = {name: index for index, name in enumerate(columns)}
     keep = {"include": {"names": list(columns)}}

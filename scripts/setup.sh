@@ -36,7 +36,7 @@ need_packages() (
 )
 
 need_compiler() {
-    need_packages gcc libc6-dev python3-dev
+    need_packages gcc libc6-dev
 }
 
 # Put uv on PATH, installing it in the given folder if the machine has none.
@@ -57,7 +57,7 @@ need_environment() {
         cd "$checkout"
         shopt -s globstar nullglob
         declarations=(src/**/*.pxd)
-        sources=$(sha256sum setup.py "${declarations[@]}" "${declarations[@]/%.pxd/.py}")
+        sources=$(sha256sum .python-version setup.py "${declarations[@]}" "${declarations[@]/%.pxd/.py}" 2>/dev/null || :)
         if [[ $sources != "$(cat .venv/compiled.sha256 2>/dev/null)" ]]; then
             echo "Compiling vigild, which takes a few minutes." >&2
             rm -f .venv/compiled.sha256 src/**/*.so
@@ -72,6 +72,6 @@ need_environment() {
 build_wheel() {
     echo "Compiling vigild, which takes a few minutes." >&2
     mkdir "$1/source"
-    cp -R "$checkout"/{LICENSE,README.md,pyproject.toml,setup.py,src} "$1/source"
-    uv build --quiet --out-dir "$1" "$1/source"
+    cp -R "$checkout"/{.python-version,LICENSE,README.md,pyproject.toml,setup.py,src} "$1/source"
+    uv build --quiet --project "$1/source" --out-dir "$1" "$1/source"
 }

@@ -9,7 +9,11 @@ import pytest
 
 from tests.servers import free_port, running
 
-COMPILED = [".".join(path.with_suffix("").parts[1:]) for path in Path("src").rglob("*.pxd")]
+COMPILED = [
+    ".".join(path.with_suffix("").parts[1:])
+    for path in Path("src").rglob("*.py")
+    if path.with_suffix(".pxd").exists()
+]
 # Now, because the search for doctests loads from source whatever has not been imported by then.
 MODULES = [importlib.import_module(name) for name in COMPILED]
 PROBE = """

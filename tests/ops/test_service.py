@@ -1,9 +1,11 @@
 """Install and operate the service under a real systemd, in a virtual machine with no network.
 
-Needs root, x86-64, Python 3.11 (the guest's), debootstrap and qemu-system-x86. The steps are in guest.sh.
+Needs root, x86-64, debootstrap, qemu-system-x86, and a Python that can be copied to the guest, such as uv's.
+The steps are in guest.sh.
 """
 
 import subprocess
+import sys
 
 import pytest
 
@@ -43,12 +45,15 @@ def prepare(root, wheel):
         need_uv
         git clone --quiet . "$1/srv/clone"
         cp "$2" "$1/srv"
+        cp -RL "$3" "$1/opt/python"
+        ln -s "/opt/python/bin/python$(<.python-version)" "$1/usr/local/bin"
         uv export --quiet --frozen --no-default-groups --no-emit-project --no-hashes -o "$1/srv/locked.txt"
         uv tool run --python .venv pip download --quiet --dest "$1/srv/wheels" -r "$1/srv/locked.txt" uv
         chroot "$1" sh -c 'apt-get update -qq && apt-get install -qq -d --no-install-recommends mosquitto'
         """,
         root,
         wheel,
+        sys.base_prefix,
     )
     (root / "etc/pip.conf").write_text("[global]\nno-index = true\nfind-links = /srv/wheels\n")
     (root / "etc/hostname").write_text("localhost\n")

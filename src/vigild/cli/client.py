@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import msgspec
 
@@ -14,8 +14,6 @@ from vigild.config.settings import SYSTEM_STATE, Settings
 from vigild.daemon.folder import DATABASE, InUseError, socket_address
 from vigild.daemon.wire import Reply, Request
 from vigild.errors import UserError
-
-T = TypeVar("T")
 
 TIMEOUT = 60
 ATTEMPTS = 10  # Each waits a second for the lock, which a starting daemon holds before it listens.
@@ -50,7 +48,7 @@ DEFAULT = Target()
 
 
 @overload
-def call(target: Target, command: str, result: type[T], /, **arguments: Any) -> T: ...
+def call[T](target: Target, command: str, result: type[T], /, **arguments: Any) -> T: ...
 @overload
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any: ...
 def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any:
@@ -59,7 +57,7 @@ def call(target: Target, command: str, result: Any, /, **arguments: Any) -> Any:
     return answer
 
 
-def call_in_parts(target: Target, command: str, part: type[T], /, **arguments: Any) -> Iterator[T]:
+def call_in_parts[T](target: Target, command: str, part: type[T], /, **arguments: Any) -> Iterator[T]:
     """The same for a function that yields its answer."""
     try:
         request = msgspec.json.encode(Request(command, arguments))
@@ -82,7 +80,7 @@ def _exchange(target: Target, request: bytes) -> Iterator[bytes]:
         try:
             yield from _ask(folder, request)
             return
-        except (FileNotFoundError, ConnectionRefusedError):
+        except FileNotFoundError, ConnectionRefusedError:
             pass
         except PermissionError:
             raise UserError(f"{folder} belongs to another user: try again with sudo") from None

@@ -104,7 +104,7 @@ class Tour:
         if alert.stream == STREAM and alert.incident:
             self._alerts.append(alert)
 
-    async def collect(self, settings: StreamSettings, context: Context) -> AsyncGenerator[Sample, None]:
+    async def collect(self, settings: StreamSettings, context: Context) -> AsyncGenerator[Sample]:
         # The daemon would take a closed terminal for a reload, and stay.
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, signal.raise_signal, signal.SIGTERM)
         token = (self._daemon.settings.state_dir / TOKEN_FILE).read_text().strip()
@@ -138,7 +138,7 @@ class Tour:
         async for sample in self._play(itertools.cycle(rows[WARMUP // 2 :]), 1):
             yield sample
 
-    async def _play(self, rows: Iterator[dict[str, float]], pause: float) -> AsyncGenerator[Sample, None]:
+    async def _play(self, rows: Iterator[dict[str, float]], pause: float) -> AsyncGenerator[Sample]:
         for values, due in zip(rows, itertools.count(time.monotonic() + pause, pause)):
             await asyncio.sleep(due - time.monotonic())
             moment = next(self._times)

@@ -110,7 +110,7 @@ def parse_page(page: str, table: str, by: tuple[str, ...]) -> Iterator[Point | B
             continue
         try:
             families = list(text_string_to_metric_families(line))
-        except (ValueError, IndexError, OverflowError):
+        except ValueError, IndexError, OverflowError:
             yield BadInputError("malformed", f"not a metric: {line[:80]!r}")
             continue
         for family in families:
@@ -121,7 +121,7 @@ def parse_page(page: str, table: str, by: tuple[str, ...]) -> Iterator[Point | B
                 yield stream, name, series.value, types.kind(series.name, series.value)
 
 
-def collect(settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+def collect(settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample]:
     scrape = partial(_scrape, context.name)
     if settings.url:
         return scrape(settings, context)
@@ -130,7 +130,7 @@ def collect(settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample
     )
 
 
-async def _scrape(table: str, settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def _scrape(table: str, settings: ScrapeSettings, context: Context) -> AsyncGenerator[Sample]:
     if not settings.include:
         settings = msgspec.structs.replace(settings, exclude=settings.exclude + HOUSEKEEPING)
     polls = Polls(settings, context)

@@ -2,14 +2,12 @@
 
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
 from vigild.config.broker import BrokerSettings
 from vigild.config.stream import StreamSettings
-
-SettingsT = TypeVar("SettingsT", bound=StreamSettings)
 
 MAX_FEATURES = 1000
 MAX_NAME = 500
@@ -108,7 +106,7 @@ class Context(Protocol):
 
 
 @dataclass(frozen=True)
-class Source(Generic[SettingsT]):
+class Source[SettingsT: StreamSettings]:
     """A kind of collector.
 
     `collect` raises on failure, and is then called again after a pause. It returns only if its input has
@@ -116,4 +114,4 @@ class Source(Generic[SettingsT]):
     """
 
     settings: type[SettingsT]
-    collect: Callable[[SettingsT, Context], AsyncGenerator[Sample, None]]
+    collect: Callable[[SettingsT, Context], AsyncGenerator[Sample]]

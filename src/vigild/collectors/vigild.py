@@ -24,7 +24,7 @@ class NodeSettings(StreamSettings, kw_only=True, frozen=True):
             raise ValueError("nodes needs at least one name or pattern")
 
 
-async def collect(settings: NodeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: NodeSettings, context: Context) -> AsyncGenerator[Sample]:
     # A broker's access rules may allow no more than the nodes that are named.
     levels = {"+" if is_pattern(node) else quote(node, safe="") for node in each(settings.nodes)}
     filters = [f"vigild/{level}/{leaf}" for level in sorted({"+"} & levels or levels) for leaf in LEAVES]

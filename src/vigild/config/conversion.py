@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
 from vigild.config.annotations import alternatives, parts_of
 from vigild.config.stream import Duration
-
-T = TypeVar("T")
 
 TYPE_NAMES: dict[Any, str] = {
     str: "text in quotes",
@@ -30,7 +28,7 @@ LIMITS = {
 }
 
 
-def convert(value: Any, kind: type[T], key: str, folder: Path | None) -> T:
+def convert[T](value: Any, kind: type[T], key: str, folder: Path | None) -> T:
     """Paths start at `folder`. A mistake is a ValueError."""
 
     def decode(wanted: type, value: Any) -> Any:

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import ssl
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import aiomqtt
 from aiomqtt.exceptions import MqttConnectError
@@ -84,10 +84,7 @@ class Client(aiomqtt.Client):
             self.ending.set_result(LostError(f"the connection was lost: {cause or 'the broker closed it'}"))
 
 
-ClientT = TypeVar("ClientT", bound=Client)
-
-
-def make_client(settings: BrokerSettings, kind: type[ClientT], **options: Any) -> ClientT:
+def make_client[ClientT: Client](settings: BrokerSettings, kind: type[ClientT], **options: Any) -> ClientT:
     """A client for one attempt to connect. Raises OSError if a password or certificate cannot be read."""
     options.setdefault("timeout", settings.timeout)
     options.setdefault("keepalive", KEEPALIVE)

@@ -76,7 +76,7 @@ def parse_start(text: str, after: datetime) -> datetime:
             for start in coming
             if start.timestamp() >= after.timestamp() and day.lower() in _names_of(DAYS[start.weekday()])
         )
-    except (ValueError, StopIteration):
+    except ValueError, StopIteration:
         raise ValueError(
             f'{text!r} is no start: write it like "2027-03-01 22:00", "Sun 02:00" or "22:00"'
         ) from None

@@ -12,10 +12,10 @@ class Duration(float):
     """Seconds, written like "500ms", "10m" or "1h30m"."""
 
     @classmethod
-    def parse(cls, text: object) -> "Duration":
+    def parse(cls, text: object) -> Duration:
         try:
             seconds = durationpy.from_str(str(text)).total_seconds()
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             seconds = 0
         if seconds <= 0:
             raise ValueError(f'{text!r} is not a positive duration: write it like "30s", "10m" or "2h"')

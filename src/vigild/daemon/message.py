@@ -56,7 +56,7 @@ class Message(msgspec.Struct, frozen=True):
             id=uuid4(), node=node, stream=stream, **msgspec.structs.asdict(alert) | converted | further
         )
 
-    def absorbing(self, later: "Message") -> Self:
+    def absorbing(self, later: Message) -> Self:
         return msgspec.structs.replace(
             self,
             severity=worse(self.severity, later.severity),

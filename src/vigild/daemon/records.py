@@ -1,14 +1,12 @@
 """Small things that are saved with every commit in which they have changed."""
 
 from collections.abc import Iterable, Iterator, MutableMapping
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
-T = TypeVar("T")
 
-
-class Records(MutableMapping[str, T], Generic[T]):
+class Records[T](MutableMapping[str, T]):
     """A dictionary in the order of first insertion. A value that was changed must be assigned again."""
 
     def __init__(self, kind: Any, rows: Iterable[tuple[str, bytes]] = ()) -> None:

@@ -198,7 +198,7 @@ class Store:
         return {name for (name,) in self._rows("SELECT stream FROM leftovers")}
 
     @contextmanager
-    def transaction(self) -> Iterator["Transaction"]:
+    def transaction(self) -> Iterator[Transaction]:
         """All or nothing. After a SaveError the store can still be read, and the next one tries afresh."""
         if self.checkpoint:
             self.checkpoint.result()

@@ -6,16 +6,14 @@ import threading
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 TURN = 0.001  # Seconds that a task may keep the loop.
 HOPS = 12  # Rounds of the loop that take a sample from its socket to an alert on the way out.
 LONGEST_WAIT = 0.02  # Even an overloaded daemon must answer and save.
 
 
-async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+async def paced[T](items: Iterable[T]) -> AsyncIterator[T]:
     """Go through a copy of `items`, giving way to samples and alerts after each turn."""
     deadline = time.monotonic() + TURN
     for item in list(items):
@@ -35,7 +33,7 @@ async def give_way() -> None:
 
 async def stop(*tasks: asyncio.Task[Any], seconds: float = 3) -> None:
     """Cancel tasks and wait for them, but not for ever."""
-    # Repeated because `asyncio.wait_for`, which aiomqtt uses, can swallow a cancellation on Python 3.11.
+    # Repeated because a library's clean-up can swallow a cancellation.
     for _ in range(3):
         if running := [task for task in tasks if task.cancel()]:
             await asyncio.wait(running, timeout=seconds / 3)
@@ -57,7 +55,7 @@ class ThreadPerCall(ThreadPoolExecutor):
     In a pool, a few of them would hold up every other call, and the end of the process too.
     """
 
-    def submit(self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
+    def submit[T](self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
         future: Future[T] = Future()
 
         def call() -> None:

@@ -47,7 +47,7 @@ class Job:
     stream: str | None
     keywords: dict[str, Any]
     frozen: bool
-    range: "Range | None" = None
+    range: Range | None = None
     fields: FieldSettings | None = None
     named: bool = False
     record: bool = False

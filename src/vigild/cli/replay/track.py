@@ -29,7 +29,7 @@ EARLIEST_DATE = 3e8  # In 1979. A smaller number of seconds has elapsed since so
 DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d")
 
 
-def clock_of(batch: Batch) -> "Clock":
+def clock_of(batch: Batch) -> Clock:
     if batch.times is None:
         return "rows"
     stamp = str(batch.stamps[0])
@@ -59,7 +59,7 @@ class Outcome(NamedTuple):
     notes: list[str]
     known: tuple[str, ...]
     met: set[str]
-    view: "Recording | None"
+    view: Recording | None
     snapshot: dict[str, bytes]
     field_notes: dict[str, str] | None
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+def ahead[T](items: Iterator[T]) -> Generator[T]:
     """Fetch the next two in a thread. Polars and numpy do most of their work without the GIL."""
     with ThreadPoolExecutor(1) as thread:
         coming = [thread.submit(next, items, None) for _ in range(2)]

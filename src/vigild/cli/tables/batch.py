@@ -27,7 +27,7 @@ class Batch:
     texts: dict[str, pl.Series] = field(default_factory=dict)
     sent: NDArray[np.bool_] | None = None
 
-    def part(self, rows: slice | NDArray[np.uint32]) -> "Batch":
+    def part(self, rows: slice | NDArray[np.uint32]) -> Batch:
         """What a Detector needs of these rows."""
         times = None if self.times is None else self.times[rows]
         labels = None if self.labels is None else self.labels[rows]
@@ -35,12 +35,12 @@ class Batch:
         sent = None if self.sent is None else self.sent[rows]
         return Batch(self.stamps, times, self.values[rows], self.names, labels, None, self.done, texts, sent)
 
-    def share(self, rows: NDArray[np.uint32]) -> "Batch":
+    def share(self, rows: NDArray[np.uint32]) -> Batch:
         """As `part`, but with the rows' streams, and little else to send to another process."""
         streams = None if self.streams is None else self.streams[rows]
         return replace(self.part(rows), stamps=self.stamps.gather(0), streams=streams)
 
-    def take(self, rows: slice | NDArray[np.uint32]) -> "Batch":
+    def take(self, rows: slice | NDArray[np.uint32]) -> Batch:
         """As `part`, but one stream's rows come without the others' features."""
         part = self.part(rows)
         if self.streams is not None:

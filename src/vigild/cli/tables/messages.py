@@ -23,7 +23,7 @@ def are_messages(lines: list[str]) -> bool:
         try:
             if line.lstrip().startswith(("{", "[{", "[ {")) and not is_plain(decode_json(line)):
                 return True
-        except (BadInputError, RecursionError):
+        except BadInputError, RecursionError:
             continue  # Reading the rows names the line.
     return False
 

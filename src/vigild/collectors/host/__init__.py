@@ -43,7 +43,7 @@ class Sampler:
             files.close()
 
 
-async def collect(settings: HostSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: HostSettings, context: Context) -> AsyncGenerator[Sample]:
     with closing(Sampler()) as sampler, closing(Files("/proc")) as proc:
         echo = Echo(proc)
         async for _ in ticks(settings.interval):

@@ -44,7 +44,7 @@ class MqttSettings(MessageSettings, kw_only=True, frozen=True):
         return (self.topic,) if isinstance(self.topic, str) else self.topic
 
 
-async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: MqttSettings, context: Context) -> AsyncGenerator[Sample]:
     sensors = Sensors(settings, context)
     async with subscribed(settings.broker, settings.filters, context) as inbox:
         while True:

@@ -23,7 +23,7 @@ MOST_ROUTES = 1 << 15
 class Sensors:
     """Turns messages into samples, without any I/O."""
 
-    def __init__(self, settings: "MqttSettings", context: Context) -> None:
+    def __init__(self, settings: MqttSettings, context: Context) -> None:
         self._join = settings.join
         self._context = context
         self._router = Router(context.name, settings.filters, settings.exclude_topics)
@@ -89,7 +89,7 @@ class Sensors:
         route = self._routes[name] = self._router.route(topic)
         return route
 
-    def _sparkplug_reader(self) -> "Sparkplug":
+    def _sparkplug_reader(self) -> Sparkplug:
         from vigild.collectors.mqtt.sparkplug import Sparkplug  # Few daemons need protocol buffers.
 
         self._sparkplug = self._sparkplug or Sparkplug(self._sampler, self._context)

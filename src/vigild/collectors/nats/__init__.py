@@ -14,7 +14,7 @@ from vigild.collectors.nats.reader import BATCH, read
 from vigild.collectors.protocol import Context, Sample, Source
 
 
-async def collect(settings: NatsSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: NatsSettings, context: Context) -> AsyncGenerator[Sample]:
     async with connected(settings.server()) as client:
         reading = _overhear if context.bookmark is None else _follow
         async with aclosing(reading(client, settings, context)) as samples:
@@ -22,7 +22,7 @@ async def collect(settings: NatsSettings, context: Context) -> AsyncGenerator[Sa
                 yield sample
 
 
-async def _follow(client: Client, settings: NatsSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def _follow(client: Client, settings: NatsSettings, context: Context) -> AsyncGenerator[Sample]:
     intake, bookmark = Intake(settings, context), context.bookmark
     assert bookmark is not None
     stream = await find_stream(client, settings)
@@ -40,7 +40,7 @@ async def _follow(client: Client, settings: NatsSettings, context: Context) -> A
                 yield sample
 
 
-async def _overhear(client: Client, settings: NatsSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def _overhear(client: Client, settings: NatsSettings, context: Context) -> AsyncGenerator[Sample]:
     """A trial makes nothing on the server."""
     intake = Intake(settings, context)
     heard: asyncio.Queue[Msg] = asyncio.Queue(BATCH)

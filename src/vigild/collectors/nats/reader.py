@@ -32,7 +32,7 @@ class Stored(NamedTuple):
 
 async def read(
     client: Client, stream: str, subject: str | None, position: int
-) -> AsyncGenerator[list[Stored], None]:
+) -> AsyncGenerator[list[Stored]]:
     """The messages after `position`, and an empty list for each second without one. Raises at any gap."""
     # The position is saved with what was learned, so the server needs no acknowledgements.
     config = ConsumerConfig(

@@ -20,7 +20,7 @@ class PipeSettings(MessageSettings, kw_only=True, frozen=True):
     path: Path | None = None
 
 
-async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: PipeSettings, context: Context) -> AsyncGenerator[Sample]:
     sampler, rest = Sampler(settings, context), b""
     path = settings.path
     follower = Follower(path, context) if path and not path.is_fifo() else None

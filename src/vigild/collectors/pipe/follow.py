@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
     late: bool = False
 
 
-Chunks = AsyncGenerator[Chunk, None]
+Chunks = AsyncGenerator[Chunk]
 
 
 class Follower:

@@ -81,7 +81,7 @@ class _Answer(msgspec.Struct, rename="camel"):
         return "; ".join(warnings)[:300] or ("some of its stores did not answer" if self.is_partial else None)
 
 
-async def collect(settings: PromQLSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def collect(settings: PromQLSettings, context: Context) -> AsyncGenerator[Sample]:
     polls = Polls(settings, context)
     async with web_client(settings, context.name) as client:
         pages = partial(Pages, client, settings, context.name, limit=TIMEOUT)

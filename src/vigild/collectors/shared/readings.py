@@ -45,7 +45,7 @@ def as_number(value: Any) -> float | None:
         return float(value)
     except OverflowError:
         return float("inf")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return SWITCHES.get(value.strip().lower()) if isinstance(value, str) else None
 
 
@@ -63,7 +63,7 @@ def plausible_time(value: Any, now: float) -> float | None:
     if seconds is None:
         try:
             seconds = datetime.fromisoformat(value).timestamp()
-        except (TypeError, ValueError, OverflowError, OSError):
+        except TypeError, ValueError, OverflowError, OSError:
             return None
     elif seconds > 1e11:
         seconds /= 1e9 if seconds > 1e17 else 1e6 if seconds > 1e14 else 1e3

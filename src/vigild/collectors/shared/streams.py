@@ -1,17 +1,14 @@
 """What a collector keeps for each stream."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from vigild.collectors.protocol import Context
 from vigild.collectors.shared.fields.ledger import check_name
 
 SPARE_STREAMS = 1000
 
-T = TypeVar("T")
 
-
-class Streams(dict[str, T]):
+class Streams[T](dict[str, T]):
     """A collector's state by stream, made on demand. It shrinks to the streams that the daemon has kept."""
 
     def __init__(self, context: Context, make: Callable[[str], T]) -> None:

@@ -51,7 +51,7 @@ def _credentials(settings: SnmpSettings, table: str) -> dict[str, Any]:
     return {"user": user}
 
 
-def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
+def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample]:
     poll = partial(_poll, context.name)
     if settings.host:
         return poll(settings, context)
@@ -60,7 +60,7 @@ def collect(settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, 
     )
 
 
-async def _poll(table: str, settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample, None]:
+async def _poll(table: str, settings: SnmpSettings, context: Context) -> AsyncGenerator[Sample]:
     credentials = _credentials(settings, table)
     # Counters become rates here, where it is known that they wrap.
     polls = Polls(msgspec.structs.replace(settings, counters=()), context)

@@ -4,7 +4,7 @@ import struct
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from gufo.snmp import NoSuchInstance
 from gufo.snmp.aio import SnmpSession
@@ -17,8 +17,6 @@ MAX_ROWS = 10_000
 TRIES = 3
 # How Net-SNMP, and many after it, wrap a float or a double in an Opaque: a tag and a length.
 OPAQUE = {b"\x9f\x78\x04": struct.Struct(">f"), b"\x9f\x79\x08": struct.Struct(">d")}
-
-T = TypeVar("T")
 
 
 class StatusError(ConnectionError):
@@ -84,7 +82,7 @@ async def _rows(oid: str, values: AsyncIterator[tuple[str, Any]]) -> dict[str, A
     return rows
 
 
-async def _retried(request: Callable[[], Awaitable[T]]) -> T:
+async def _retried[T](request: Callable[[], Awaitable[T]]) -> T:
     for _ in range(TRIES - 1):
         with suppress(TimeoutError):
             return await request()

@@ -31,7 +31,7 @@ class Home(Protocol):
 class Handover(Dispatch):
     """Alerts go to their partition, which commits them for the coordinator to announce."""
 
-    def __init__(self, daemon: "Member") -> None:
+    def __init__(self, daemon: Member) -> None:
         super().__init__(
             daemon.saver, daemon.situations, daemon.outbox, daemon.history, lambda: daemon.settings
         )

@@ -9,7 +9,6 @@ import logging
 import time
 from collections.abc import Iterable
 from math import inf
-from typing import TypeVar
 
 import msgspec
 
@@ -24,8 +23,6 @@ from vigild.daemon.message import Message
 from vigild.daemon.store import Rows
 from vigild.daemon.supervisor import Supervisor
 from vigild.daemon.tasks import first_to_end
-
-T = TypeVar("T")
 
 CONFIRM_SECONDS = 5
 BEHIND_SECONDS = 1
@@ -194,5 +191,5 @@ class Partition(Duty):
             del self._alerts[: len(group)]
 
 
-def _groups(items: list[T]) -> Iterable[list[T]]:
+def _groups[T](items: list[T]) -> Iterable[list[T]]:
     return (items[start : start + AT_ONCE] for start in range(0, len(items), AT_ONCE))

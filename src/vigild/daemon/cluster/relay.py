@@ -27,7 +27,7 @@ COMMAND_SECONDS = 25
 
 
 class Relay:
-    def __init__(self, member: Member, link: Link, session: "Session") -> None:
+    def __init__(self, member: Member, link: Link, session: Session) -> None:
         self._member, self._link, self._session = member, link, session
 
     async def listen(self) -> None:

@@ -21,7 +21,7 @@ TIMEOUT = 60
 LONGEST_PAUSE = 60
 
 
-async def notify(daemon: "Daemon", name: str, settings: NotifySettings) -> None:
+async def notify(daemon: Daemon, name: str, settings: NotifySettings) -> None:
     """Deliver until cancelled."""
     desk, backoff = daemon.situations, Backoff(LONGEST_PAUSE)
     mailbox = desk.notifications(name)

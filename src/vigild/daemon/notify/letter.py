@@ -19,7 +19,7 @@ class Letter(msgspec.Struct):
     body: str
 
 
-def letter_of(report: "Report") -> Letter:
+def letter_of(report: Report) -> Letter:
     """What matters most comes first, since some services cut a long text."""
     resolved = report.kind == "resolved"
     others = f" and more, {report.count:,} streams in all" if report.count > 1 else ""

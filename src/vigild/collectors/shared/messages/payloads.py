@@ -50,7 +50,7 @@ def parse_message(payload: bytes, now: float) -> list[Reading | BadInputError]:
     if payload[:1] == b"{" and len(payload) <= MAX_PAYLOAD:
         try:  # Most messages are one sound object, which needs no copy as text.
             return [*readings_in(msgspec.json.decode(payload), now)]
-        except (msgspec.DecodeError, ValueError, RecursionError):
+        except msgspec.DecodeError, ValueError, RecursionError:
             return parse(payload, now)
     results = parse(payload, now)
     if (

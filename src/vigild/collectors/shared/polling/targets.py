@@ -5,10 +5,11 @@ import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import Any, Generic, cast
+from typing import Any, cast
 
-from vigild.collectors.protocol import Context, Origin, Sample, SettingsT
+from vigild.collectors.protocol import Context, Origin, Sample
 from vigild.collectors.shared.polling.discovery import Target, TargetFiles
+from vigild.config.stream import StreamSettings
 from vigild.errors import text_of
 
 LOOK_SECONDS = 1.0  # Between looks at the files.
@@ -27,12 +28,12 @@ class _TargetContext:
         return getattr(self._context, attribute)
 
 
-class Targets(Generic[SettingsT]):
+class Targets[SettingsT: StreamSettings]:
     """`single` gives a target's name, and the settings of a table for it alone. It may raise ValueError."""
 
     def __init__(
         self,
-        collect: Callable[[SettingsT, Context], AsyncGenerator[Sample, None]],
+        collect: Callable[[SettingsT, Context], AsyncGenerator[Sample]],
         single: Callable[[Target], tuple[str, SettingsT]],
         context: Context,
         interval: float,
@@ -44,9 +45,7 @@ class Targets(Generic[SettingsT]):
         self._tags: dict[str, dict[str, str]] = {}
         self._problems: dict[str, str | None] = {}
 
-    async def samples(
-        self, addresses: Sequence[str], patterns: Sequence[Path]
-    ) -> AsyncGenerator[Sample, None]:
+    async def samples(self, addresses: Sequence[str], patterns: Sequence[Path]) -> AsyncGenerator[Sample]:
         files, look_at = TargetFiles(patterns), 0.0
         try:
             while True:

@@ -24,7 +24,7 @@ from vigild.collectors.shared.subscription.subscriber import Subscriber, session
 from vigild.config.broker import BrokerSettings
 from vigild.config.mqtt import make_client
 
-MAX_BYTES = 64 << 20  # Enough for what 10,000 sensors send while their streams are being made.
+MAX_BYTES = 128 << 20  # Enough for what 10,000 sensors send while their streams are being made.
 OVERHEAD = 250  # What a waiting message takes besides its text.
 BATCH = 100
 BATCH_BYTES = 1 << 16

@@ -36,7 +36,7 @@ class Subscriber(Client):
         self,
         *args: Any,
         context: Context,
-        keep: Callable[["Subscriber", list[Delivery]], None],
+        keep: Callable[[Subscriber, list[Delivery]], None],
         **options: Any,
     ) -> None:
         super().__init__(*args, **options)
