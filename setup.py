@@ -1,6 +1,7 @@
 """Compile every module that has a .pxd file beside it, which gives its C types."""
 
 import os
+import platform
 from pathlib import Path
 from zlib import crc32
 
@@ -11,7 +12,12 @@ from setuptools import Extension, setup
 
 # Reordering sums lets the compiler vectorise them. NaN keeps its meaning, unlike with -ffast-math.
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
+FLAGS += ["-ffp-contract=off", "-Wno-attributes"]  # Every width of vector rounds alike.
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
+FLAGS += ["-fno-tree-sink", "-fno-thread-jumps", "-fno-tree-pre"]  # They turn choices into branches.
+# The loops over features are built three times, and glibc picks the widest that the processor has.
+WIDE = platform.machine() == "x86_64" and platform.libc_ver()[0] == "glibc"
+LANES = '__attribute__((flatten, target_clones("avx512f", "avx2", "default")))' if WIDE else ""
 Options.buffer_max_dims = 4  # Each view of an array has room for this many, and a stream holds dozens.
 # Cython reuses the C from an earlier build, which does not fit if it was made with other settings.
 BUILD = f"build/c-{Cython.__version__}-{crc32(Path(__file__).read_bytes()):x}"
@@ -28,12 +34,17 @@ DIRECTIVES = {
 }
 
 
+def is_module(declarations: Path) -> bool:
+    return declarations.with_suffix(".py").exists()
+
+
 def extension(declarations: Path) -> Extension:
     name = ".".join(declarations.with_suffix("").parts[1:])
-    return Extension(name, [str(declarations.with_suffix(".py"))], extra_compile_args=FLAGS)
+    source = str(declarations.with_suffix(".py"))
+    return Extension(name, [source], define_macros=[("LANES", LANES)], extra_compile_args=FLAGS)
 
 
-modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd"))]
+modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd")) if is_module(path)]
 # One copy of Cython's array support, rather than one a module, saves memory and build time.
 modules.append(Extension(SHARED, ["_cython.c"], extra_compile_args=["-O2", "-g0"]))
 modules = cythonize(

@@ -49,7 +49,7 @@ def veterans() -> list[Veteran]:
 def play(plant: Plant, kinds: list[Veteran]) -> None:
     for turn in range(ROUNDS):
         payloads = (kinds[number % KINDS].payloads[turn] for number in range(STREAMS))
-        plant.link.sendall(b"".join(map(packet, plant.topics, payloads)))
+        plant.link.sendall(b"".join(map(packet, plant.topics, payloads, strict=False)))
         plant.settle()
     assert plant.vigild.metric("vigild_samples_total") == ROUNDS * STREAMS
 

@@ -29,11 +29,13 @@ NEVER = 10**6
 WITHOUT: dict[str, dict[str, float]] = {
     "the predictor's learning": {"learning_rate": 0},
     "the rhythm": {"rhythm_days": 0},
-    "the sustained error's band": {"sustained_weight": 0},
     "the sustained record": {"sustained_record": 0},
     "the drift record": {"drift_record": 0},
     "the roughness record": {"rough_record": 0},
-    "any record": {"sustained_record": 0, "drift_record": 0, "rough_record": 0},
+    "the value's record": {"value_record": 0},
+    "any record": {"sustained_record": 0, "drift_record": 0, "rough_record": 0, "value_record": 0},
+    "wider bands for quick samples": {"hurry": 0},
+    "the watch for creep": {"creep": NEVER},
     "the bands' floor": {"band_floor": 0},
     "the other side's share": {"other_side": 0},
     "wider scales in youth": {"band_youth": 0, "record_youth": 0},
@@ -143,12 +145,9 @@ def defaults(bench: Bench) -> None:
 
 
 def mechanisms(bench: Bench) -> None:
-    usable = {name: changes for name, changes in WITHOUT.items() if changes.keys() <= TYPES.keys()}
-    bench.run_everywhere(usable.values())
-    rows = ([name, *bench.cells(changes)] for name, changes in usable.items())
+    bench.run_everywhere(WITHOUT.values())
+    rows = ([name, *bench.cells(changes)] for name, changes in WITHOUT.items())
     table("Each mechanism switched off.", ["without", *bench.header()], rows)
-    if stale := WITHOUT.keys() - usable.keys():
-        print(f"Not tried, because Tuning lacks their fields: {', '.join(sorted(stale))}.\n")
 
 
 def all_moves() -> Iterator[Changes]:

@@ -32,7 +32,7 @@ class Recording:
     faults: list[str | None]
 
     @classmethod
-    def read(cls, path: Path) -> "Recording":
+    def read(cls, path: Path) -> Recording:
         try:
             table = pl.read_csv(path, infer_schema=False)
             features = table.drop("timestamp", "fault").cast(pl.Float64)

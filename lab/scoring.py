@@ -22,7 +22,7 @@ class Outcome:
     incidents: list[int]
 
     @classmethod
-    def of(cls, episode: Episode, alerts: Sequence[Alert]) -> "Outcome":
+    def of(cls, episode: Episode, alerts: Sequence[Alert]) -> Outcome:
         return cls(
             episode,
             [

@@ -54,12 +54,17 @@ def test_a_prediction_never_sees_its_own_target(network):
     assert np.flatnonzero(first != second)[0] == 51
 
 
+def step(bank, inputs, targets):
+    outputs = np.empty(len(targets))
+    bank.predict(inputs, outputs)
+    bank.learn(inputs, targets - outputs)
+    return outputs
+
+
 def test_a_batch_equals_its_steps(network):
-    predictor, outputs = network(2), []
-    for row, target in zip(*wave(100), strict=True):
-        outputs.append(predictor.predict(0, row))
-        predictor.learn(0, row, target - outputs[-1])
-    assert outputs == network(2).fit_predict(*wave(100)).tolist()
+    predictor, (inputs, targets) = network(2), wave(100)
+    outputs = [step(predictor, *each)[0] for each in zip(inputs[:, :, None], targets[:, None], strict=True)]
+    assert outputs == network(2).fit_predict(inputs, targets).tolist()
 
 
 def test_its_weights_are_all_that_it_knows(network):
@@ -73,10 +78,22 @@ def test_series_are_apart_and_an_added_one_starts_blank(network):
     bank, alone = network(2, series=0), network(2)
     bank.widen(1)
     first = bank.fit_predict(*wave(100))
-    bank.widen(3)
-    assert np.array_equal(bank.fit_predict(*wave(100), j=2), first)
+    bank.widen(11)
+    outputs = [
+        step(bank, np.repeat(row[:, None], 11, axis=1), np.r_[-target, np.zeros(9), target])[-1]
+        for row, target in zip(*wave(100), strict=True)
+    ]
     alone.fit_predict(*wave(100))
-    assert np.array_equal(bank.weights, [alone.weights[0], bank.blank, alone.weights[0]])
+    assert outputs == pytest.approx(first)
+    assert np.asarray(bank.weights)[:, -1] == pytest.approx(np.asarray(alone.weights)[:, 0])
+
+
+def test_an_error_of_0_teaches_nothing(network):
+    bank = network(2)
+    bank.fit_predict(*wave(100))
+    before = np.array(bank.weights)
+    bank.learn(np.ones((2, 1)), np.zeros(1))
+    assert np.array_equal(bank.weights, before)
 
 
 @pytest.mark.parametrize("size", [1e3, 1e12, 1e200])
@@ -105,10 +122,11 @@ def test_bad_input_is_refused(network):
         (([[1]], [1, 2]), "a row of 1"),
         (([[np.nan]], [1]), "finite"),
         (([[1]], [np.inf]), "finite"),
-        (([[1]], [1], 1), "no series 1"),
     ):
         with pytest.raises(ValueError, match=problem):
             network(1).fit_predict(*arguments)
+    with pytest.raises(ValueError, match="one series"):
+        network(1, series=2).fit_predict([[1]], [1])
     with pytest.raises(ValueError, match="2 series already"):
         network(1, series=2).widen(1)
 

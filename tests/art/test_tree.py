@@ -114,8 +114,8 @@ def test_a_parent_holds_all_that_its_children_do(seed):
     boxes = np.array(tree.match.weights)
     for node, parent in enumerate(tree.parents(), 1):
         if parent:
-            assert (boxes[parent, ::2] <= boxes[node, ::2]).all()
-            assert (boxes[parent, 1::2] >= boxes[node, 1::2]).all()
+            assert (boxes[parent, :WIDTH] <= boxes[node, :WIDTH]).all()
+            assert (boxes[parent, WIDTH:] >= boxes[node, WIDTH:]).all()
 
 
 def test_size_counts_and_a_missing_input_matches_anything():

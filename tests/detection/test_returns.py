@@ -92,3 +92,61 @@ def test_an_alert_quotes_the_value_expected_at_that_hour():
     rows[peak : peak + 30] -= 60
     first = raised(watch(rows), peak)[0]
     assert (first.kind, first.features[0].expected) == ("unexpected", pytest.approx(80, abs=3))
+
+
+@seeds
+def test_a_fault_that_returns_while_much_else_is_off_is_the_same_state(seed):
+    rows = np.c_[noise(3000, 40, seed), np.ones(3000)]
+    rows[1000:1100, -1] = rows[2500:2600, -1] = 0
+    rows[2300:, 0] += 40
+    rows[2300:, 1:20] += 3
+    verdicts = watch(rows)
+    first, again = (raised(verdicts, start, start + 2)[0] for start in (1000, 2500))
+    assert (again.kind, again.category, again.features[0].name) == ("rare_category", first.category, "x40")
+
+
+@seeds
+def test_a_fault_soon_after_a_short_warm_up_is_not_learned(seed):
+    rows = np.c_[noise(1000, 4, seed), np.ones(1000)]
+    rows[120:360, -1] = rows[600:840, -1] = 0
+    verdicts = Detector(100).observe_many(rows, 10.0 * np.arange(1000))
+    flags = [(row, alert.features[0].value) for row, alert in verdicts.alerts if alert.features]
+    assert flags == [(121, 0), (601, 0)]
+
+
+@pytest.mark.parametrize("first_step", [400, 3 * DAY])
+def test_a_coarse_gauge_that_stood_still_learns_how_it_moves(first_step):
+    rows, age = noise(20 * DAY), np.maximum(np.arange(20 * DAY) - first_step, 0)
+    rows[:, 0] = np.round(60 + 2.6 * np.sin(age / 700))
+    rows[-60:, 0] = 95
+    verdicts = watch(rows, Detector())
+    assert (verdicts.score[12 * DAY : -60] > 1).mean() < 0.01
+    assert raised(verdicts, 20 * DAY - 60, 20 * DAY - 50)
+
+
+def bursty(seed, days):
+    """Every ten seconds, with bursts in all features."""
+    random, rows = np.random.default_rng(seed), noise(6 * DAY * days, 4, seed)
+    rows += random.exponential(4, (len(rows), 1)) * (random.random((len(rows), 1)) < 0.004)
+    rows[100] += 20
+    return rows
+
+
+@seeds
+def test_in_a_young_stream_of_bursts_a_blip_passes_and_a_fault_that_lasts_does_not(seed):
+    rows = bursty(seed, 3)
+    for start, length, feature in (5000, 3, 2), (12_000, 3, 3), (20_000, 60, 3):
+        rows[start : start + length, feature] += 60
+    verdicts = Detector().observe_many(rows, 10.0 * np.arange(len(rows)))
+    assert not raised(verdicts, 12_000, 12_100)
+    assert raised(verdicts, 20_000, 20_015)
+
+
+@seeds
+def test_in_a_steady_stream_every_blip_alerts(seed):
+    rows = noise(25_000, 4, seed)
+    for start, feature in (5000, 2), (12_000, 3):
+        rows[start : start + 3, feature] += 60
+    verdicts = Detector().observe_many(rows, 10.0 * np.arange(len(rows)))
+    assert raised(verdicts, 5000, 5002)
+    assert raised(verdicts, 12_000, 12_002)

@@ -232,3 +232,20 @@ def test_samples_with_a_wrong_time_do_not_age_a_stream(error):
     times[np.arange(50, 5900, 100)] += error
     detector.observe_many(rows, times)
     assert detector.idle(70, times[-1] + 70)
+
+
+@seeds
+def test_a_rate_that_alternates_with_its_sampling_is_no_machine(seed):
+    rows = noise(3000, 2, seed)
+    rows[:2000, 0] += 20 * (np.arange(2000) % 3 == 0)
+    assert "overstay" not in kinds(every(10, rows))
+
+
+def test_hours_that_a_gap_has_skipped_do_not_stand_for_a_later_day():
+    rows, detector = noise(32 * DAY, 1), Detector()
+    hour = np.arange(len(rows)) // 60 % 24
+    rows[: 16 * DAY][(hour[: 16 * DAY] >= 8) & (hour[: 16 * DAY] < 16)] += 8
+    watch(rows[: 16 * DAY], detector)
+    later = detector.observe_many(rows[31 * DAY :], minutes(rows)[31 * DAY :], outlook=True)
+    assert np.ptp(later.outlook[60:, 1]) < 5
+    assert not raised(later)

@@ -50,6 +50,26 @@ def test_a_state_is_labelled_explained_and_shared_while_the_daemon_runs_or_is_st
     assert running.json("label") == []
 
 
+def test_a_label_is_given_renamed_and_removed_on_all_like_streams_with_one_command(tmp_path):
+    def labels():
+        return {(use["stream"], use["name"]) for use in running.json("label")}
+
+    with daemon(tmp_path, PIPED + 'by = ["device"]\n') as running:
+        for port in "p1", "p2", "q":
+            running.warm_up(device=port)
+        running.upset(1, device="p1")
+        first = "--stream", "s/p1", "--incident", 1, "--like", "s/p*"
+        assert running.json("label", "cold", *first)["also"] == ["s/p2"]
+        running.upset(1, device="p2")
+        wait_for(
+            lambda: [a for a in running.log("alert") if a["stream"] == "s/p2" and "cold" in a["summary"]]
+        )
+        running.json("label", "frozen", *first)
+        assert labels() == {("s/p1", "frozen"), ("s/p2", "frozen")}
+        running.json("label", "--remove", *first)
+        assert labels() == set()
+
+
 def test_the_prometheus_rule_fires_when_the_rule_holds_whatever_the_names(tmp_path):
     stream, odd = 'pump "1"\\', "a{b}: é"
     rule = Rule(

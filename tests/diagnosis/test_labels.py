@@ -374,3 +374,52 @@ def test_a_label_is_shared_with_a_like_stream_at_its_own_scale(plant):
     [alert] = alerts(other.incident(BACKUP), "known_fault")
     assert (alert.label, alert.diagnosis.note) == ("backup", "see the wiki")
     assert not Detector().diagnoser.adopt(plant.diagnoser.share("backup"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fault_that_is_labelled_behind_another_is_known_without_it(seed):
+    plant = Plant(seed)
+    plant.play(BACKUP, 200)
+    *_, alert = alerts(plant.play(BACKUP | LOSS, 40))
+    plant.play(count=200)
+    plant.diagnoser.label("loss", "fault", incident=alert.incident)
+    assert names(plant.incident(LOSS)) == {"loss"}
+    assert names(plant.incident(BACKUP)) == {None}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_known_fault_is_named_behind_an_unknown_one_and_does_not_hide_a_later_one(seed):
+    plant = Plant(seed)
+    plant.teach("loss", LOSS)
+    plant.play(LEAK, 100)
+    assert names(plant.play(LEAK | LOSS, 100)) == {"loss"}
+    later = plant.play(LEAK | LOSS | BACKUP, 100)
+    news = alerts(later)[-1]
+    assert (news.features[0].name in BACKUP, news.label, news.severity) == (True, None, "critical")
+    assert names(later, skip=40) == {"loss"}
+
+
+def test_what_stays_after_a_taught_fault_has_ended_does_not_bear_its_name(plant):
+    plant.play(LEAK, 30, label="leak")
+    assert names(plant.play(LEAK, 500), skip=0) == {None}
+    plant.play(count=200)
+    assert names(plant.incident(LEAK)) == {"leak"}
+
+
+def test_a_taught_fault_does_not_learn_what_was_wrong_before_it(plant):
+    plant.play(LEAK, 200)
+    plant.play(LEAK | LOSS, 30, label="loss")
+    plant.play(count=200)
+    assert names(plant.incident(LEAK)) == {None}
+    assert names(plant.incident(LOSS)) == {"loss"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_taught_fault_names_no_healthy_hour_of_a_daily_rhythm(seed):
+    random, count = np.random.default_rng(seed), 288 * 30
+    swing = np.sin(2 * np.pi * np.arange(count) / 288)[:, None] * np.linspace(1, 1.6, count)[:, None]
+    rows = 50 + swing * [8, 5, 3, 6] + random.normal(0, 1, (count, 4))
+    rows[3000:3200, 0] += 3
+    labels = ["slow" if 3000 <= row < 3200 else "" for row in range(count)]
+    verdicts = Detector().observe_many(rows, START + 300.0 * np.arange(count), labels=labels)
+    assert not verdicts.label_ids[3230:].any()

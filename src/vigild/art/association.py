@@ -23,7 +23,7 @@ def probe(signs: ArrayLike, size: int) -> Signs:
 
 def weights(sources: Signs, targets: Signs, projection: bool) -> NDArray[np.float64]:
     """Hebb's sum of outer products, or the least-squares map, which allows for patterns that are alike."""
-    return (np.linalg.pinv(sources) if projection else sources.T) @ targets
+    return np.asarray((np.linalg.pinv(sources) if projection else sources.T) @ targets)
 
 
 def fire(fields: NDArray[np.float64], before: Signs) -> Signs:

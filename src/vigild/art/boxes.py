@@ -12,95 +12,151 @@ Ranges only widen, so a pattern that resonates always will. A NaN input matches 
 
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.match import RESET, Match
-from vigild.art.tables import array_of
+from vigild.art.tables import array_of, extended, record
 
-ENDLESS = float("inf")
+ENDLESS, NAN = float("inf"), float("nan")
+# The input that last kept a pattern out of a box, and the box's ends in it. It is likely to do so again.
+WITNESS = record(low="f8", high="f8", input="i8")
 
 
 class Boxes(Match):
-    """A node's row is the low and the high end of each input in turn. The root's row holds the ranges."""
+    """A node's row is the inputs' low ends and then their high ends. The root's row holds the ranges."""
 
     def __init__(self, inside: float) -> None:
         super().__init__(0)
         self.inside, self.width = inside, 0
+        # All near misses are equal, so that the oldest category takes them and neighbours do not interleave.
+        self.near = 1 - inside / 2
         self.pattern: Any = np.zeros(0)
+        self.witnesses: Any = np.zeros(1, WITNESS)
 
     def widen(self, width: int) -> None:
         """Add inputs. Every node holds any value of them, until `calibrate` gives them a range."""
-        weights = array_of(self.weights)
-        anything = np.tile([-ENDLESS, ENDLESS], (len(weights), width - len(weights[0]) // 2))
-        self.weights, self.width, self.pattern = np.hstack([weights, anything]), width, np.zeros(width)
+        self.load(self.ends(), width)
+
+    def ends(self) -> NDArray[np.float64]:
+        """The weights by node, end and input."""
+        return array_of(self.weights).reshape(len(self.weights), 2, self.width)
+
+    def load(self, ends: NDArray[np.float64], width: int) -> None:
+        weights = np.empty((len(ends), 2, width))
+        weights[:] = [[-ENDLESS], [ENDLESS]]
+        weights[:, :, : ends.shape[2]] = ends
+        self.weights, self.width, self.pattern = weights.reshape(len(ends), -1), width, np.zeros(width)
 
     def has_range(self, i: int) -> bool:
-        return bool(self.weights[0, 2 * i] > -ENDLESS)
+        return bool(self.weights[0, i] > -ENDLESS)
 
     def middle(self, i: int) -> float:
         """Of an input's ordinary range."""
-        return float(self.weights[0, 2 * i] + self.weights[0, 2 * i + 1]) / 2
+        return float(self.weights[0, i] + self.weights[0, self.width + i]) / 2
 
     def calibrate(self, i: int, low: float, high: float) -> None:
         """Widen an input's ordinary range."""
         if not self.has_range(i):
             for node in range(len(self.weights)):
-                if self.weights[node, 2 * i] == -ENDLESS:
-                    self.weights[node, 2 * i], self.weights[node, 2 * i + 1] = low, high
-        self.weights[0, 2 * i] = min(self.weights[0, 2 * i], low)
-        self.weights[0, 2 * i + 1] = max(self.weights[0, 2 * i + 1], high)
+                if self.weights[node, i] == -ENDLESS:
+                    self.weights[node, i], self.weights[node, self.width + i] = low, high
+        self.weights[0, i] = min(self.weights[0, i], low)
+        self.weights[0, self.width + i] = max(self.weights[0, self.width + i], high)
 
     def present(self, pattern: NDArray[np.float64]) -> bool:
         for i in range(self.width):
             self.pattern[i] = pattern[i]
         return True
 
+    def first_holder(self, nodes: NDArray[np.int32], count: int) -> int:
+        for place in range(count):
+            if not self.is_ruled_out(nodes[place]) and self.holds(nodes[place]):
+                return int(nodes[place])
+        return 0
+
     def holds(self, node: int) -> bool:
+        if self.is_ruled_out(node):
+            return False
+        if not self.misses(node):
+            return True
+        i = 0
+        while not self.is_outside(node, i):
+            i += 1
+        self.call_witness(node, i)
+        return False
+
+    def is_ruled_out(self, node: int) -> bool:
+        x = self.pattern[self.witnesses[node].input]
+        return (x < self.witnesses[node].low) | (x > self.witnesses[node].high)  # type: ignore[no-any-return]
+
+    def call_witness(self, node: int, i: int) -> None:
+        self.witnesses[node].input = i
+        self.witnesses[node].low, self.witnesses[node].high = (
+            self.weights[node, i],
+            self.weights[node, self.width + i],
+        )
+
+    def is_outside(self, node: int, i: int) -> bool:
+        x = self.pattern[i]
+        return (x < self.weights[node, i]) | (x > self.weights[node, self.width + i])  # type: ignore[no-any-return]
+
+    def misses(self, node: int) -> float:
+        count = 0.0
         for i in range(self.width):
-            if self.pattern[i] < self.weights[node, 2 * i] or self.pattern[i] > self.weights[node, 2 * i + 1]:
-                return False
-        return True
+            count += 1.0 if self.is_outside(node, i) else 0.0
+        return count
 
     def fit(self, node: int, vigilance: float) -> float:
-        fit = 1.0
-        for i in range(self.width):
-            x = self.pattern[i]
-            if x < self.weights[node, 2 * i]:
-                fit = min(fit, 1 - self.gap(i, x, self.weights[node, 2 * i]))
-            elif x > self.weights[node, 2 * i + 1]:
-                fit = min(fit, 1 - self.gap(i, x, self.weights[node, 2 * i + 1]))
-            if fit < vigilance:
-                return RESET
-        # All near misses are equal, so that the oldest category takes them and neighbours do not interleave.
-        return fit if fit == 1 else min(fit, 1 - self.inside / 2)
+        if 1 - self.gap(node, self.witnesses[node].input) < vigilance:
+            return RESET
+        if not (self.is_ruled_out(node) or self.misses(node)):
+            return 1.0
+        self.call_witness(node, int(self.furthest(node)))
+        fit = 1 - self.gap(node, self.witnesses[node].input)
+        return min(fit, self.near) if fit >= vigilance else RESET
 
-    def gap(self, i: int, x: float, edge: float) -> float:
-        low, high = self.weights[0, 2 * i], self.weights[0, 2 * i + 1]
+    def furthest(self, node: int) -> float:
+        """The input with the widest gap. Only integers are compared several at a step, so it rides in one."""
+        widest, width = 0, self.width
+        steps = float(2**29 // width - 1)
+        for i in range(width):
+            gap = self.gap(node, i)
+            widest = max(widest, cython.cast(cython.int, min(gap, 2.0) * steps) * width + i)
+        return widest % width
+
+    def gap(self, node: int, i: int) -> float:
+        x, low, high = self.pattern[i], self.weights[0, i], self.weights[0, self.width + i]
+        edge = min(max(x, self.weights[node, i]), self.weights[node, self.width + i])
         within = abs(min(max(x, low), high) - min(max(edge, low), high))
-        span = max(high, x) - min(low, x)
-        share: float = (abs(x - edge) - (1 - self.inside) * within) / span if span > 0 else ENDLESS
-        return share
+        share = (abs(x - edge) - (1 - self.inside) * within) / (max(x, high) - min(x, low) + 1e-300)
+        return float(share) if abs(x - edge) > 0 else 0.0
 
     def create(self, node: int) -> None:
         Match.create(self, node)
+        if node == len(self.witnesses):
+            self.witnesses = extended(self.witnesses, 2 * node)
+        self.witnesses[node].low = self.witnesses[node].high = NAN
         for i in range(self.width):
-            self.weights[node, 2 * i], self.weights[node, 2 * i + 1] = ENDLESS, -ENDLESS
+            self.weights[node, i], self.weights[node, self.width + i] = ENDLESS, -ENDLESS
 
     def adapt(self, node: int, vigilance: float) -> None:
         for i in range(self.width):
-            x, low, high = self.pattern[i], self.weights[node, 2 * i], self.weights[node, 2 * i + 1]
+            x, low, high = self.pattern[i], self.weights[node, i], self.weights[node, self.width + i]
             if x == x:
-                self.weights[node, 2 * i], self.weights[node, 2 * i + 1] = min(low, x), max(high, x)
+                self.weights[node, i], self.weights[node, self.width + i] = min(low, x), max(high, x)
             elif low > high:
-                self.weights[node, 2 * i] = self.weights[0, 2 * i]
-                self.weights[node, 2 * i + 1] = self.weights[0, 2 * i + 1]
+                self.weights[node, i] = self.weights[0, i]
+                self.weights[node, self.width + i] = self.weights[0, self.width + i]
+        self.call_witness(node, self.witnesses[node].input)
 
     def overlap(self, node: int, other: int) -> bool:
-        for i in range(0, 2 * self.width, 2):
-            if (
-                self.weights[node, i + 1] < self.weights[other, i]
-                or self.weights[node, i] > self.weights[other, i + 1]
-            ):
-                return False
-        return True
+        return not self.partings(node, other)
+
+    def partings(self, node: int, other: int) -> float:
+        count, width = 0.0, self.width
+        for i in range(width):
+            low = max(self.weights[node, i], self.weights[other, i])
+            count += 1.0 if low > min(self.weights[node, width + i], self.weights[other, width + i]) else 0.0
+        return count

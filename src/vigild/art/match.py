@@ -15,6 +15,7 @@ class Match:
 
     def __init__(self, columns: int) -> None:
         self.weights: Any = np.zeros((1, columns))
+        self.near = -RESET  # the best fit of a node that does not hold the pattern
 
     def present(self, pattern: NDArray[np.float64]) -> bool:
         """Take up a pattern, and return whether it can have a category at all."""
@@ -36,6 +37,10 @@ class Match:
     def holds(self, node: int) -> bool:
         """Whether the pattern is the node's for good, so that there is nothing to search for or to learn."""
         return False
+
+    def first_holder(self, nodes: NDArray[np.int32], count: int) -> int:
+        """The first of so many nodes that holds the pattern, or 0."""
+        return 0
 
     def overlap(self, node: int, other: int) -> bool:
         """Whether there is a pattern that both hold."""

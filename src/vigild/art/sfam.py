@@ -33,8 +33,10 @@ class SFAM:
         self.inputs = 0
         self.count = 0
         # Nodes are columns, so that a search runs along rows. A weight vector is (lower, 1 - upper).
-        self.lower = self.upper = np.zeros((0, 0), np.float32)
-        self.blank = self.norms = self.overlaps = np.zeros(0, np.float32)
+        boxes: Any = np.zeros((0, 0), np.float32)
+        sums: Any = np.zeros(0, np.float32)
+        self.lower = self.upper = boxes
+        self.blank = self.norms = self.overlaps = sums
         self.node_labels = self.wins = np.zeros(0, np.int64)
 
     @property

@@ -10,14 +10,15 @@ cdef packed struct Node:
 @cython.final
 cdef class Tree:
     cdef readonly Match match
-    cdef readonly bint thorough
+    cdef readonly bint thorough, held
     cdef readonly int depth, size
     cdef double[::1] _vigilances
     cdef int[::1] _counts, _sealed
     cdef Node[::1] _nodes
-    cdef int _winner, _sealed_count
+    cdef int _winner, _open, _sealed_count
     cdef double _fit
 
+    @cython.locals(holder=int)
     cpdef int search(self) noexcept
     cdef void _descend(self, int parent) noexcept
     cpdef int learn(self, int node, bint may_grow) except -1

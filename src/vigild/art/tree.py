@@ -34,23 +34,31 @@ class Tree:
         self._sealed: Any = np.zeros(0, np.int32)  # leaves, in the order in which they were sealed
         self.size, self._sealed_count = 1, 0
         self._winner, self._fit = 0, RESET
+        self.held = False  # the latest winner is known to have nothing to learn
+        self._open = 0  # the latest winner that is not sealed
 
     def search(self) -> int:
         """The deepest node that resonates with the present pattern, and the best at that depth, or 0."""
-        for place in range(self._sealed_count):
-            if self.match.holds(self._sealed[place]):
-                self._winner = self._sealed[place]
-                return int(self._winner)
-        if self._nodes[self._winner].level != self.depth or not self.match.holds(self._winner):
-            self._winner, self._fit = 0, RESET
+        self.held = True
+        if self._sealed_count and (holder := self.match.first_holder(self._sealed, self._sealed_count)):
+            self._winner = holder
+        elif self._open and self.match.holds(self._open):
+            self._winner = self._open
+        else:
+            self._winner, self._fit, self.held = 0, RESET, False
             self._descend(0)
+            if self._nodes[self._winner].level == self.depth and not self._nodes[self._winner].sealed:
+                self._open = self._winner
         return self._winner
 
     def _descend(self, parent: int) -> None:
         level = self._nodes[parent].level + 1
         node = self._nodes[parent].child
         while node:
-            fit = self.match.fit(node, self._vigilances[level])
+            if self._fit < self.match.near or self._nodes[self._winner].level < self.depth:
+                fit = self.match.fit(node, self._vigilances[level])
+            else:  # Only a node that holds the pattern can do better.
+                fit = 1.0 if self._fit < 1 and self.match.holds(node) else RESET
             if fit != RESET:
                 reached = self._nodes[self._winner].level
                 if level > reached or (level == reached and fit > self._fit):
@@ -73,7 +81,7 @@ class Tree:
             return 0
         while self._nodes[node].level < self.depth:
             node = self.add(node)
-        self._winner = node
+        self._winner = self._open = node
         while node:
             self.match.adapt(node, self._vigilances[self._nodes[node].level])
             node = self._nodes[node].parent

@@ -18,7 +18,7 @@ def _table(stages: Stages) -> NDArray[Any]:
 def typical(stages: Stages) -> NDArray[np.float64]:
     """A row for each category. A feature that came after its last visit stands at the middle of its range."""
     scales, rows = (
-        array_of(stages.scales.table),
+        stages.scales.table,
         array_of(stages.states.typical)[1 : stages.states.count() + 1],
     )
     return np.where(np.isnan(rows), (scales["low"] + scales["high"]) / 2, rows)
@@ -42,7 +42,7 @@ def typical_of(stages: Stages, category: int) -> NDArray[np.float64]:
 
 def scaled_levels(stages: Stages) -> NDArray[np.float64]:
     """A row for each category, in ranges. Far ones are drawn in so that a map has room for the rest."""
-    scales = array_of(stages.scales.table)
+    scales = stages.scales.table
     offsets, widths = typical(stages) - (scales["low"] + scales["high"]) / 2, scales["high"] - scales["low"]
     return np.asarray(np.arcsinh(np.divide(offsets, widths, out=10 * np.sign(offsets), where=widths > 0)))
 

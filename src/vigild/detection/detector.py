@@ -155,7 +155,7 @@ class Detector:
     def advance_ids(self, category: int, incident: int) -> None:
         """Give out no lower ids than these from now on."""
         self._stages.states.next_id, self._judge.incidents.next_id = map(
-            max, self.next_ids, (category, incident)
+            max, self.next_ids, (category, incident), strict=False
         )
 
     def status(self) -> Status:

@@ -1,18 +1,19 @@
 cimport cython
 
-from vigild.detection.tables cimport Forecast, Reading, Scale, Surprise
+from vigild.detection.columns cimport Table
+from vigild.detection.tables cimport Error, Forecast, Reading, Scale, Surprise
 
-cdef double NOTABLE, BANDS, DUST, NAN
-cdef int ROUGH
+cdef double NOTABLE, BANDS, FAINT, DUST, NAN
 
 @cython.final
 cdef class Explainer:
     cdef readonly tuple names
-    cdef Reading[::1] readings
-    cdef Forecast[::1] forecasts
-    cdef Surprise[::1] surprises
-    cdef double[:, ::1] errors
-    cdef Scale[::1] scales
+    cdef tuple tables
+    cdef Reading readings
+    cdef Forecast forecasts
+    cdef Surprise surprises
+    cdef Error errors
+    cdef Scale scales
 
     cpdef double expected(self, Py_ssize_t j) noexcept
     cpdef double gap(self, Py_ssize_t j) noexcept
@@ -22,6 +23,7 @@ cdef class Explainer:
     @cython.locals(j=Py_ssize_t, best=Py_ssize_t)
     cpdef Py_ssize_t lead(self, list culprits) except -2
     cpdef str manner(self, Py_ssize_t j, double record_rough)
+    cdef double level(self, Py_ssize_t j, bint expected) noexcept
     @cython.locals(view=double[::1])
     cpdef object levels(self, bint expected)
     cpdef void outlook(self, double[:, :] into) noexcept

@@ -9,19 +9,23 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from cython.cimports.libc.math import floor
 
+from vigild.art.tables import array_of, extended
 from vigild.detection.stored import current
 from vigild.detection.symptoms import Spell
-from vigild.detection.tables import SPELL
+from vigild.detection.tables import ENDLESS, SILENCE, SPELL
 from vigild.detection.tuning import DAY, HOUR, Tuning
 
-SILENCE = -1  # stands for a feature in a spell without data, whose size is its length
 MEMORY = 22 * DAY
 MOST_SPELLS = 600
 APART = 2 * HOUR  # returns that are closer are one visit
+BRIEF = 600.0  # seconds
 FLAPPING = 0.5 * HOUR  # for which a state must have kept returning
 LONGEST_FLAP = 4 * HOUR
+FREQUENT = "it is frequent"
+# A set of days is a number, with bit n for n days ago.
+LAST_WEEK, LAST_FORTNIGHT, LIKE_WEEKDAYS = (2 << 7) - 2, (2 << 14) - 2, 1 << 7 | 1 << 14 | 1 << 21
 
 
 class Excuse(msgspec.Struct):
@@ -35,111 +39,154 @@ class Excuse(msgspec.Struct):
 
 
 class Habits:
-    __slots__ = ("_spells", "_tuned")
+    """The first `count` of `spells` are in use, in the order in which they began."""
 
     def __init__(self, tuned: Tuning) -> None:
-        self._tuned = tuned
-        self._spells: NDArray[Any] = np.zeros(0, SPELL)
+        self.punctuality, self.growth, self.overstay = tuned.punctuality, tuned.growth, tuned.overstay
+        self.routine_days, self.routine_visits = tuned.routine_days, tuned.routine_visits
+        self.routine_share = tuned.routine_share
+        self.spells: Any = np.zeros(0, SPELL)
+        self.count = 0
 
     def note(self, spell: Spell, incident: int, faulty: bool) -> None:
-        row = spell.began, spell.ended - spell.began, spell.peak, incident, spell.feature, spell.category
-        spells = self._spells[abs(spell.ended - self._spells["began"]) < MEMORY]
-        if len(spells) >= MOST_SPELLS:  # A feature that is often off must not crowd out a weekly job.
-            features = spells["feature"] - SILENCE
-            spells = np.delete(spells, np.argmax(features == np.bincount(features).argmax()))
-        self._spells = np.concatenate([spells, np.array([(*row, spell.excused, False)], SPELL)], dtype=SPELL)
-        if spell.category and not faulty:
-            own = (self._spells["category"] == spell.category) & (
-                self._spells["incident"] | self._spells["excused"] > 0
-            )
-            self._spells["frequent"][own] = self._is_frequent(self._spells[own], spell.ended)
+        self.make_room(spell.ended)
+        place, category = self.count, spell.category
+        while place and self.spells[place - 1].began > spell.began:
+            self.spells[place] = self.spells[place - 1]
+            place -= 1
+        row = spell.began, spell.ended - spell.began, spell.peak, incident, spell.feature, category
+        array_of(self.spells)[place] = (*row, spell.excused, False)
+        self.count += 1
+        if category and not faulty:
+            frequent = self.is_frequent(category, spell.ended)
+            for i in range(self.count):
+                if self.is_visit(i, category):
+                    self.spells[i].frequent = frequent
 
-    def _is_frequent(self, spells: NDArray[Any], now: float) -> bool:
-        visits, last, busy, end = 0, -np.inf, 0.0, now - 3 * DAY
-        for began, length in sorted(spells[["began", "length"]].tolist()):
-            if began - last > APART and now - began < 14 * DAY:
-                visits, last = visits + 1, began
-            busy, end = busy + max(min(began + length - end, length), 0), max(end, began + length)
-        return visits >= self._tuned.routine_visits or (
-            visits > 4 and busy > self._tuned.routine_share * 3 * DAY
+    def make_room(self, now: float) -> None:
+        crowding, kept = -1, 0
+        if self.count >= MOST_SPELLS:  # A feature that is often off must not crowd out a weekly job.
+            features = array_of(self.spells)["feature"][: self.count] - SILENCE
+            crowding = int(np.argmax(features == np.bincount(features).argmax()))
+        for i in range(self.count):
+            if abs(now - self.spells[i].began) < MEMORY and i != crowding:
+                self.spells[kept] = self.spells[i]
+                kept += 1
+        self.count = kept
+        if kept == len(self.spells):
+            self.spells = extended(self.spells, kept + kept // 2 + 4)
+
+    def is_visit(self, i: int, category: int) -> bool:
+        return bool(
+            self.spells[i].category == category and (self.spells[i].incident or self.spells[i].excused)
         )
 
-    def _like(self, feature: int, size: float, growth: float) -> NDArray[Any]:
-        """The spells of a feature that went the same way, and nearly as far or further."""
-        spells = self._spells
-        like: NDArray[Any] = spells[
-            (spells["feature"] == feature) & (spells["peak"] * size * growth >= size * size)
-        ]
-        return like
+    def is_frequent(self, category: int, now: float) -> bool:
+        visits, last, busy, end = 0, -ENDLESS, 0.0, now - 3 * DAY
+        for i in range(self.count):
+            if self.is_visit(i, category):
+                began, length = self.spells[i].began, self.spells[i].length
+                if began - last > APART and now - began < 14 * DAY:
+                    visits, last = visits + 1, began
+                busy, end = busy + max(min(began + length - end, length), 0), max(end, began + length)
+        return visits >= self.routine_visits or (visits > 4 and busy > self.routine_share * 3 * DAY)
 
-    def _days_ago(self, spells: NDArray[Any], time: float) -> NDArray[np.int64]:
-        """For each spell that began at this time of day, how long ago. For the others, -1."""
-        days = (time - spells["began"]) / DAY
-        punctual = abs(days - days.round()) * DAY <= self._tuned.punctuality
-        return np.where(punctual, days.round(), -1).astype(np.int64)
+    def is_like(self, i: int, feature: int, size: float, growth: float) -> bool:
+        """Whether a spell is of this feature, and went the same way and nearly as far or further."""
+        return bool(self.spells[i].feature == feature and self.spells[i].peak * size * growth >= size * size)
 
-    def excuse(self, feature: int, size: float, time: float, accompanied: bool = False) -> Excuse | None:
+    def days_ago(self, i: int, time: float) -> int:
+        """How long ago a spell began, if that was at this time of day, or else 0."""
+        days = (time - self.spells[i].began) / DAY
+        whole = floor(days + 0.5)
+        return int(whole) if abs(days - whole) * DAY <= self.punctuality and 0 < whole < 30 else 0
+
+    def excuse(self, feature: int, size: float, time: float, accompanied: bool, age: float) -> Excuse | None:
         """One that is `accompanied` by routine symptoms need only have come at this hour before."""
-        growth = self._tuned.growth if feature != SILENCE else 1.25
-        like = self._like(feature, size, growth)
-        if not len(like):
-            return None
-        ago = self._days_ago(like, time)
-        days, needed = set(ago[ago > 0].tolist()), self._tuned.routine_days
+        growth = self.growth if feature != SILENCE else 1.25
+        days, weakest, known, frequent = 0, ENDLESS, False, False
+        for i in range(self.count):
+            if self.is_like(i, feature, size, growth):
+                frequent |= self.spells[i].frequent != 0
+                if ago := self.days_ago(i, time):
+                    days, weakest = days | 1 << ago, min(weakest, abs(self.spells[i].peak))
+                    known |= accompanied or (self.spells[i].excused != 0 and ago < 7)
+        needed = int(min(self.routine_days, max(age / DAY, 2.0), 30.0))  # in a young stream, every day so far
+        daily = (2 << needed) - 2
+        if known or days & daily == daily or count_of(days & LAST_WEEK) >= 5:
+            return self.excuse_by("it comes daily at this hour", feature, size, time, growth)
         # Among many spells a few would be punctual by chance, so those must be a good share of their size's.
-        rivals = np.count_nonzero(
-            growth * abs(like["peak"]) >= abs(like["peak"][ago > 0]).min(initial=np.inf)
-        )
-        known = (accompanied and days) or like["excused"][(ago > 0) & (ago < 7)].any()
-        if known or days >= {*range(1, needed + 1)} or len(days & {*range(1, 8)}) >= 5:
-            reason, like = "it comes daily at this hour", like[ago > 0]
-        elif len(days & {7, 14, 21}) >= max(2, rivals / 2):
-            reason, like = "it comes weekly at this hour", like[ago > 0]
-        elif like["frequent"].any():
-            reason, like = "it is frequent", like[like["frequent"] != 0]
-        else:
-            return None
-        until = time + self._tuned.overstay * like["length"].max() + self._tuned.punctuality
-        category = int(like["category"][-1])
-        told = like["excused"].any() or (
-            category and self._spells["excused"][self._spells["category"] == category].any()
-        )
-        incident = 0 if told else int(like["incident"].max())
-        return Excuse(reason, growth * abs(like["peak"]).max(), until, category, incident)
+        rivals = 0
+        for i in range(self.count if days & LIKE_WEEKDAYS else 0):
+            rivals += self.is_like(i, feature, size, growth) and growth * abs(self.spells[i].peak) >= weakest
+        if 2 * count_of(days & LIKE_WEEKDAYS) >= max(4, rivals):
+            return self.excuse_by("it comes weekly at this hour", feature, size, time, growth)
+        return self.excuse_by(FREQUENT, feature, size, time, growth) if frequent else None
+
+    def excuse_by(self, reason: str, feature: int, size: float, time: float, growth: float) -> Excuse:
+        longest, largest, category, incident, told, punctual = 0.0, 0.0, 0, 0, False, reason != FREQUENT
+        for i in range(self.count):
+            fits = self.is_like(i, feature, size, growth)
+            if fits and (self.days_ago(i, time) if punctual else self.spells[i].frequent):
+                longest, largest = max(longest, self.spells[i].length), max(largest, abs(self.spells[i].peak))
+                category, incident = self.spells[i].category, max(incident, self.spells[i].incident)
+                told |= self.spells[i].excused != 0
+        for i in range(self.count if category else 0):
+            told |= self.spells[i].category == category and self.spells[i].excused != 0
+        until = time + self.overstay * longest + self.punctuality
+        return Excuse(reason, growth * largest, until, category, 0 if told else incident)
+
+    def has_blips(self, time: float) -> bool:
+        """Whether a brief symptom has come on an earlier visit."""
+        for i in range(self.count):
+            if self.spells[i].length < BRIEF and time - self.spells[i].began > APART:
+                return True
+        return False
 
     def flapping(self, feature: int, size: float, time: float, brief: float) -> float:
         """The longest recent pause of a symptom that keeps returning, or has after a `brief` one. Else 0."""
-        like = self._like(feature, size, self._tuned.growth)
-        pauses: list[float] = []
-        start = time
-        for began, length in like[["began", "length"]].tolist()[:-9:-1]:
-            if not 0 <= start - began - length < LONGEST_FLAP:
-                break
-            pauses.append(start - began - length)
-            start = began
-        keeps_returning = len(pauses) > 1 and time - start > FLAPPING
-        return max(pauses) if keeps_returning or (pauses and pauses[0] < brief) else 0.0
+        start, pauses, latest, longest = time, 0, 0.0, 0.0
+        for i in range(self.count - 1, -1, -1):
+            if self.is_like(i, feature, size, self.growth):
+                pause = start - self.spells[i].began - self.spells[i].length
+                if pauses == 8 or not 0 <= pause < LONGEST_FLAP:
+                    break
+                latest, longest = latest if pauses else pause, max(longest, pause)
+                start, pauses = self.spells[i].began, pauses + 1
+        keeps_returning = pauses > 1 and time - start > FLAPPING
+        return longest if keeps_returning or latest < brief else 0.0
 
     def missed(self, time: float) -> list[tuple[int, float]]:
         """At the end of an hour: the features and sizes of a job that should have begun by now."""
-        spells, due = self._spells, time - self._tuned.punctuality - HOUR / 4
-        last_week = spells[abs(spells["began"] + 7 * DAY - due + HOUR / 2) <= HOUR / 2]
-        found = []
-        for began, peak, feature in last_week[["began", "peak", "feature"]].tolist():
-            like = self._like(feature, peak, 2 * self._tuned.growth)
-            ago = self._days_ago(like, began + 7 * DAY)
-            days = set(ago.tolist())
-            if (abs(spells["began"] - began - 7 * DAY) < 3 * HOUR).any():
-                return []
-            if feature != SILENCE and (len(days & {*range(1, 15)}) >= 10 or days >= {7, 14, 21}):
-                found.append((feature, float(np.quantile(like["peak"][ago > 0] / peak, 0.75)) * peak))
+        found, middle = [], time - self.punctuality - 0.75 * HOUR
+        for job in range(self.count):
+            due, peak, feature = (
+                self.spells[job].began + 7 * DAY,
+                self.spells[job].peak,
+                self.spells[job].feature,
+            )
+            if abs(due - middle) > HOUR / 2 or feature == SILENCE:
+                continue
+            days, shares = 0, []
+            for i in range(self.count):
+                if abs(self.spells[i].began - due) < 3 * HOUR:
+                    return []
+                if self.is_like(i, feature, peak, 2 * self.growth) and (ago := self.days_ago(i, due)):
+                    days |= 1 << ago
+                    shares.append(self.spells[i].peak / peak)
+            if count_of(days & LAST_FORTNIGHT) >= 10 or days & LIKE_WEEKDAYS == LIKE_WEEKDAYS:
+                found.append((feature, sorted(shares)[3 * len(shares) // 4] * peak))
         return found
 
-    def __len__(self) -> int:
-        return len(self._spells)
-
     def save(self) -> current.Habits:
-        return current.Habits(self._spells)
+        return current.Habits(array_of(self.spells)[: self.count])
 
     def load(self, saved: current.Habits) -> None:
-        self._spells = saved.spells
+        self.spells, self.count = saved.spells, len(saved.spells)
+
+
+def count_of(days: int) -> int:
+    count = 0
+    while days:
+        days, count = days & (days - 1), count + 1
+    return count

@@ -30,6 +30,7 @@ class Event(Enum):
     WAITED = auto()
 
 
+TROUBLED = Phase.TROUBLED  # asked for at each sample, and an enum's attributes are slow
 RESOLVE, OPEN, ALERT = "resolve", "open", "alert"
 # Any other pair changes nothing.
 TRANSITIONS: dict[tuple[Phase, Event], tuple[Phase, tuple[str, ...]]] = {
@@ -47,8 +48,6 @@ TRANSITIONS: dict[tuple[Phase, Event], tuple[Phase, tuple[str, ...]]] = {
 
 
 class Incidents:
-    __slots__ = ("_growth", "_phase", "next_id", "open")
-
     def __init__(self, growth: float) -> None:
         self._growth, self._phase, self.next_id = growth, Phase.CLOSED, 1
         self.open: current.Incident | None = None
@@ -61,13 +60,13 @@ class Incidents:
             self.open.alerted = sample
         return alerts
 
-    def follow(self, time: float, troubled: bool, showing: bool, remark: str = "") -> list[Alert]:
+    def follow(self, time: float, troubled: bool, showing: bool, remark: str) -> list[Alert]:
         """Take a sample. A stream is `troubled` from its last sample `showing` trouble until it is calm."""
         if self.open is None:
             return []
         if showing:
             self.open.ended = time
-        if troubled and self._phase is Phase.TROUBLED:
+        if troubled and self._phase is TROUBLED:
             return []
         waited = not 0 <= time - self.open.ended < self.open.hold
         event = Event.TROUBLE if troubled else Event.WAITED if waited else Event.CALM
@@ -76,7 +75,10 @@ class Incidents:
     def has_named(self, label: str | None) -> bool:
         """Whether the open incident has told of this known fault or, for None, of any."""
         said = self.open.said if self.open else ()
-        return any(kind == "known_fault" and label in (None, about) for kind, about in said)
+        return any(kind == "known_fault" and (label is None or label == about) for kind, about in said)
+
+    def is_critical(self) -> bool:
+        return self.open is not None and self.open.severity == "critical"
 
     def unsay(self, kind: str) -> None:
         """Let a kind of alert be given again, because what it told of has ended."""
@@ -110,11 +112,18 @@ class Incidents:
         troubled = self._phase is Phase.TROUBLED
         self._phase, actions = TRANSITIONS.get((self._phase, event), (self._phase, ()))
         alerts = []
+        named = []
+        if troubled and OPEN in actions and self.open:  # What is still wrong keeps its severity and its name.
+            finding.severity = max(finding.severity, self.open.severity, key=SEVERITIES.index)
+            named = [said for said in self.open.said if said[0] == "known_fault"]
         if RESOLVE in actions:
             going_on = f"What is still wrong goes on in incident {self.next_id}." if troubled else ""
             alerts.append(self._resolve(finding.time, going_on if OPEN in actions else finding.remark))
         if OPEN in actions:
-            self.open, self.next_id = current.Incident(self.next_id, finding.time), self.next_id + 1
+            self.open, self.next_id = (
+                current.Incident(self.next_id, finding.time, said=named),
+                self.next_id + 1,
+            )
         if ALERT in actions:
             alerts.append(self._alert(finding))
         return alerts

@@ -1,17 +1,22 @@
 cimport cython
 
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
+from vigild.detection.habits cimport Habits
+from vigild.detection.incidents cimport Incidents
 from vigild.detection.stages cimport Stages
+from vigild.detection.clock cimport Clock
 from vigild.detection.states cimport States
 from vigild.detection.symptoms cimport Symptoms
 
 @cython.final
 cdef class Judge:
-    cdef readonly object incidents
+    cdef readonly Incidents incidents
     cdef readonly list alerts
     cdef readonly bint warm, frozen, silent
     cdef readonly long incident
-    cdef object tuned, habits, reporter
+    cdef object reporter
+    cdef double critical, calm, lasting, blip, growth
+    cdef Habits habits
     cdef Stages stages
     cdef Diagnoser diagnoser
     cdef long upset, upset_at
@@ -22,8 +27,12 @@ cdef class Judge:
     cdef void consider(self, list spells, bint taught)
     @cython.locals(stages=Stages, symptoms=Symptoms, j=Py_ssize_t)
     cdef void excuse(self)
-    @cython.locals(stages=Stages, states=States, symptoms=Symptoms, follows=bint, all_excused=bint)
+    @cython.locals(stages=Stages, clock=Clock, j=Py_ssize_t)
+    cdef void doubt(self)
+    @cython.locals(stages=Stages, states=States, symptoms=Symptoms, age=long, follows=bint, foreign=bint, settling=bint, all_excused=bint)
     cdef bint needs_category(self) except -1
+    @cython.locals(stages=Stages, states=States)
+    cdef void announce(self, bint taught)
     @cython.locals(stages=Stages, j=Py_ssize_t)
     cdef list take_on(self)
     @cython.locals(stages=Stages, large=bint)
@@ -32,4 +41,6 @@ cdef class Judge:
     cdef void heed_watchers(self)
     @cython.locals(stages=Stages, watched=bint, troubled=bint, showing=bint)
     cdef void follow_incident(self, str remark)
+    @cython.locals(clock=Clock)
+    cpdef void idle(self, double seconds, double time)
     cdef bint raise_alerts(self, list alerts) except -1

@@ -11,13 +11,13 @@ import numpy as np
 from vigild.detection import policy
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.findings import Finding
-from vigild.detection.habits import SILENCE, Excuse, Habits
+from vigild.detection.habits import Excuse, Habits
 from vigild.detection.reporter import Reporter
 from vigild.detection.results import Alert, Deviation, Severity
 from vigild.detection.stages import Stages
 from vigild.detection.stored import current
-from vigild.detection.symptoms import Spell
-from vigild.detection.tables import REPORTED
+from vigild.detection.symptoms import EARLIER, Spell
+from vigild.detection.tables import REPORTED, SILENCE
 from vigild.detection.tuning import HOUR, Tuning
 from vigild.detection.watch import stoppages
 
@@ -28,7 +28,9 @@ class Judge:
     """`upset` is the slot of the category that the latest news brought. It takes in what follows."""
 
     def __init__(self, tuned: Tuning, stages: Stages, diagnoser: Diagnoser) -> None:
-        self.tuned, self.stages, self.diagnoser, self.habits = tuned, stages, diagnoser, Habits(tuned)
+        self.critical, self.calm, self.lasting = tuned.critical, tuned.calm, tuned.lasting
+        self.blip, self.growth = tuned.blip, tuned.growth
+        self.stages, self.diagnoser, self.habits = stages, diagnoser, Habits(tuned)
         self.reporter = Reporter(tuned, stages, diagnoser, self.habits)
         self.incidents = self.reporter.incidents
         self.alerts: list[Alert] = []  # until they are collected
@@ -51,7 +53,7 @@ class Judge:
         if not self.frozen:
             for spell in spells or ():
                 remark = self.close(spell) or remark
-            if stages.surprises.longest_run == self.tuned.calm:
+            if stages.surprises.longest_run == self.calm:
                 stages.accept_returns()
         if stages.news > 1:
             self.excuse()
@@ -80,22 +82,32 @@ class Judge:
         """Take out of the news what a normal label, a return to an older level or a habit accounts for."""
         stages, normal = self.stages, self.diagnoser.is_normal()
         symptoms, clock = stages.symptoms, stages.clock
-        for j in symptoms.culprits(stages.surprises.table):
-            offset = stages.surprises.table[j].offset
+        for j in stages.culprits():
+            offset = stages.surprises.columns.offset[j]
             if self.diagnoser.is_harmless(j, normal):
                 symptoms.excuse(j, offset, LABEL_LEEWAY * abs(offset), np.inf, clock, stages.away())
                 symptoms.hold(j)
             elif self.frozen or self.diagnoser.is_fault():
                 continue
             elif stages.has_returned(j):
-                symptoms.excuse(j, offset, self.tuned.growth * abs(offset), np.inf, clock, stages.away())
-            elif excuse := self.habits.excuse(j, offset, clock.time, symptoms.active > symptoms.reported):
+                symptoms.excuse(j, offset, self.growth * abs(offset), np.inf, clock, stages.away())
+            elif excuse := self.habits.excuse(j, offset, clock.time, symptoms.has_excused(), clock.elapsed):
                 self.upset = excuse.category or self.upset
                 symptoms.excuse(
                     j, offset, excuse.limit, excuse.until, clock, stages.away() or excuse.category
                 )
                 self.give_notice(excuse, stages.explainer.deviations(j)[:1])
-        stages.weigh_news()
+        if stages.weigh_news() > 1 and self.warm and not (self.frozen or self.diagnoser.is_fault()):
+            self.doubt()
+
+    def doubt(self) -> None:
+        """In an unsettled stream that has had a blip, a symptom must last."""
+        stages, clock = self.stages, self.stages.clock
+        if clock.spacing < self.blip and self.habits.has_blips(clock.time) and self.stages.is_unsettled():
+            for j in stages.culprits():
+                if stages.readings.columns.counted[j] and not stages.symptoms.columns.state[j]:
+                    stages.symptoms.doubt(j, stages.surprises.columns, clock, stages.away())
+            stages.weigh_news()
 
     def give_notice(self, excuse: Excuse, features: tuple[Deviation, ...]) -> None:
         if excuse.category:
@@ -109,16 +121,20 @@ class Judge:
         stages, states, symptoms = self.stages, self.stages.states, self.stages.symptoms
         if states.slot or self.frozen or not stages.scaled:
             return False
-        follows = stages.news <= 1 or stages.clock.samples - self.upset_at < self.tuned.lasting
+        age = stages.clock.samples - self.upset_at
+        follows = self.upset != 0 and symptoms.active > 0 and (stages.news <= 1 or age < self.lasting)
         foreign = symptoms.reported > 0 and self.upset != states.home and states.is_routine(self.upset)
-        if symptoms.active and follows and not foreign and states.is_akin(self.upset):
+        settling = stages.news <= 1 and age < EARLIER and self.upset != states.home
+        if follows and not foreign and (settling or states.is_akin(self.upset)):
             states.join(self.upset)
             return False
         all_excused = symptoms.active and not symptoms.reported
-        return not all_excused and (states.misses >= self.tuned.lasting or not states.count())
+        return not all_excused and (states.misses >= self.lasting or not states.count())
 
     def announce(self, taught: bool) -> None:
         stages, states = self.stages, self.stages.states
+        if not states.slot and stages.news > 1 and not self.frozen:
+            stages.join_returned()
         slot = states.slot
         stays = slot == states.home or (slot == self.upset and stages.symptoms.reported > 0)
         familiar = slot != 0 and (stays or states.is_routine(slot))
@@ -135,26 +151,23 @@ class Judge:
     def take_on(self) -> list[int]:
         """Make symptoms of the features that are news, and return those."""
         stages = self.stages
-        culprits = stages.symptoms.culprits(stages.surprises.table)
+        culprits = stages.culprits()
         for j in culprits:
-            stages.symptoms.report(j, stages.surprises.table[j], stages.clock, stages.away())
+            stages.symptoms.report(j, stages.surprises.columns, stages.clock, stages.away())
             if self.diagnoser.is_fault():
                 stages.symptoms.hold(j)
         return culprits
 
     def escalate(self) -> None:
         stages = self.stages
-        incident = self.incidents.open
-        if incident is None or stages.symptoms.active > stages.symptoms.reported:
+        if not self.incident or stages.symptoms.active > stages.symptoms.reported:
             return
-        large = stages.evidence >= self.tuned.critical and incident.severity != "critical"
+        large = stages.evidence >= self.critical and not self.incidents.is_critical()
         if large and self.severity(stages.evidence) == "critical":
             self.raise_alerts(self.reporter.symptoms("unexpected", [], "critical", "It has grown."))
 
     def severity(self, score: float) -> Severity:
-        return policy.severity(
-            score, self.tuned.critical, self.stages.clock.elapsed, self.stages.scales.wildness
-        )
+        return policy.severity(score, self.critical, self.stages.is_unsettled())
 
     def heed_watchers(self) -> None:
         stages = self.stages
@@ -165,8 +178,13 @@ class Judge:
                 for j in late.features:
                     stages.symptoms.set_state(j, REPORTED)
                 self.report_stoppages([late])
-        if stages.hour_ended and self.report_stoppages(stoppages.of_absence(stages, self.habits)):
-            self.absent_until = stages.clock.time + 1.5 * HOUR
+        if stages.hour_ended:
+            absent, jobs = (
+                stages.absent(),
+                [] if stages.symptoms.active else self.habits.missed(stages.clock.time),
+            )
+            if (absent or jobs) and self.report_stoppages(stoppages.of_absence(stages, absent, jobs)):
+                self.absent_until = stages.clock.time + 1.5 * HOUR
 
     def report_stoppages(self, found: Iterable[stoppages.Stoppage]) -> bool:
         """Returns whether any of them is a fault."""
@@ -177,7 +195,7 @@ class Judge:
         clock = self.stages.clock
         if seconds < max(clock.patience(), self.tolerated) or self.silent:
             return
-        if excuse := self.habits.excuse(SILENCE, seconds, clock.time):
+        if excuse := self.habits.excuse(SILENCE, seconds, clock.time, False, np.inf):
             self.give_notice(excuse, ())
         else:
             found = Finding(kind="no_data", time=time, seconds=seconds)
@@ -188,7 +206,7 @@ class Judge:
         clock = self.stages.clock
         if clock.pause and not self.frozen:
             began = clock.time - clock.pause
-            excused = self.habits.excuse(SILENCE, clock.pause, began) is not None
+            excused = self.habits.excuse(SILENCE, clock.pause, began, False, np.inf) is not None
             spell = Spell(SILENCE, began, clock.time, clock.pause, 0, excused)
             self.habits.note(spell, self.incident if self.silent else 0, False)
         if self.silent:

@@ -6,6 +6,8 @@ from vigild.detection.judge cimport Judge
 from vigild.detection.stages cimport Stages
 from vigild.detection.warmup cimport Warmup
 
+cdef double NAN
+
 @cython.final
 cdef class Pipeline:
     cdef readonly Stages stages
@@ -22,7 +24,7 @@ cdef class Pipeline:
     )
     cpdef void step(self, const double[::1] sample, double time, object taught)
     @cython.locals(
-        row=Py_ssize_t, column=int, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1],
+        row=Py_ssize_t, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1],
         outlook=double[:, :, ::1],
     )
     cpdef void run(

@@ -11,6 +11,7 @@ from vigild.detection.encode.features import Features
 from vigild.detection.judge import Judge
 from vigild.detection.results import Verdict
 from vigild.detection.stages import Stages
+from vigild.detection.tables import NAN
 from vigild.detection.tuning import Tuning
 from vigild.detection.warmup import Warmup
 
@@ -71,12 +72,10 @@ class Pipeline:
         """Step through rows, taking feature j from `columns[j]`, or as missing where that is -1."""
         categories, scores, labels = results.categories, results.scores, results.labels
         outlook: Any = results.outlook
-        sample = np.full(len(columns), np.nan)
+        sample = np.empty(len(columns))
         for row in range(start, stop):
             for j in range(len(columns)):
-                column = columns[j]
-                if column >= 0:
-                    sample[j] = rows[row, column]
+                sample[j] = rows[row, columns[j]] if columns[j] >= 0 else NAN
             if not self.judge.warm:
                 results.warmup_rows = row + 1
             self.step(sample, times[row], None if taught is None else taught[row])

@@ -10,13 +10,7 @@
 A normal label or a habit makes a sample expected, and a fault's label makes a known state `known_fault`.
 """
 
-from collections.abc import Callable
-
 from vigild.detection.results import AlertKind, Severity
-from vigild.detection.tuning import DAY
-
-YOUNG = 8 * DAY  # until it has met its weekly jobs
-WILD = 1.25  # bands
 
 
 def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: bool) -> AlertKind:
@@ -30,8 +24,8 @@ def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: b
     return "unexpected" if familiar else "rare_category"
 
 
-def severity(score: float, critical: float, age: float, wildness: Callable[[], float]) -> Severity:
-    """In a young stream that has already shown bursts, a large one is more likely a job than a fault."""
-    if score < critical:
-        return "warning" if score > 1 else "info"
-    return "warning" if age < YOUNG and wildness() > WILD else "critical"
+def severity(score: float, critical: float, unsettled: bool) -> Severity:
+    """In an unsettled stream, a large burst is more likely a job than a fault."""
+    if score <= 1:
+        return "info"
+    return "warning" if score < critical or unsettled else "critical"

@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 
-from vigild.art.tables import array_of
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.encode.words import other_words
 from vigild.detection.findings import Finding
@@ -33,7 +32,7 @@ class Reporter:
     ) -> list[Alert]:
         """The `culprits` are the features that are news."""
         stages, explainer, clock = self._stages, self._stages.explainer, self._stages.clock
-        names, offsets = explainer.names, array_of(stages.surprises.table)["offset"].tolist()
+        names, offsets = explainer.names, stages.surprises.table["offset"].tolist()
         lead = explainer.lead(culprits or list(range(len(names))))
         features = explainer.deviations(lead)
         found = self._finding(kind, severity, features)

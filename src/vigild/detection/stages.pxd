@@ -1,6 +1,7 @@
 cimport cython
 
 from vigild.detection.clock cimport Clock
+from vigild.detection.columns cimport Table
 from vigild.detection.encode.readings cimport Readings
 from vigild.detection.expect.expectation cimport Expectation
 from vigild.detection.expect.scales cimport Scales
@@ -8,11 +9,14 @@ from vigild.detection.expect.surprise cimport Surprises
 from vigild.detection.explanation cimport Explainer
 from vigild.detection.states cimport States
 from vigild.detection.symptoms cimport Symptoms
-from vigild.detection.tables cimport Band, Rule, Surprise, Symptom
+from vigild.detection.tables cimport Error, Rule
 from vigild.detection.watch.absence cimport Absences
 from vigild.detection.watch.creep cimport Creeps
 from vigild.detection.watch.cycles cimport Cycles
 from vigild.detection.watch.sensors cimport Sensors
+
+cdef int DRIFT, ROUGH, IDLE
+cdef double GRADUAL, YOUNG, WILD
 
 @cython.final
 cdef class Stages:
@@ -29,7 +33,9 @@ cdef class Stages:
     cdef readonly Explainer explainer
     cdef Absences absences
     cdef object inherited
-    cdef Rule[::1] rules
+    cdef Table rule_table
+    cdef Rule rules
+    cdef double wildness
     cdef readonly double evidence, news
     cdef readonly bint hour_ended, watchers_called, scaled
 
@@ -39,15 +45,17 @@ cdef class Stages:
     cdef bint is_stopped(self) noexcept
     cdef list follow_symptoms(self, bint may_stay, bint warm)
     cpdef double weigh_news(self) noexcept
-    @cython.locals(j=Py_ssize_t, surprise=Surprise, band=Band, drift=double)
+    @cython.locals(j=Py_ssize_t, known=int)
     cpdef bint follow_creep(self, list culprits) except -1
+    cdef void join_returned(self)
+    cdef list culprits(self)
     cpdef list absent(self)
     @cython.locals(states=States, well=bint)
     cdef void learn(self, bint ordinary, bint warm)
     cpdef void calibrate(self) noexcept
+    cdef bint is_unsettled(self) noexcept
     cpdef void end_warmup(self) noexcept
     cpdef void accept(self, Py_ssize_t j, bint may_return)
-    @cython.locals(band=Band)
     cpdef str manner(self, Py_ssize_t j)
-    @cython.locals(its=Symptom)
+    @cython.locals(near=bint)
     cpdef bint has_returned(self, Py_ssize_t j) noexcept

@@ -4,16 +4,17 @@
                         +-> expectation -> surprise ----------+-> symptoms -> (judge)
                         +-> watchers: sensors, cycles, creep, absence ---------^
 
-Each stage owns a table with a row for each feature, and is handed the tables that it reads.
+Each stage owns a table with a place for each feature, and is handed the tables that it reads.
 """
 
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.detection import tables
 from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
 from vigild.detection.encode.readings import Readings
 from vigild.detection.expect.expectation import Expectation
 from vigild.detection.expect.scales import Scales
@@ -23,13 +24,16 @@ from vigild.detection.findings import Manner
 from vigild.detection.states import States
 from vigild.detection.stored import current
 from vigild.detection.symptoms import Spell, Symptoms
-from vigild.detection.tuning import Tuning
+from vigild.detection.tables import DRIFT, IDLE, ROUGH, RULE
+from vigild.detection.tuning import DAY, Tuning
 from vigild.detection.watch.absence import Absences
 from vigild.detection.watch.creep import Creeps
 from vigild.detection.watch.cycles import Cycles
 from vigild.detection.watch.sensors import Sensors
 
 GRADUAL = 1.5  # bands of sudden error
+YOUNG = 8 * DAY  # until a stream has met its weekly jobs
+WILD = 1.25  # bands
 
 
 class Stages:
@@ -41,73 +45,63 @@ class Stages:
         self.states, self.symptoms = States(tuned, capacity), Symptoms(tuned)
         self.cycles, self.creeps, self.absences = Cycles(tuned), Creeps(tuned), Absences()
         self.inherited: Any = None  # the categories of an older format
-        self.configure((), np.zeros(0, tables.RULE), 1.0)
-        self.evidence = self.news = 0.0
+        self.rule_table = Table(RULE)
+        self.rules: Any = cython.cast("Rule", self.rule_table.columns())
+        self.configure((), RULE[:0], 1.0)
+        self.evidence = self.news = self.wildness = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
 
     def configure(self, names: tuple[str, ...], rules: NDArray[Any], sensitivity: float) -> None:
         """Take the settings, and make room for new features."""
-        count = len(names)
-        if count > len(self.readings.table):
-            self.readings.widen(count)
-            self.sensors.widen(count, self.clock.samples)
+        readings, expectation, surprises = self.readings, self.expectation, self.surprises
+        scales = self.scales
+        if len(names) > readings.table.size:
+            self.sensors.widen(len(names), self.clock.samples)
             for stage in (
-                self.expectation,
-                self.scales,
-                self.surprises,
+                readings,
+                expectation,
+                scales,
+                surprises,
                 self.states,
                 self.symptoms,
                 self.cycles,
                 self.creeps,
             ):
-                stage.widen(count)
-        self.rules = rules
-        self.surprises.evidence.gain = self.symptoms.evidence.gain = 2 / (1 + 1 / sensitivity)
+                stage.widen(len(names))
+        self.rule_table.load(rules)
+        surprises.evidence.gain = self.symptoms.evidence.gain = 2 / (1 + 1 / sensitivity)
         self.explainer = Explainer(
-            names,
-            self.readings.table,
-            self.expectation.table,
-            self.surprises.table,
-            self.surprises.errors,
-            self.scales.table,
+            names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
         )
 
     def perceive(self, sample: NDArray[np.float64], time: float, learning: bool, warm: bool) -> None:
+        readings, forecasts, surprises = (
+            self.readings.columns,
+            self.expectation.columns,
+            self.surprises.columns,
+        )
+        scales, symptoms, rules = self.scales.columns, self.symptoms.columns, self.rules
         if self.clock.advance(time):
             self.restart()
-        self.readings.read(sample, self.rules, self.scales.table)
+        self.readings.read(sample, rules, scales)
         if learning:
-            self.watchers_called = self.sensors.watch(
-                self.readings.table, self.symptoms.table, self.rules, self.clock, warm
-            )
-            self.watchers_called |= self.cycles.watch(
-                self.readings.table, self.scales.table, self.symptoms.table, self.clock.passed, warm
-            )
-            self.watchers_called |= self.creeps.watch(
-                self.expectation.table, self.scales.table, self.symptoms.table, self.rules, self.clock, warm
+            self.watchers_called = (
+                self.sensors.watch(readings, symptoms, rules, self.clock, warm)
+                | self.cycles.watch(readings, scales, symptoms, self.clock.passed, warm)
+                | self.creeps.watch(forecasts, surprises, scales, symptoms, rules, self.clock, warm)
             )
         else:
             self.watchers_called = False
-            self.sensors.trust(self.readings.table)
-        self.hour_ended = self.expectation.forecast(
-            self.readings.table, self.scales.table, self.symptoms.table, self.clock, learning
-        )
-        self.surprises.measure(
-            self.readings.table,
-            self.sensors.table,
-            self.expectation.table,
-            self.scales.table,
-            self.scales.bands,
-            self.symptoms.table,
-            self.rules,
-            self.clock.spacing,
-        )
+            self.sensors.trust(readings)
+        self.hour_ended = self.expectation.forecast(readings, scales, symptoms, self.clock, learning)
+        sensors, bands = self.sensors.columns, self.scales.bands
+        self.surprises.measure(readings, sensors, forecasts, scales, bands, symptoms, rules, self.clock)
         slot = 0 if self.inherited is None else self.inherited.recognise(self.readings.table)
         if slot:
             self.states.inherit(slot)
         elif self.scaled:
-            self.states.match(self.readings.table, self.rules)
-        self.news = self.evidence = self.surprises.weigh(self.scales.table)
+            self.states.match(readings, surprises, scales, rules)
+        self.news = self.evidence = self.surprises.weigh(scales)
 
     def restart(self) -> None:
         self.expectation.restart()
@@ -123,40 +117,51 @@ class Stages:
 
     def follow_symptoms(self, may_stay: bool, warm: bool) -> list[Spell]:
         """Returns those that have ended, and leaves the rest out of the news."""
+        surprises, errors = self.surprises.columns, self.surprises.errors
         spells = self.symptoms.follow(
-            self.surprises.table,
-            self.surprises.errors,
-            self.scales.table,
-            self.clock,
-            self.away(),
-            may_stay,
-            warm,
+            surprises, errors, self.scales.columns, self.clock, self.away(), may_stay, warm
         )
         self.weigh_news()
         return spells
 
     def weigh_news(self) -> float:
-        self.news = self.symptoms.news(self.surprises.table, self.scales.table) if self.evidence > 1 else 0
+        self.news = 0
+        if self.evidence > 1 or self.symptoms.ripe:
+            self.news = self.symptoms.news(self.surprises.columns, self.surprises.errors, self.scales.columns)
         return self.news
+
+    def culprits(self) -> list[int]:
+        return self.symptoms.culprits(self.surprises.columns, self.surprises.errors)
+
+    def join_returned(self) -> None:
+        """A rare state that returns while something else is wrong is still that state."""
+        if not self.symptoms.reported:
+            return
+        level, scales, culprits = self.readings.table["level"], self.scales.table, self.culprits()
+        is_off = (self.symptoms.table["state"] != 0) | (level < scales["low"]) | (level > scales["high"])
+        is_off[culprits] = False
+        slot = self.states.resembled(np.flatnonzero(is_off).tolist())
+        if slot and not self.states.is_routine(slot) and slot != self.states.home:
+            self.states.join(slot)
 
     def follow_creep(self, culprits: list[int]) -> bool:
         """Have those that are drifting followed from now on. Returns False if all were already."""
-        known = 0
+        surprises, forecasts, known = self.surprises.columns, self.expectation.columns, 0
         for j in culprits:
-            surprise, drift = self.surprises.table[j], self.surprises.errors[j, tables.DRIFT]
-            band = self.scales.bands[j, tables.DRIFT]
+            drift = self.surprises.errors.drift[j]
             if (
-                surprise.strength < GRADUAL
-                and max(drift * band.up, -drift * band.down) >= surprise.excess > 0
+                surprises.strength[j] < GRADUAL
+                and self.scales.bands.size(j, DRIFT, drift) >= surprises.excess[j] > 0
             ):
-                usual = self.expectation.table[j].usual
                 known += not self.creeps.begin(
-                    j, usual, self.expectation.table[j].slow, drift, self.clock.elapsed
+                    j, forecasts.usual[j], forecasts.slow[j], drift, self.clock.elapsed
                 )
         return not 0 < known == len(culprits)
 
     def absent(self) -> list[tuple[int, float, float]]:
-        return self.absences.watch(self.expectation.rhythm, self.scales.table, self.rules)
+        return self.absences.watch(
+            self.expectation.rhythm, self.surprises.columns, self.scales.columns, self.rules
+        )
 
     def learn(self, ordinary: bool, warm: bool) -> None:
         """Teach the sample to the tree and, if it is `ordinary` as far as its label goes, to the scales."""
@@ -171,22 +176,20 @@ class Stages:
                 or (states.slot != states.home and not self.symptoms.reported)
             ):
                 states.learn()
-            states.visit(self.readings.table, self.clock.time, well or not states.home)
+            states.visit(self.readings.columns, self.clock.time, well or not states.home)
         if ordinary:
-            self.expectation.learn(
-                self.readings.table, self.scales.table, self.symptoms.table, self.clock.passed
-            )
-            if self.scales.learn(
-                self.readings.table,
-                self.sensors.table,
-                self.surprises.errors,
-                self.symptoms.table,
-                self.clock.elapsed,
-            ):
+            symptoms = self.symptoms.columns
+            self.expectation.learn(self.readings.columns, self.scales.columns, symptoms, self.clock.passed)
+            if self.scales.learn(self.sensors.columns, self.surprises.errors, symptoms, self.clock.elapsed):
                 self.calibrate()
 
     def calibrate(self) -> None:
-        self.scaled = self.states.calibrate(self.scales.table)
+        self.scaled = self.states.calibrate(self.scales.columns)
+        self.wildness = self.scales.bands.wildness(self.scales.columns)
+
+    def is_unsettled(self) -> bool:
+        """A young stream that has already shown bursts has yet to show its jobs, and how large they get."""
+        return self.clock.elapsed < YOUNG and self.wildness > WILD
 
     def assume_still(self, j: int, value: float) -> None:
         self.scales.assume_still(j, value)
@@ -194,19 +197,19 @@ class Stages:
         self.calibrate()
 
     def end_warmup(self) -> None:
-        self.scales.end_warmup(self.readings.table, self.clock.samples, self.clock.elapsed)
+        self.scales.end_warmup(self.readings.columns, self.clock.samples, self.clock.elapsed)
         self.calibrate()
         if not self.states.count():
-            self.states.match(self.readings.table, self.rules)
+            self.states.match(self.readings.columns, self.surprises.columns, self.scales.columns, self.rules)
             self.states.found(self.clock.time, True)
-            self.states.visit(self.readings.table, self.clock.time, True)
-        for j in range(len(self.rules)):
-            self.symptoms.set_state(j, tables.IDLE)
+            self.states.visit(self.readings.columns, self.clock.time, True)
+        for j in range(self.rule_table.size):
+            self.symptoms.set_state(j, IDLE)
 
     def accept(self, j: int, may_return: bool) -> None:
         """Take a feature's present level as its usual one."""
-        low, high = self.scales.table[j].low, self.scales.table[j].high
-        drift, offset = self.surprises.errors[j, tables.DRIFT], self.surprises.table[j].offset
+        low, high = self.scales.columns.low[j], self.scales.columns.high[j]
+        drift, offset = self.surprises.errors.drift[j], self.surprises.columns.offset[j]
         shift = drift if abs(drift - offset) < (high - low) / 2 else offset
         self.symptoms.remember_range(j, low if may_return else np.nan, high)
         self.expectation.accept(j, shift, abs(shift) > high - low)
@@ -216,24 +219,21 @@ class Stages:
 
     def has_returned(self, j: int) -> bool:
         """Whether a feature is back where it was before a lasting shift."""
-        its, level = self.symptoms.table[j], self.readings.table[j].level
-        leeway = (its.former_high - its.former_low) / 2
-        return bool(
-            self.surprises.table[j].abrupt and its.former_low - leeway <= level <= its.former_high + leeway
-        )
+        low, high = self.symptoms.columns.former_low[j], self.symptoms.columns.former_high[j]
+        near = abs(self.readings.columns.level[j] - (low + high) / 2) <= high - low
+        return bool(near and self.surprises.columns.abrupt[j])
 
     def accept_returns(self) -> None:
-        for j in range(len(self.rules)):
+        for j in range(self.rule_table.size):
             if self.has_returned(j):
                 self.accept(j, False)
-                self.symptoms.set_state(j, tables.IDLE)
+                self.symptoms.set_state(j, IDLE)
 
     def any_returned(self) -> bool:
-        return any([self.has_returned(j) for j in range(len(self.rules))])  # noqa: C419 (compiles to less)
+        return any([self.has_returned(j) for j in range(self.rule_table.size)])  # noqa: C419 (compiles to less)
 
     def manner(self, j: int) -> Manner:
-        rough, band = self.surprises.errors[j, tables.ROUGH], self.scales.bands[j, tables.ROUGH]
-        return self.explainer.manner(j, max(rough * band.up, -rough * band.down))
+        return self.explainer.manner(j, self.scales.bands.size(j, ROUGH, self.surprises.errors.rough[j]))
 
     def save(self) -> list[Any]:
         stages = (
@@ -243,6 +243,7 @@ class Stages:
             self.expectation,
             self.expectation.rhythm,
             self.scales,
+            self.scales.bands,
         )
         later = self.surprises, self.states, self.symptoms, self.cycles, self.creeps
         return [
@@ -256,8 +257,8 @@ class Stages:
         self.clock = Clock()
         self.readings.forget()
         self.restart()
-        for j in range(len(self.rules)):
-            self.symptoms.set_state(j, tables.IDLE)
+        for j in range(self.rule_table.size):
+            self.symptoms.set_state(j, IDLE)
             self.surprises.calm_down(j)
 
     def load(self, saved: dict[type, Any]) -> None:
@@ -268,6 +269,8 @@ class Stages:
         self.expectation.load(saved[current.Expectation])
         self.expectation.rhythm.load(saved[current.Rhythm])
         self.scales.load(saved[current.Scales])
+        self.scales.bands.load(saved[current.Bands])
+        self.wildness = self.scales.bands.wildness(self.scales.columns)
         self.surprises.load(saved[current.Surprises])
         self.states.load(saved[current.States], saved[current.Tree])
         self.symptoms.load(saved[current.Symptoms])

@@ -1,8 +1,9 @@
 cimport cython
 
 from vigild.art.boxes cimport Boxes
+from vigild.art.lanes cimport lanes, summed_lanes
 from vigild.art.tree cimport Tree
-from vigild.detection.tables cimport Category, Reading, Rule, Scale
+from vigild.detection.tables cimport Category, Reading, Rule, Scale, Surprise
 
 cdef int FAMILY, CATEGORY, VARIANT
 cdef double NAN
@@ -19,15 +20,17 @@ cdef class States:
     cdef double[::1] pattern
     cdef int capacity, node, visited
 
-    cpdef bint calibrate(self, Scale[::1] scales) noexcept
+    cdef bint calibrate(self, Scale scales) noexcept
     cpdef bint has_ranges(self) noexcept
-    @cython.locals(known=bint)
-    cdef int match(self, Reading[::1] readings, Rule[::1] rules) noexcept
-    cpdef bint is_akin(self, int slot) noexcept
+    cdef int match(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
+    cdef summed_lanes encode(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
+    cdef bint is_akin(self, int slot) noexcept
+    cdef int resembled(self, list apart_from) except -1
     cpdef void join(self, int slot) noexcept
     cdef void inherit(self, int slot) noexcept
     cdef void learn(self)
-    cdef void visit(self, Reading[::1] readings, double time, bint at_home) noexcept
+    cdef void visit(self, Reading readings, double time, bint at_home) noexcept
+    cdef lanes average(self, int slot, Reading readings, double rate) noexcept
     cpdef int count(self) noexcept
     cpdef long id_of(self, int slot) noexcept
     cpdef bint is_routine(self, int slot) noexcept

@@ -12,14 +12,17 @@ from vigild.art.boxes import Boxes
 from vigild.art.tables import array_of, extended
 from vigild.art.tree import Tree
 from vigild.detection import tables
+from vigild.detection.columns import places_for
 from vigild.detection.stored import current
+from vigild.detection.tables import NAN
 from vigild.detection.tuning import Tuning
 
 FAMILY, CATEGORY, VARIANT = 1, 2, 3
-NAN = float("nan")
 
 
 class States:
+    """`node` is where the latest sample is to be learned, or 0."""
+
     def __init__(self, tuned: Tuning, capacity: int) -> None:
         self.boxes = Boxes(tuned.inside_weight)
         slack = 1 - tuned.vigilance
@@ -31,18 +34,18 @@ class States:
         self.node = self.slot = self.home = self.visited = self.misses = 0
 
     def widen(self, count: int) -> None:
-        self.boxes.widen(count)
-        self.pattern = np.full(count, NAN)
+        self.boxes.widen(places_for(count))
+        self.pattern = np.full(places_for(count), NAN)
         more = ((0, 0), (0, count - len(self.typical[0])))
         self.typical = np.pad(array_of(self.typical), more, constant_values=NAN)
 
     def calibrate(self, scales: Any) -> bool:
         """Widen the ordinary ranges, but not for a fault that has stayed. Returns whether there are any."""
-        for j in range(len(scales)):
-            if scales[j].mature and (
+        for j in range(len(self.pattern)):
+            if scales.mature[j] and (
                 not self.home or self.table[self.home].routine or not self.boxes.has_range(j)
             ):
-                self.boxes.calibrate(j, scales[j].low, scales[j].high)
+                self.boxes.calibrate(j, scales.low[j], scales.high[j])
         return self.has_ranges()
 
     def has_ranges(self) -> bool:
@@ -51,24 +54,39 @@ class States:
                 return True
         return False
 
-    def match(self, readings: Any, rules: Any) -> int:
+    def match(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> int:
         """Returns the slot of the category that the sample resonates with, or 0."""
-        for j in range(len(self.pattern)):
-            known = self.boxes.has_range(j) and not rules[j].ignored
-            self.pattern[j] = readings[j].level if known else NAN
-            if known and (rules[j].least or rules[j].least_share):  # Too small a change is no new state.
-                middle = self.boxes.middle(j)
-                if abs(readings[j].level - middle) < max(rules[j].least, rules[j].least_share * abs(middle)):
-                    self.pattern[j] = middle
+        if self.encode(readings, surprises, scales, rules):
+            for j in range(len(self.pattern)):  # Too small a change is no new state.
+                if abs(self.pattern[j] - self.boxes.middle(j)) < surprises.least[j]:
+                    self.pattern[j] = self.boxes.middle(j)
         self.boxes.present(self.pattern)
-        self.node = self.tree.search()
-        self.slot = self.tree.serial(self.node, CATEGORY)
+        node = self.tree.search()
+        self.node, self.slot = 0 if self.tree.held else node, self.tree.serial(node, CATEGORY)
         self.misses = 0 if self.slot else self.misses + 1
         return self.slot
 
+    def encode(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> float:
+        """Returns 0 unless a feature has a least change."""
+        least = 0.0
+        for j in range(len(self.pattern)):
+            level = readings.level[j]
+            self.pattern[j] = level if scales.mature[j] > rules.ignored[j] else NAN
+            least += surprises.least[j]
+        return least
+
     def is_akin(self, slot: int) -> bool:
         """Whether the sample is as near to a category as it need be to a family."""
-        return bool(slot and self.boxes.fit(self.table[slot].node, self.tree.vigilance(FAMILY)) >= 0)
+        return bool(self.boxes.fit(self.table[slot].node, self.tree.vigilance(FAMILY)) >= 0)
+
+    def resembled(self, apart_from: list[int]) -> int:
+        """The slot of the category that the sample would resonate with but for some features, or 0."""
+        pattern = array_of(self.pattern).copy()
+        pattern[apart_from] = NAN
+        self.boxes.present(pattern)
+        slot = self.tree.serial(self.tree.search(), CATEGORY)
+        self.boxes.present(self.pattern)
+        return slot
 
     def join(self, slot: int) -> None:
         """Put the sample in a category, although it does not resonate."""
@@ -109,10 +127,12 @@ class States:
         self.visited, self.home = slot, slot if at_home else self.home
         samples = self.table[slot].samples
         if samples < 64 or samples % 8 == 0:
-            rate = 1.0 / min(samples, 64)
-            for j in range(len(readings)):
-                typical, value = self.typical[slot, j], readings[j].value
-                self.typical[slot, j] = typical + rate * (value - typical) if typical == typical else value
+            self.average(slot, readings, 1.0 / min(samples, 64))
+
+    def average(self, slot: int, readings: Any, rate: float) -> None:
+        for j in range(self.typical.shape[1]):
+            typical, value = self.typical[slot, j], readings.value[j]
+            self.typical[slot, j] = typical + rate * (value - typical) if typical == typical else value
 
     def count(self) -> int:
         return self.tree.count(CATEGORY)
@@ -138,7 +158,9 @@ class States:
 
     def save_tree(self) -> current.Tree:
         return current.Tree(
-            self.tree.parents(), self.tree.sealed(), array_of(self.boxes.weights)[: self.tree.size]
+            self.tree.parents(),
+            self.tree.sealed(),
+            self.boxes.ends()[: self.tree.size, :, : self.typical.shape[1]],
         )
 
     def load(self, saved: current.States, tree: current.Tree) -> None:
@@ -146,6 +168,7 @@ class States:
             self.tree.add(parent)
         for leaf in tree.sealed.tolist():
             self.tree.seal(leaf)
-        self.boxes.weights, self.table, self.typical = tree.boxes, saved.table, saved.typical
+        self.boxes.load(tree.boxes, self.boxes.width)
+        self.table, self.typical = saved.table, saved.typical
         self.next_id, self.slot, self.home = saved.next_id, saved.slot, saved.home
         self.visited, self.misses = saved.visited, saved.misses

@@ -1,32 +1,47 @@
 cimport cython
 
+from vigild.art.lanes cimport summed_lanes
 from vigild.detection.clock cimport Clock
+from vigild.detection.columns cimport Table
 from vigild.detection.expect.evidence cimport Evidence
-from vigild.detection.tables cimport Scale, Surprise, Symptom
+from vigild.detection.tables cimport Error, News, Scale, Surprise, Symptom
 
-cdef int IDLE, REPORTED, EXCUSED, DRIFT, GROWN, BLIPS
-cdef double GROWING, DUST
+cdef int IDLE, REPORTED, EXCUSED, GROWN, BLIPS
+cdef double GROWING, STEP, DUST, ENDLESS
 
 @cython.final
 cdef class Symptoms:
-    cdef readonly Symptom[::1] table
+    cdef readonly Table table
+    cdef Table untold
+    cdef Symptom columns
+    cdef News untold_columns
     cdef readonly Evidence evidence
-    cdef readonly int active, reported, showing, overdue
-    cdef double away, growth, threshold, patience, blip, clear, first_days
-    cdef int calm
+    cdef readonly int active, reported, showing, overdue, ripe
+    cdef double away, growth, threshold, patience, blip, clear, first_days, calm
 
-    @cython.locals(off=bint, drifted=bint, stayed=bint, its=Symptom, spells=list)
-    cdef list follow(self, Surprise[::1] surprises, double[:, ::1] errors, Scale[::1] scales, Clock clock, long category, bint may_stay, bint warm)
-    @cython.locals(its=Symptom)
+    @cython.locals(slow=bint, off=bint, learning=bint, drifted=bint, spells=list)
+    cdef list follow(
+        self, Surprise surprises, Error errors, Scale scales, Clock clock, long category, bint may_stay, bint warm
+    )
+    @cython.locals(lasts=bint)
+    cdef void measure(self, Py_ssize_t j, Surprise surprises, bint off, Clock clock) noexcept
+    @cython.locals(near=bint, still=bint)
+    cdef bint is_gauge(self, Py_ssize_t j, double offset, Scale scales) noexcept
     cdef bint is_faulty(self, Py_ssize_t j, Clock clock) noexcept
     cdef void show(self, Py_ssize_t j, double offset, Clock clock, long category) noexcept
-    cdef bint is_news(self, Py_ssize_t j, Surprise surprise) noexcept
-    @cython.locals(told=bint)
-    cpdef double news(self, Surprise[::1] surprises, Scale[::1] scales) noexcept
-    cpdef list culprits(self, Surprise[::1] surprises)
-    cdef void report(self, Py_ssize_t j, Surprise surprise, Clock clock, long category) noexcept
-    cpdef void excuse(self, Py_ssize_t j, double offset, double limit, double until, Clock clock, long category) noexcept
-    cpdef void hold(self, Py_ssize_t j) noexcept
+    @cython.locals(excused=bint, stayed=bint)
+    cdef object end(self, Py_ssize_t j)
+    @cython.locals(outward=bint)
+    cdef summed_lanes sift(self, Symptom its, News untold, Surprise surprises, Error errors) noexcept
+    cdef double news(self, Surprise surprises, Error errors, Scale scales) noexcept
+    cdef list culprits(self, Surprise surprises, Error errors)
+    cdef void report(self, Py_ssize_t j, Surprise surprises, Clock clock, long category) noexcept
+    cdef void excuse(self, Py_ssize_t j, double offset, double limit, double until, Clock clock, long category) noexcept
+    cdef void doubt(self, Py_ssize_t j, Surprise surprises, Clock clock, long category) noexcept
+    cdef void hold(self, Py_ssize_t j) noexcept
     cdef void begin(self, Py_ssize_t j, int state, double offset, Clock clock, long category) noexcept
     cpdef void set_state(self, Py_ssize_t j, int state) noexcept
-    cpdef void remember_range(self, Py_ssize_t j, double low, double high) noexcept
+    cdef bint is_older(self, Py_ssize_t j, double sample) noexcept
+    cdef double newest(self, double until) noexcept
+    cdef bint has_excused(self) noexcept
+    cdef void remember_range(self, Py_ssize_t j, double low, double high) noexcept

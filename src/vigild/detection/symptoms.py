@@ -6,22 +6,21 @@ all. Every other feature is judged as if nothing were wrong, so one fault cannot
 
 from typing import Any
 
+import cython
 import msgspec
-import numpy as np
 
-from vigild.art.tables import array_of
-from vigild.detection import tables
 from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
 from vigild.detection.expect.evidence import Evidence
 from vigild.detection.stored import current
-from vigild.detection.tables import DRIFT, EXCUSED, IDLE, REPORTED
+from vigild.detection.tables import DUST, ENDLESS, EXCUSED, IDLE, NEWS, REPORTED, SYMPTOM
 from vigild.detection.tuning import DAY, Tuning
 
 GROWING = 1.1  # times its peak
+EARLIER = 30  # samples; a symptom that was news so long before another is a matter apart
 GROWN = 250  # samples; a slow sensor is watched before that, but has too few to leave any out
+STEP = 0.1  # the share of its value that a gauge's steps stay within
 BLIPS = 2  # that a feature must have had before they are taken for its noise
-DUST = 1e-25
-NAN = float("nan")
 
 
 class Spell(msgspec.Struct, gc=False):
@@ -38,22 +37,18 @@ class Spell(msgspec.Struct, gc=False):
 
 class Symptoms:
     def __init__(self, tuned: Tuning) -> None:
-        self.away, self.calm, self.growth, self.threshold = (
-            tuned.away,
-            tuned.calm,
-            tuned.growth,
-            tuned.threshold,
-        )
-        self.blip, self.first_days = tuned.blip, tuned.first_days * DAY
-        self.clear = tuned.clear
-        self.patience = tuned.accept_days * DAY
-        self.table: Any = np.zeros(0, tables.SYMPTOM)
+        self.away, self.calm, self.growth = tuned.away, tuned.calm, tuned.growth
+        self.threshold, self.clear, self.blip = tuned.threshold, tuned.clear, tuned.blip
+        self.first_days, self.patience = tuned.first_days * DAY, tuned.accept_days * DAY
+        self.table, self.untold = Table(SYMPTOM), Table(NEWS)
+        self.columns: Any = cython.cast("Symptom", self.table.columns())
+        self.untold_columns: Any = cython.cast("News", self.untold.columns())
         self.evidence = Evidence(tuned)
-        self.active = self.reported = self.showing = self.overdue = 0
+        self.active = self.reported = self.showing = self.overdue = self.ripe = 0
 
     def widen(self, count: int) -> None:
-        self.evidence.widen(count)
-        self.table = tables.grown(self.table, count, former_low=NAN, former_high=NAN)
+        for part in self.evidence, self.table, self.untold:
+            part.widen(count)
 
     def follow(
         self,
@@ -66,119 +61,182 @@ class Symptoms:
         warm: bool,
     ) -> list[Spell]:
         """Take a sample, and return the symptoms that it ends."""
-        spells = []
-        self.showing = self.overdue = 0
-        for j in range(len(self.table)):
-            if not self.table[j].state:
+        its, spells = self.columns, []
+        self.showing = self.overdue = self.ripe = 0
+        slow = GROWN * clock.spacing > DAY / 2
+        for j in range(self.table.size):
+            if not its.state[j]:
                 continue
-            self.table[j].recent = max(self.table[j].recent * (1 - 1.0 / self.calm), self.table[j].latest)
-            self.table[j].latest = surprises[j].strength
-            offset, wander = surprises[j].offset, self.away * scales[j].wander
-            off = abs(offset) > wander + self.away * scales[j].tolerance + DUST
-            if off or (surprises[j].run and surprises[j].abrupt):
-                self.table[j].lasted += clock.passed
-            self.table[j].worst = max(
-                self.table[j].worst, self.clear if surprises[j].confirmed else surprises[j].strength
-            )
-            self.table[j].faulty = warm and scales[j].age > GROWN and self.is_faulty(j, clock)
-            drifted = abs(errors[j, DRIFT]) > wander + DUST and scales[j].tolerance > 0
-            if off or drifted or surprises[j].abrupt or surprises[j].strength > self.away:
+            offset, wander = surprises.offset[j], self.away * scales.wander[j] + DUST
+            off = abs(offset) > wander + self.away * scales.tolerance[j]
+            self.measure(j, surprises, off, clock)
+            learning = self.is_gauge(j, offset, scales) or (slow and scales.age[j] <= GROWN)
+            its.faulty[j] = warm and not learning and self.is_faulty(j, clock)
+            drifted = abs(errors.drift[j]) > wander and scales.tolerance[j] > 0
+            if off or drifted or surprises.abrupt[j] or surprises.strength[j] > self.away:
                 self.show(j, offset, clock, category)
-            elif surprises[j].excess < 1 or self.table[j].calm < self.calm - 1:  # It waits out its own echo.
-                self.table[j].calm += 1
+            elif surprises.excess[j] < 1 or its.calm[j] < self.calm - 1:  # It waits out its own echo.
+                its.calm[j] += 1
             if not may_stay:
-                self.table[j].grew = clock.elapsed
-            stayed = clock.elapsed - self.table[j].grew > self.patience and self.table[j].calm < self.calm
-            if stayed or self.table[j].calm >= self.calm:
-                its = self.table[j]
-                spells.append(
-                    Spell(j, its.began, its.ended, its.peak, its.category, its.state == EXCUSED, stayed)
-                )
-                self.table[j].blips += its.lasted <= self.blip
-                self.set_state(j, IDLE)
+                its.grew[j] = clock.elapsed
+            if its.calm[j] >= self.calm or clock.elapsed - its.grew[j] > self.patience:
+                spells.append(self.end(j))
         return spells
+
+    def measure(self, j: int, surprises: Any, off: bool, clock: Clock) -> None:
+        """Follow its strength and its length. One that was doubted is news once it has lasted."""
+        its, strength = self.columns, surprises.strength[j]
+        its.recent[j], its.latest[j] = max(its.recent[j] * (1 - 1 / self.calm), its.latest[j]), strength
+        its.worst[j] = max(its.worst[j], self.clear if surprises.confirmed[j] else strength)
+        if off or (surprises.run[j] and surprises.abrupt[j]):
+            its.lasted[j] += clock.passed
+        lasts = off or abs(surprises.offset[j]) > abs(its.peak[j]) / 2
+        if its.doubted[j] and clock.time > its.until[j] and lasts:
+            its.limit[j], self.ripe = 0, True
+
+    def is_gauge(self, j: int, offset: float, scales: Any) -> bool:
+        """A gauge with coarse steps may have stood still so far, and has to learn how it moves.
+
+        It shows itself by a third value near the first, or by a second move after one that has stayed.
+        """
+        its, still = self.columns, not scales.tolerance[j]
+        near = abs(offset) < STEP * abs(scales.low[j])
+        if still and near and abs(offset - its.peak[j]) > abs(its.peak[j]) / 4 < abs(offset):
+            its.wandered[j] = True
+        return bool((near and its.wandered[j]) or (still and its.former_low[j] == its.former_low[j]))
 
     def is_faulty(self, j: int, clock: Clock) -> bool:
         """The rest is learned: a blip that keeps coming, a slight one, and a stream's first day."""
-        its = self.table[j]
-        if its.worst >= self.clear:
-            return bool(its.lasted > self.blip or its.blips < BLIPS)
-        return bool(its.ended - its.began > self.calm * clock.spacing and clock.elapsed > self.first_days)
+        its = self.columns
+        if its.worst[j] >= self.clear:
+            return bool(its.lasted[j] > self.blip or its.blips[j] < BLIPS)
+        return bool(
+            its.ended[j] - its.began[j] > self.calm * clock.spacing and clock.elapsed > self.first_days
+        )
 
     def show(self, j: int, offset: float, clock: Clock, category: int) -> None:
-        self.table[j].calm, self.table[j].ended = 0, clock.time
-        self.showing += self.table[j].state == REPORTED
-        self.overdue += self.table[j].state == EXCUSED and clock.time > self.table[j].until
-        if abs(offset) > GROWING * abs(self.table[j].peak):
-            self.table[j].grew, self.table[j].peak = clock.elapsed, offset
-            self.table[j].category = category or self.table[j].category
+        its = self.columns
+        its.calm[j], its.ended[j] = 0, clock.time
+        self.showing += its.state[j] == REPORTED
+        self.overdue += its.state[j] == EXCUSED and not its.doubted[j] and clock.time > its.until[j]
+        if abs(offset) > GROWING * abs(its.peak[j]):
+            its.grew[j], its.peak[j] = clock.elapsed, offset
+            if category:
+                its.category[j] = category
 
-    def is_news(self, j: int, surprise: Any) -> bool:
-        """What is reported is news again only by a further jump, and what is excused by outgrowing that."""
-        if self.table[j].state == REPORTED:
-            return bool(surprise.outward and surprise.strength > self.growth * self.table[j].recent)
-        return bool(not self.table[j].state or abs(surprise.offset) > self.table[j].limit)
+    def end(self, j: int) -> Spell:
+        its = self.columns
+        excused, stayed = its.state[j] == EXCUSED and not its.doubted[j], its.calm[j] < self.calm
+        its.blips[j] += its.lasted[j] <= self.blip
+        self.set_state(j, IDLE)
+        return Spell(j, its.began[j], its.ended[j], its.peak[j], int(its.category[j]), excused, stayed)
 
-    def news(self, surprises: Any, scales: Any) -> float:
+    def sift(self, its: Any, untold: Any, surprises: Any, errors: Any) -> float:
+        """What is reported is news again only by a further jump, and what is excused by outgrowing that.
+
+        Returns 0 unless a feature that stays out of its range is news.
+        """
+        growth, outsiders = self.growth, 0.0
+        for j in range(self.table.places):
+            state, offset, strength, worst = (
+                its.state[j],
+                surprises.offset[j],
+                surprises.strength[j],
+                its.worst[j],
+            )
+            outward = abs(errors.sudden[j] - offset) < abs(offset)
+            again = 1.0 if outward & (strength > growth * its.recent[j]) else 0.0
+            first = 1.0 if (state == 0) | ((state != REPORTED) & (abs(offset) > its.limit[j])) else 0.0
+            untold.counts[j] = counts = again if state == REPORTED else first
+            untold.strength[j] = counts * (worst if its.doubted[j] else strength)
+            untold.excess[j] = first * surprises.excess[j]
+            untold.outside[j] = outside = first * surprises.confirmed[j] * surprises.outside[j]
+            outsiders += outside
+        return outsiders
+
+    def news(self, surprises: Any, errors: Any, scales: Any) -> float:
         """The score of what has been neither reported nor excused."""
-        self.evidence.clear()
-        for j in range(len(self.table)):
-            if not scales[j].mature:
-                continue
-            if not self.is_news(j, surprises[j]):
-                self.evidence.add(0, 0)
-                continue
-            told = self.table[j].state == REPORTED
-            self.evidence.add(surprises[j].strength, 0.0 if told else surprises[j].excess)
-            if surprises[j].confirmed and not told:
-                self.evidence.add_outsider(surprises[j].outside)
+        untold = self.untold_columns
+        outsiders = self.sift(self.columns, untold, surprises, errors)
+        self.evidence.take(untold.strength, untold.excess, scales.mature, self.table.places)
+        for j in range(self.table.size if outsiders else 0):
+            self.evidence.add_outsider(untold.outside[j])
         return self.evidence.score()
 
-    def culprits(self, surprises: Any) -> list[int]:
+    def culprits(self, surprises: Any, errors: Any) -> list[int]:
         """The features that make the news. Without them, the rest would score under 1."""
         found = []
-        for j in range(len(self.table)):
-            worst = max(surprises[j].strength / self.threshold, surprises[j].excess) * self.evidence.gain
-            if (worst > 1 or surprises[j].abrupt) and self.is_news(j, surprises[j]):
+        self.sift(self.columns, self.untold_columns, surprises, errors)
+        for j in range(self.table.size):
+            worst = max(surprises.strength[j] / self.threshold, surprises.excess[j]) * self.evidence.gain
+            if (worst > 1 or surprises.abrupt[j] or self.columns.doubted[j]) and self.untold_columns.counts[
+                j
+            ]:
                 found.append(j)
         return found
 
-    def report(self, j: int, surprise: Any, clock: Clock, category: int) -> None:
-        self.begin(j, REPORTED, surprise.offset, clock, category)
+    def report(self, j: int, surprises: Any, clock: Clock, category: int) -> None:
+        self.begin(j, REPORTED, surprises.offset[j], clock, category)
         # Its next few samples are part of the same news.
-        self.table[j].recent = self.table[j].latest = self.growth * max(surprise.strength, 1.0)
+        self.columns.recent[j] = self.columns.latest[j] = self.growth * max(surprises.strength[j], 1.0)
         self.showing += 1
 
     def excuse(self, j: int, offset: float, limit: float, until: float, clock: Clock, category: int) -> None:
-        self.begin(j, self.table[j].state or EXCUSED, offset, clock, category)
-        self.table[j].recent = max(self.table[j].recent, self.table[j].latest)
-        self.table[j].limit, self.table[j].until = limit, until
+        its = self.columns
+        self.begin(j, REPORTED if its.state[j] == REPORTED else EXCUSED, offset, clock, category)
+        its.recent[j], its.limit[j], its.until[j] = max(its.recent[j], its.latest[j]), limit, until
+
+    def doubt(self, j: int, surprises: Any, clock: Clock, category: int) -> None:
+        """Let it pass if it is a blip."""
+        self.excuse(j, surprises.offset[j], ENDLESS, clock.time + self.blip, clock, category)
+        self.columns.doubted[j], self.columns.worst[j] = True, surprises.strength[j]
 
     def hold(self, j: int) -> None:
         """A state that has a label is never learned as noise."""
-        self.table[j].worst, self.table[j].lasted = max(self.table[j].worst, self.clear), self.blip + 1
-        self.table[j].faulty = True
+        its = self.columns
+        its.worst[j], its.lasted[j], its.faulty[j] = max(its.worst[j], self.clear), self.blip + 1, True
 
     def begin(self, j: int, state: int, offset: float, clock: Clock, category: int) -> None:
-        if not self.table[j].state:
-            self.table[j].began, self.table[j].peak, self.table[j].category = clock.time, offset, category
-            self.table[j].lasted, self.table[j].worst = clock.passed, 0
-        self.table[j].ended, self.table[j].grew, self.table[j].calm = clock.time, clock.elapsed, 0
+        its = self.columns
+        if its.state[j] != state or abs(offset) > self.growth * abs(its.peak[j]):
+            its.told[j] = clock.samples
+        if not its.state[j]:
+            its.began[j], its.peak[j], its.category[j] = clock.time, offset, category
+            its.lasted[j], its.worst[j] = clock.passed, 0
+        its.ended[j], its.grew[j], its.calm[j] = clock.time, clock.elapsed, 0
         self.set_state(j, state)
 
     def set_state(self, j: int, state: int) -> None:
-        before = self.table[j].state
-        self.active += int(state != IDLE) - int(before != IDLE)
-        self.reported += int(state == REPORTED) - int(before == REPORTED)
-        self.table[j].state = state
-        self.table[j].faulty &= state != IDLE
+        its = self.columns
+        self.active += (1 if state else 0) - (1 if its.state[j] else 0)
+        self.reported += (1 if state == REPORTED else 0) - (1 if its.state[j] == REPORTED else 0)
+        its.state[j], its.doubted[j] = state, False
+        its.faulty[j] *= state != IDLE
+
+    def is_older(self, j: int, sample: float) -> bool:
+        """Whether the feature has a symptom that has not been news since this sample."""
+        return bool(self.columns.state[j] and self.columns.told[j] <= sample)
+
+    def newest(self, until: float) -> float:
+        """The latest sample, up to this one, at which a present symptom was news, or 0."""
+        sample = 0.0
+        for j in range(self.table.size):
+            sample = max(sample, self.columns.told[j] if self.is_older(j, until) else 0.0)
+        return sample
+
+    def has_excused(self) -> bool:
+        for j in range(self.table.size):
+            if self.columns.state[j] == EXCUSED and not self.columns.doubted[j]:
+                return True
+        return False
 
     def remember_range(self, j: int, low: float, high: float) -> None:
-        self.table[j].former_low, self.table[j].former_high = low, high
+        self.columns.former_low[j], self.columns.former_high[j] = low, high
 
     def save(self) -> current.Symptoms:
-        return current.Symptoms(array_of(self.table))
+        return current.Symptoms(self.table.save())
 
     def load(self, saved: current.Symptoms) -> None:
-        self.table, states = saved.table, saved.table["state"]
+        self.table.load(saved.table)
+        states = self.table["state"]
         self.active, self.reported = int((states != IDLE).sum()), int((states == REPORTED).sum())

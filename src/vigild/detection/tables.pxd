@@ -1,51 +1,69 @@
-cdef packed struct Rule:
-    double lowest, highest, least, least_share
-    int side, ignored
+from vigild.detection.columns cimport Column
 
-cdef packed struct Reading:
-    double value, level, step, code_below, code_above, far_value
-    int far_run, changed, fresh, counted
+cdef struct RuleColumns:
+    Column lowest, highest, least, least_share, side, ignored
+ctypedef RuleColumns* restrict Rule
 
-cdef packed struct Forecast:
-    double predicted, usual, fast, middle, slow, rhythm, rhythm_before, baseline, unit
-    long samples
-    int run, rhythmic
+cdef struct ReadingColumns:
+    Column given, value, level, step, changed, fresh, counted, code_below, code_above, far_value, far_run
+ctypedef ReadingColumns* restrict Reading
 
-cdef packed struct Surprise:
-    double offset, anchor, roughness, strength, excess, outside
-    int run, outward, abrupt, confirmed
+cdef struct HourlyColumns:
+    Column level, last, present, coming, total, samples, origin
+ctypedef HourlyColumns* restrict Hourly
 
-cdef packed struct Scale:
-    double low, high, tolerance, wander, doubt, opened
-    long age
-    int filled, length, blocks, tainted
-    long mature
+cdef struct ForecastColumns:
+    Column predicted, usual, fast, middle, slow, run, rhythm, rhythm_before, rhythmic, baseline, samples
+    Column share, unit, learned
+ctypedef ForecastColumns* restrict Forecast
 
-cdef packed struct Band:
-    double top, bottom, up, down, highest, lowest, clean_highest, clean_lowest
+cdef struct InputColumns:
+    Column newest, trend, pull, turn, gap
+ctypedef InputColumns* restrict Input
 
-cdef packed struct Symptom:
-    double began, ended, grew, peak, limit, until, former_low, former_high, lasted, latest, recent
-    double worst
-    int blips, faulty
-    long category
-    int state, calm
+cdef struct SurpriseColumns:
+    Column offset, anchor, least, roughness, strength, excess, stirred, beyond, outside, run, abrupt
+    Column confirmed
+ctypedef SurpriseColumns* restrict Surprise
 
-cdef packed struct Sensor:
-    long born, readings, changes
-    int absent, repeats, longest_absent, longest_repeats, failure, trusted
+cdef struct ErrorColumns:
+    Column sudden, sustained, drift, rough, value
+ctypedef ErrorColumns* restrict Error
 
-cdef packed struct Cycle:
-    double centre, spread, between, duty, stay, period, longest_below, longest_above
-    long samples
-    int turns, above
-    long overstaying
+cdef struct ScaleColumns:
+    Column low, high, tolerance, wander, doubt, mature, age, opened, filled, length, due, tainted, blocks
+ctypedef ScaleColumns* restrict Scale
 
-cdef packed struct Creep:
-    double top, bottom, rise, fall, moved
-    int way, begun
+cdef struct SymptomColumns:
+    Column state, doubted, faulty, began, told, ended, grew, lasted, calm, peak, category, latest, recent
+    Column worst, limit, until, blips, wandered, former_low, former_high
+ctypedef SymptomColumns* restrict Symptom
+
+cdef struct NewsColumns:
+    Column counts, strength, excess, outside
+ctypedef NewsColumns* restrict News
+
+cdef struct SensorColumns:
+    Column born, readings, changes, absent, repeats, longest_absent, longest_repeats, failure, trusted
+ctypedef SensorColumns* restrict Sensor
+
+cdef struct CycleColumns:
+    Column samples, centre, spread, between, duty, side, followed, above, stay, period, longest_below
+    Column longest_above, turns, lingering, overstaying
+ctypedef CycleColumns* restrict Cycle
+
+cdef struct CreepColumns:
+    Column top, bottom, rise, fall, moved, leaning, way, begun
+ctypedef CreepColumns* restrict Creep
 
 cdef packed struct Category:
     long id, samples, visits
     double first_seen, last_seen
     int node, routine
+
+cdef packed struct SpellRow:
+    double began, length, peak
+    long incident
+    short feature
+    int category
+    signed char excused, frequent

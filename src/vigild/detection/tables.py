@@ -1,6 +1,6 @@
-"""The records that the stages keep and hand on, with a row for each feature.
+"""The tables that the stages keep and hand on, and the values that a new feature starts with.
 
-They are saved as they stand, so a change here is a change of the stored format. tables.pxd has their C types.
+They are saved field by field, so a change here is a change of the stored format. tables.pxd has the C types.
 """
 
 from typing import Any
@@ -8,132 +8,160 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tables import array_of, record
+from vigild.art.tables import record
+
+NAN, ENDLESS = float("nan"), float("inf")
+TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
+DUST = 1e-25  # what that leaves in place of 0, at most
+
+
+def blank(**fields: float) -> NDArray[Any]:
+    """Flags and counts are floats too, so that a loop can take them several at a step with the rest."""
+    return np.array([tuple(fields.values())], record(**dict.fromkeys(fields, "f8")))
+
 
 # The user's settings, which are not saved.
-RULE = record(
-    lowest="f8",  # the range of valid readings
-    highest="f8",
-    least="f8",  # the least change that matters, in the feature's units
-    least_share="f8",  # and as a share of the expected value
-    side="i4",  # the only sign of change that matters, or 0
-    ignored="i4",
+RULE = blank(
+    lowest=0,  # the range of valid readings
+    highest=0,
+    least=0,  # the least change that matters, in the feature's units
+    least_share=0,  # and as a share of the expected value
+    side=0,  # the only sign of change that matters, or 0
+    ignored=0,
 )
-READING = record(
-    value="f8",  # the latest valid one, or NaN before the first
-    level="f8",  # the same without harmless moves
-    step="f8",  # the size of its latest change
-    code_below="f8",  # far values that came briefly, and may be a probe's error codes
-    code_above="f8",
-    far_value="f8",
-    far_run="i4",  # samples in a row that had it
-    changed="i4",
-    fresh="i4",  # the latest sample had a valid value
-    counted="i4",  # it has had values other than 0 and 1, and so is no flag
+READING = blank(
+    given=NAN,  # in the latest sample
+    value=NAN,  # the latest valid one
+    level=NAN,  # the same without harmless moves
+    step=0,  # the size of its latest change
+    changed=0,
+    fresh=0,  # the latest sample had a valid value
+    counted=0,  # it has had values other than 0 and 1, and so is no flag
+    code_below=NAN,  # far values that came briefly, and may be a probe's error codes
+    code_above=NAN,
+    far_value=0,
+    far_run=0,  # samples in a row that had it
 )
-FORECAST = record(
-    predicted="f8",  # from the samples up to the horizon
-    usual="f8",  # the long-run level for this time of day and week
-    fast="f8",  # three averages of the values up to the horizon
-    middle="f8",
-    slow="f8",
-    rhythm="f8",  # now; 0 until a day has been seen
-    rhythm_before="f8",  # as late as `middle` is
-    baseline="f8",  # the usual level less the rhythm
-    unit="f8",  # the usual size of the predictor's inputs
-    samples="i8",  # in the baseline
-    run="i4",  # samples since the averages began afresh
-    rhythmic="i4",
+HOURLY = blank(
+    level=NAN,  # of the rhythm at this moment
+    last=NAN,  # and in the middle of the last hour, this one and the next
+    present=NAN,
+    coming=NAN,
+    total=0,  # of this hour's values
+    samples=0,
+    origin=NAN,  # is taken off the history, so that single precision is enough for it
 )
-SURPRISE = record(
-    offset="f8",  # from the usual level
-    anchor="f8",  # the prediction's offset when all was last calm, which alerts quote
-    roughness="f8",  # the usual square root of a step
-    strength="f8",  # the sudden error, in bands
-    excess="f8",  # the largest other one, in records
-    outside="f8",  # how far it is out of its range; from 1 on, that counts
-    run="i4",  # samples for which it has, less those for which it has not
-    outward="i4",  # its sudden error leads away from the usual level
-    abrupt="i4",  # it left the range by a jump
-    confirmed="i4",  # that is evidence on its own
+FORECAST = blank(
+    predicted=0,  # from the samples up to the horizon
+    usual=0,  # the long-run level for this time of day and week
+    fast=0,  # three averages of the values up to the horizon
+    middle=0,
+    slow=0,
+    run=0,  # samples since they began afresh
+    rhythm=0,  # now; 0 until a day has been seen
+    rhythm_before=0,  # as late as `middle` is
+    rhythmic=0,
+    baseline=0,  # the usual level less the rhythm
+    samples=0,  # in the baseline
+    share=1,  # the inverse of that
+    unit=0,  # the usual size of the predictor's inputs
+    learned=NAN,  # what the rhythm is to learn of the latest sample
 )
-SCALE = record(
-    low="f8",  # the range of ordinary values
-    high="f8",
-    tolerance="f8",  # the band of the sudden error
-    wander="f8",  # the band of the drift
-    doubt="f8",  # how much further than usual a value must be out of so young a range
-    opened="f8",  # when the present block began
-    age="i8",  # samples
-    filled="i4",  # samples in the present block
-    length="i4",  # that it will have
-    blocks="i4",  # earlier ones that are kept
-    tainted="i4",  # a symptom fell in the present block
-    mature="i8",  # it has been seen enough to be judged
+# The predictor's inputs, which are not saved.
+INPUT = blank(newest=0, trend=0, pull=0, turn=0, gap=0)
+SURPRISE = blank(
+    offset=0,  # from the usual level
+    anchor=0,  # the prediction's offset when all was last calm, which alerts quote
+    least=0,  # the least change from that which matters to the user
+    roughness=0,  # the usual square root of a step
+    strength=0,  # the sudden error, in bands
+    excess=0,  # the largest other one, in records
+    stirred=-ENDLESS,  # when it last jumped
+    beyond=0,  # its distance from its range, if that counts
+    outside=0,  # the same in the least that does
+    run=0,  # samples for which it has, less those for which it has not
+    abrupt=0,  # it left the range by a jump
+    confirmed=0,  # that is evidence on its own
 )
-# A feature has one for each of its errors, and one for its value.
-BAND = record(
-    top="f8",  # the extremes of the present block
-    bottom="f8",
-    up="f8",  # what turns the sudden error into bands, and the others into records
-    down="f8",
-    highest="f8",  # the records
-    lowest="f8",
-    clean_highest="f8",  # and those of blocks without a symptom
-    clean_lowest="f8",
+# Several tables have a column for each of a feature's errors, and one for its value.
+ERROR = blank(sudden=0, sustained=0, drift=0, rough=0, value=0)
+TOP = blank(sudden=-ENDLESS, sustained=-ENDLESS, drift=-ENDLESS, rough=-ENDLESS, value=-ENDLESS)
+FIRST_LENGTH = 12  # samples in a block
+SCALE = blank(
+    low=0,  # the range of ordinary values
+    high=0,
+    tolerance=0,  # the band of the sudden error
+    wander=0,  # the band of the drift
+    doubt=0,  # how much further than usual a value must be out of so young a range
+    mature=0,  # it has been seen enough to be judged
+    age=0,  # samples
+    opened=0,  # when the present block began
+    filled=0,  # samples in it
+    length=FIRST_LENGTH,  # that it will have
+    due=0,  # it is full
+    tainted=0,  # a symptom fell in it
+    blocks=0,  # earlier ones that are kept
 )
-SYMPTOM = record(
-    began="f8",
-    ended="f8",  # the latest sample that showed it
-    grew="f8",  # when it last grew, in the stream's age
-    peak="f8",  # the largest offset
-    limit="f8",  # the offset beyond which an excused one is news
-    until="f8",  # when an excused one has lasted too long
-    former_low="f8",  # the range before a lasting shift was accepted, or NaN
-    former_high="f8",
-    lasted="f8",  # seconds for which the value itself has been off
-    latest="f8",  # its strength
-    recent="f8",  # and the fading peak of that before
-    worst="f8",  # its greatest strength
-    blips="i4",  # how many of its symptoms have been brief
-    faulty="i4",  # it is kept out of what is learned
-    category="i8",  # that of the peak, or 0 if the stream stayed at home
-    state="i4",
-    calm="i4",  # samples in a row without a sign of it
+SYMPTOM = blank(
+    state=0,
+    doubted=0,  # it is excused only for as long as it may be a blip
+    faulty=0,  # it is kept out of what is learned
+    began=0,
+    told=0,  # when it was last news, in the stream's samples
+    ended=0,  # the latest sample that showed it
+    grew=0,  # when it last grew, in the stream's age
+    lasted=0,  # seconds for which the value itself has been off
+    calm=0,  # samples in a row without a sign of it
+    peak=0,  # the largest offset
+    category=0,  # that of the peak, or 0 if the stream stayed at home
+    latest=0,  # its strength
+    recent=0,  # and the fading peak of that before
+    worst=0,  # its greatest strength
+    limit=0,  # the offset beyond which an excused one is news
+    until=0,  # when an excused one has lasted too long
+    blips=0,  # how many of the feature's symptoms have been brief
+    wandered=0,  # it had never moved, and has since had two other values
+    former_low=NAN,  # the range before a lasting shift was accepted
+    former_high=NAN,
 )
-SENSOR = record(
-    born="i8",  # the stream's samples before its first
-    readings="i8",
-    changes="i8",
-    absent="i4",  # samples in a row without a value
-    repeats="i4",  # and with the same one
-    longest_absent="i4",
-    longest_repeats="i4",
-    failure="i4",
-    trusted="i4",  # the latest value is a real one
+NEWS = blank(counts=0, strength=0, excess=0, outside=0)  # what has not been told or excused; not saved
+SENSOR = blank(
+    born=0,  # the stream's samples before its first
+    readings=0,
+    changes=0,
+    absent=0,  # samples in a row without a value
+    repeats=0,  # and with the same one
+    longest_absent=0,
+    longest_repeats=0,
+    failure=0,
+    trusted=0,  # the latest value is a real one
 )
-CYCLE = record(
-    centre="f8",
-    spread="f8",
-    between="f8",  # the share of values that are near the mean
-    duty="f8",  # the share of time above it
-    stay="f8",  # seconds on the present side
-    period="f8",  # the usual stay
-    longest_below="f8",
-    longest_above="f8",
-    samples="i8",
-    turns="i4",
-    above="i4",
-    overstaying="i8",
+CYCLE = blank(
+    samples=0,
+    centre=0,
+    spread=0,
+    between=0,  # the share of values that are near the centre
+    duty=0,  # the share that are above it
+    side=0,  # of the latest value, or 0 if that is near the centre
+    followed=0,  # its turns are
+    above=0,  # the side that it is staying on
+    stay=0,  # seconds there
+    period=0,  # the usual stay
+    longest_below=0,
+    longest_above=0,
+    turns=0,
+    lingering=0,  # the stay is the longest yet
+    overstaying=0,
 )
-CREEP = record(
-    top="f8",  # of the slow level of late
-    bottom="f8",
-    rise="f8",  # the largest move up from a bottom
-    fall="f8",  # and down from a top
-    moved="f8",  # when it last crept further, in the stream's age
-    way="i4",  # the sign of the creep, or 0
-    begun="i4",
+CREEP = blank(
+    top=0,  # of the slow level of late
+    bottom=0,
+    rise=0,  # the largest move up from a bottom
+    fall=0,  # and down from a top
+    moved=0,  # when it last crept further, in the stream's age
+    leaning=0,  # the sign of a move that is far larger than any back, or 0
+    way=0,  # the sign of the creep, or 0
+    begun=0,
 )
 
 # A row for each category.
@@ -161,19 +189,11 @@ SPELL = record(
 GIST = record(incident="i8", time="f8", category="i8", size="f4", feature="i2", kind="i2")
 GIST_KINDS = ("symptoms", "no_data", "sensor_fault", "overstay", "absent", "crept")
 SYMPTOMS = 0
+SILENCE = -1  # stands for a feature in a spell without data, whose size is its length
 BANDS = 2.5  # in a tolerance, the unit in which alerts say how far off a feature is
 
-SUDDEN, SUSTAINED, DRIFT, ROUGH, VALUE = range(5)  # the columns of errors and of bands
+SUDDEN, SUSTAINED, DRIFT, ROUGH, VALUE = range(5)  # the columns of ERROR
+SIDES = 10  # the upper and the lower one of each in turn
 IDLE, REPORTED, EXCUSED = range(3)  # a symptom's states
-WORKING, MISSING, STUCK, GONE = range(
-    4
-)  # a sensor's failures; the last is one that is not, or no longer, news
-
-
-def grown(table: Any, rows: int, **start: float) -> NDArray[Any]:
-    """A copy of a table with more rows, whose fields are 0 unless given."""
-    old = array_of(table)
-    new = np.zeros((rows - len(old), *old.shape[1:]), old.dtype)
-    for field, value in start.items():
-        new[field] = value
-    return np.concatenate([old, new], dtype=old.dtype)
+WORKING, MISSING, STUCK = range(3)  # a sensor's failures
+GONE = 3  # one that is not, or no longer, news

@@ -31,18 +31,20 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     band_quantile: float = 0.75  # of the blocks' peaks; under 1, so that bad days do not count
     band_floor: float = 0.1  # share of the range; keeps the spikes of a mostly idle feature in proportion
     other_side: float = 0.65  # share of a wider band on one side that the other side gets too
-    range_days: float = 30  # for a range to shrink
+    range_days: float = 60  # for a range to shrink
     record_days: float = 365  # for a record to fade
     least_record: float = 1.8  # bands; plain noise sets small records now and then
+    least_value: float = 1.3  # the same for the value
     record_reach: float = 3  # how many times a reported fault can raise a record
     hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
     band_youth: float = 30  # bands are wider by this over a feature's samples
     record_youth: float = 120  # and records by this
 
     # The score
-    sustained_record: float = 1.25  # the weights of the three records
+    sustained_record: float = 1.25  # the weights of the four records
     drift_record: float = 1.15
     rough_record: float = 1.3
+    value_record: float = 1.2
     cap: float = 3.6  # bands; one spiking feature is the commonest false page
     cap_share: float = 0.5  # in a wide stream, the cap is the root of this share of its features
     band_crowd: float = 2.2  # calm features that are added to a stream's own, so that few must move further

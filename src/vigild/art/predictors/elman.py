@@ -20,4 +20,4 @@ class Elman(Perceptron):
     def remember(self, j: int) -> None:
         # At full strength the loop swings apart while it learns, even at the default rate.
         for unit in range(self.units):
-            self.weights[j, self.context_at + unit] = self.weights[j, self.activities_at + unit] / 2
+            self.weights[self.context_at + unit, j] = self.weights[self.activities_at + unit, j] / 2

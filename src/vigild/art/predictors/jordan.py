@@ -18,5 +18,5 @@ class Jordan(Perceptron):
         super().__init__(inputs, rate, series, units, context=1)
 
     def remember(self, j: int) -> None:
-        output = self.weights[j, self.activities_at + self.units]
-        self.weights[j, self.context_at] = (self.weights[j, self.context_at] + output) / 2
+        output = self.weights[self.activities_at + self.units, j]
+        self.weights[self.context_at, j] = (self.weights[self.context_at, j] + output) / 2

@@ -6,7 +6,7 @@ cdef class Perceptron(Predictor):
     cdef Py_ssize_t units, context, span, context_at, activities_at
 
     cdef void remember(self, Py_ssize_t j) noexcept
-    cdef inline double source(self, Py_ssize_t j, const double[::1] inputs, Py_ssize_t i) noexcept
+    cdef inline double source(self, Py_ssize_t j, const double[:, ::1] inputs, Py_ssize_t i) noexcept
     @cython.locals(output=double, total=double, activity=double)
-    cpdef double predict(self, Py_ssize_t j, const double[::1] inputs) noexcept
-    cpdef void learn(self, Py_ssize_t j, const double[::1] inputs, double error) noexcept
+    cdef double output(self, Py_ssize_t j, const double[:, ::1] inputs) noexcept
+    cdef void adjust(self, Py_ssize_t j, const double[:, ::1] inputs, double error) noexcept

@@ -15,7 +15,7 @@ from vigild.art.predictors.predictor import Predictor
 
 
 class Perceptron(Predictor):
-    """A row of weights holds, for each unit, those of the inputs, the context and the bias, and the output's.
+    """A column holds, for each unit, the weights of the inputs, the context and the bias, and the output's.
 
     After them come the output's bias, the context, and the units' latest activities and the latest output.
     """
@@ -38,27 +38,27 @@ class Perceptron(Predictor):
     def source(self, j: int, inputs: NDArray[np.float64], i: int) -> float:
         """What a unit's i-th weight applies to."""
         if i < self.inputs:
-            return float(inputs[i])
-        return float(self.weights[j, self.context_at + i - self.inputs]) if i < self.span - 2 else 1.0
+            return float(inputs[i, j])
+        return float(self.weights[self.context_at + i - self.inputs, j]) if i < self.span - 2 else 1.0
 
-    def predict(self, j: int, inputs: NDArray[np.float64]) -> float:
+    def output(self, j: int, inputs: NDArray[np.float64]) -> float:
         self.remember(j)
-        output: float = self.weights[j, self.context_at - 1]
+        output: float = self.weights[self.context_at - 1, j]
         for unit in range(self.units):
             total = 0.0
             for i in range(self.span - 1):
-                total += self.weights[j, unit * self.span + i] * self.source(j, inputs, i)
-            activity = self.weights[j, self.activities_at + unit] = total / (1 + abs(total))
-            output += self.weights[j, (unit + 1) * self.span - 1] * activity
-        self.weights[j, self.activities_at + self.units] = output
+                total += self.weights[unit * self.span + i, j] * self.source(j, inputs, i)
+            activity = self.weights[self.activities_at + unit, j] = total / (1 + abs(total))
+            output += self.weights[(unit + 1) * self.span - 1, j] * activity
+        self.weights[self.activities_at + self.units, j] = output
         return output
 
-    def learn(self, j: int, inputs: NDArray[np.float64], error: float) -> None:
+    def adjust(self, j: int, inputs: NDArray[np.float64], error: float) -> None:
         step = self.rate * error / (1 + abs(error))
-        self.weights[j, self.context_at - 1] += step / self.units
+        self.weights[self.context_at - 1, j] += step / self.units
         for unit in range(self.units):
-            activity, last = self.weights[j, self.activities_at + unit], (unit + 1) * self.span - 1
-            share = step * self.weights[j, last] * (1 - abs(activity)) * (1 - abs(activity))
-            self.weights[j, last] += step * activity
+            activity, last = self.weights[self.activities_at + unit, j], (unit + 1) * self.span - 1
+            share = step * self.weights[last, j] * (1 - abs(activity)) * (1 - abs(activity))
+            self.weights[last, j] += step * activity
             for i in range(self.span - 1):
-                self.weights[j, unit * self.span + i] += share * self.source(j, inputs, i)
+                self.weights[unit * self.span + i, j] += share * self.source(j, inputs, i)

@@ -6,6 +6,6 @@ cdef class RadialBasis(Predictor):
     cdef Py_ssize_t units, span
 
     @cython.locals(output=double, squares=double, gap=double, activity=double)
-    cpdef double predict(self, Py_ssize_t j, const double[::1] inputs) noexcept
+    cdef double output(self, Py_ssize_t j, const double[:, ::1] inputs) noexcept
     @cython.locals(nearest=Py_ssize_t)
-    cpdef void learn(self, Py_ssize_t j, const double[::1] inputs, double error) noexcept
+    cdef void adjust(self, Py_ssize_t j, const double[:, ::1] inputs, double error) noexcept

@@ -17,7 +17,7 @@ from vigild.art.predictors.predictor import Predictor
 
 
 class RadialBasis(Predictor):
-    """A row of weights holds, for each unit, its centre, its weight in the output and its latest activity."""
+    """A column holds, for each unit, its centre, its weight in the output and its latest activity."""
 
     def __init__(self, inputs: int, rate: float = 0.05, series: int = 1, units: int = 12) -> None:
         if units < 1:
@@ -27,27 +27,27 @@ class RadialBasis(Predictor):
         blank[:, -2:] = 0
         super().__init__(inputs, rate, blank.ravel(), series)
 
-    def predict(self, j: int, inputs: NDArray[np.float64]) -> float:
+    def output(self, j: int, inputs: NDArray[np.float64]) -> float:
         output = 0.0
         for unit in range(self.units):
             start, squares = unit * self.span, 0.0
             for i in range(self.inputs):
-                gap = inputs[i] - self.weights[j, start + i]
+                gap = inputs[i, j] - self.weights[start + i, j]
                 squares += gap * gap
-            activity = self.weights[j, start + self.inputs + 1] = exp(-min(squares / self.inputs, 50.0))
-            output += self.weights[j, start + self.inputs] * activity
+            activity = self.weights[start + self.inputs + 1, j] = exp(-min(squares / self.inputs, 50.0))
+            output += self.weights[start + self.inputs, j] * activity
         return output
 
-    def learn(self, j: int, inputs: NDArray[np.float64], error: float) -> None:
+    def adjust(self, j: int, inputs: NDArray[np.float64], error: float) -> None:
         step, nearest, highest = self.rate * error / (1 + abs(error)), 0, 0.0
         for unit in range(self.units):
             start = unit * self.span
-            activity = self.weights[j, start + self.inputs + 1]
-            self.weights[j, start + self.inputs] += step * activity
+            activity = self.weights[start + self.inputs + 1, j]
+            self.weights[start + self.inputs, j] += step * activity
             if activity > highest:
                 nearest, highest = start, activity
         for i in range(self.inputs):
             # Centres move slowly, or the output could not keep up with them.
-            self.weights[j, nearest + i] += (
-                self.rate / 20 * highest * (inputs[i] - self.weights[j, nearest + i])
+            self.weights[nearest + i, j] += (
+                self.rate / 20 * highest * (inputs[i, j] - self.weights[nearest + i, j])
             )

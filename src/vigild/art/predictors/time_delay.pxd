@@ -1,8 +1,10 @@
-cimport cython
-
+from vigild.art.lanes cimport lanes
 from vigild.art.predictors.predictor cimport Predictor
 
 cdef class TimeDelay(Predictor):
-    @cython.locals(output=double)
-    cpdef double predict(self, Py_ssize_t j, const double[::1] inputs) noexcept
-    cpdef void learn(self, Py_ssize_t j, const double[::1] inputs, double error) noexcept
+    cdef double[::1] steps
+
+    cpdef void predict(self, const double[:, ::1] inputs, double[::1] outputs) noexcept
+    cpdef void learn(self, const double[:, ::1] inputs, const double[::1] errors) noexcept
+    cdef lanes weigh(self, const double[:, ::1] inputs, double[::1] outputs) noexcept
+    cdef lanes descend(self, const double[:, ::1] inputs, const double[::1] errors) noexcept

@@ -19,17 +19,33 @@ class TimeDelay(Predictor):
     def __init__(self, inputs: int, rate: float = 0.05, series: int = 1) -> None:
         super().__init__(inputs, rate, np.zeros(max(inputs, 0)), series)
 
-    def predict(self, j: int, inputs: NDArray[np.float64]) -> float:
-        output = 0.0
-        for i in range(self.inputs):
-            output += self.weights[j, i] * inputs[i]
-        return output
+    def widen(self, series: int) -> None:
+        super().widen(series)
+        self.steps = np.zeros(series)
 
-    def learn(self, j: int, inputs: NDArray[np.float64], error: float) -> None:
+    def predict(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64]) -> None:
+        self.weigh(inputs, outputs)
+
+    def learn(self, inputs: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
+        self.descend(inputs, errors)
+
+    def weigh(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64]) -> None:
+        """The series are the inner loop, so that several are taken at a step."""
+        for j in range(self.series):
+            outputs[j] = self.weights[0, j] * inputs[0, j]
+        for i in range(1, self.inputs):
+            for j in range(self.series):
+                outputs[j] += self.weights[i, j] * inputs[i, j]
+
+    def descend(self, inputs: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
         # Counting the error in the norm keeps one wild target from undoing what has been learned.
-        norm = 1 + error * error / 4
+        for j in range(self.series):
+            self.steps[j] = 1 + errors[j] * errors[j] / 4
         for i in range(self.inputs):
-            norm += inputs[i] * inputs[i]
-        step = self.rate * error / norm
+            for j in range(self.series):
+                self.steps[j] += inputs[i, j] * inputs[i, j]
+        for j in range(self.series):
+            self.steps[j] = self.rate * errors[j] / self.steps[j]
         for i in range(self.inputs):
-            self.weights[j, i] += step * inputs[i]
+            for j in range(self.series):
+                self.weights[i, j] += self.steps[j] * inputs[i, j]

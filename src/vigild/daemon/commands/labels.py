@@ -42,6 +42,7 @@ def label(
     )
     daemon.save(found)
     shared = diagnoser.share(name) if others else None
+    _remove_copies(daemon, others, kinds.keys() - _names(found))
     adopters = [other for other in others if shared and other.detector.diagnoser.adopt(shared)]
     for other in adopters:
         daemon.save(other)
@@ -58,14 +59,24 @@ def unlabel(
     like: str | None = None,
 ) -> dict[str, Any]:
     found = daemon.stream(stream)
-    others = _others(daemon, found, like)
+    others, before = _others(daemon, found, like), _names(found)
     found.detector.diagnoser.unlabel(name, category=category, incident=found.detector_incident(incident))
     daemon.save(found)
-    for other in others:
-        if name in [use.name for use in other.detector.diagnoser.labels()]:
-            other.detector.diagnoser.unlabel(name)
-            daemon.save(other)
+    _remove_copies(daemon, others, before - _names(found))
     return {"stream": found.name, "name": name, "category": category, "incident": incident, "removed": True}
+
+
+def _names(stream: Stream) -> set[str]:
+    return {use.name for use in stream.detector.diagnoser.labels()}
+
+
+def _remove_copies(daemon: Daemon, streams: list[Stream], names: set[str]) -> None:
+    """A label that was given on a stream itself is no copy."""
+    for stream in streams:
+        for use in stream.detector.diagnoser.labels():
+            if use.name in names and not (use.incidents or use.categories):
+                stream.detector.diagnoser.unlabel(use.name)
+                daemon.save(stream)
 
 
 def _others(daemon: Daemon, stream: Stream, pattern: str | None) -> list[Stream]:

@@ -4,7 +4,6 @@ Clips are short recordings, and few are kept. Each incident also leaves a gist o
 long after its clips have gone.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,8 +16,6 @@ from vigild.detection.stored import current
 from vigild.detection.stored.current import CLIP_PART, Clip
 from vigild.detection.tables import GIST, GIST_KINDS
 
-CLIP_ROWS = 64
-INCIDENT_ROWS, TAUGHT_ROWS = 256, 512  # from the start; later come a clip at each doubling and new category
 CLIPS_A_LABEL = 16
 UNLABELLED_ROWS = 2048
 UNLABELLED_VALUES = 2**19
@@ -36,7 +33,7 @@ class Entry(msgspec.Struct, gc=False):
     packed: bytes
 
     @classmethod
-    def of(cls, clip: Clip) -> "Entry":
+    def of(cls, clip: Clip) -> Entry:
         categories = tuple(sorted(set(clip.categories.tolist()) - {0, -1}))
         return cls(clip.incident, clip.taught, len(clip.categories), categories, pack(clip))
 
@@ -47,68 +44,15 @@ class Entry(msgspec.Struct, gc=False):
 class Archive:
     """`entries` are the closed clips by number, oldest first."""
 
-    __slots__ = ("entries", "gists", "take")
+    __slots__ = ("entries", "gists")
 
     def __init__(self) -> None:
         self.entries: dict[int, Entry] = {}
         self.gists: NDArray[Any] = np.zeros(0, GIST)
-        self.take = current.Take()
 
-    def wants(self, incident: int, taught: int, category: int) -> bool:
-        """Count a sample of an incident or a taught run, and say whether to `add` it."""
-        take = self.take
-        take.age += 1
-        early = take.age <= (TAUGHT_ROWS if taught else INCIDENT_ROWS)
-        return bool(early or take.clip or take.age >= take.next_age or category > take.newest)
-
-    def add(
-        self, time: float, values: NDArray[np.float64], expected: NDArray[np.float64], category: int
-    ) -> bool:
-        """Returns whether that has closed a clip."""
-        take = self.take
-        if take.clip is not None and len(take.clip.level) != len(values):
-            self.close()
-        if take.clip is None:
-            follows = 1 < take.age <= TAUGHT_ROWS
-            empty = np.zeros((0, len(values)), np.float32)
-            take.clip = Clip(
-                time,
-                0,
-                take.taught,
-                follows,
-                expected,
-                empty,
-                np.zeros(0, np.int64),
-                empty if take.taught else None,
-            )
-            take.next_age = 2 * take.age
-        clip = take.clip
-        clip.incident, take.newest = take.incident or clip.incident, max(take.newest, category)
-        clip.offsets = np.vstack([clip.offsets, values - expected], dtype=np.float32)
-        clip.categories = np.append(clip.categories, category)
-        if clip.shifts is not None:
-            clip.shifts = np.vstack([clip.shifts, expected - clip.level], dtype=np.float32)
-        return len(clip.categories) == CLIP_ROWS and self.close()
-
-    def follow(self, incident: int, taught: int) -> bool:
-        """Say what the latest sample belongs to. Returns whether that has closed a clip."""
-        take = self.take
-        another = taught != take.taught or (incident != take.incident and not taught)
-        closed = another and self.close()
-        take.incident, take.taught = incident, taught
-        if another:
-            take.age = take.next_age = 0
-        return closed
-
-    def close(self) -> bool:
-        clip, self.take.clip = self.take.clip, None
-        if clip is not None:
-            self.put(clip)
-        return clip is not None
-
-    def put(self, clip: Clip) -> None:
-        self.take.last += 1
-        self.entries[self.take.last] = Entry.of(clip)
+    def put(self, clip: Clip) -> Entry:
+        entry = self.entries[next(reversed(self.entries), 0) + 1] = Entry.of(clip)
+        return entry
 
     def note(
         self, incident: int, time: float, kind: int, category: int, offsets: Mapping[int, float]
@@ -148,20 +92,20 @@ class Archive:
 
     def _trim_unlabelled(self, numbers: list[int], limit: int) -> None:
         """The later clips of old incidents go first, as the start of an incident is enough to label it."""
-        excess = sum(self.entries[number].rows + 8 for number in numbers) - limit
-        ranks: dict[int, tuple[bool, int]] = {}
-        seen: Counter[int] = Counter()
-        for number in numbers:
-            incident = self.entries[number].incident
-            ranks[number] = (bool(incident) and not seen[incident], number)
-            seen[incident] += 1
-        for number in sorted(numbers[:-1], key=ranks.__getitem__):
-            if excess > 0:
-                excess -= self.entries.pop(number).rows + 8
+        entries = self.entries
+        excess = sum([entries[number].rows + 8 for number in numbers]) - limit
+        if excess <= 0:
+            return
+        firsts = {entries[number].incident: number for number in reversed(numbers)}
+        firsts.pop(0, None)
+        for number in sorted(numbers[:-1], key=set(firsts.values()).__contains__):
+            excess -= entries.pop(number).rows + 8
+            if excess <= 0:
+                return
 
     def parts(self) -> dict[str, bytes]:
         return {f"{CLIP_PART}{number}": entry.packed for number, entry in self.entries.items()}
 
-    def load(self, take: current.Take, gists: current.Gists, clips: Mapping[int, Clip]) -> None:
-        self.take, self.gists = take, gists.table
+    def load(self, gists: current.Gists, clips: Mapping[int, Clip]) -> None:
+        self.gists = gists.table
         self.entries = {number: Entry.of(clips[number]) for number in sorted(clips)}

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vigild.art.tables import array_of
 from vigild.config.signatures import Signature
 from vigild.detection import catalogue
 from vigild.detection.diagnosis import evidence
-from vigild.detection.diagnosis.archive import CLIP_ROWS
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.diagnosis.evidence import Shared
 from vigild.detection.diagnosis.labels import MAX_NOTE, LabelUse, checked_name
@@ -18,6 +16,8 @@ from vigild.detection.diagnosis.patterns import Floats
 from vigild.detection.results import LabelKind
 from vigild.detection.stages import Stages
 from vigild.detection.stored.current import Clip, Word
+
+SHARED_ROWS = 64
 
 
 class Desk:
@@ -65,7 +65,7 @@ class Desk:
             else book.find(name) or book.add(name, kind)
         )
         book.describe(label, kind, note)
-        archive.close()
+        self._diagnoser.end_clip()
         if incident is not None:
             self._release(incident)
             book.give(label, "incident", incident)
@@ -178,13 +178,13 @@ class Desk:
         if not lessons:
             raise ValueError(f"{name!r} has no symptoms that another stream could know it by")
         offsets = np.vstack([lesson.offsets for lesson in lessons])
-        rows = offsets[:: len(offsets) // CLIP_ROWS + 1]
+        rows = offsets[:: len(offsets) // SHARED_ROWS + 1]
         return Shared(book.labels[book.require(name)], self.features, rows, self._diagnoser.basis.bands)
 
     def adopt(self, shared: Shared) -> bool:
         """Learn another stream's label, at the scale of this one. False if this lacks its main symptom."""
         diagnoser, book = self._diagnoser, self._diagnoser.book
-        offsets = shared.scaled_to(self.features, array_of(self._stages.scales.table)["tolerance"])
+        offsets = shared.scaled_to(self.features, self._stages.scales.table["tolerance"])
         if offsets is None:
             return False
         label = book.find(shared.label.name) or book.add(shared.label.name, shared.label.kind)

@@ -5,26 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from vigild.art.tables import array_of
 from vigild.config.signatures import Signature, load_signatures
 from vigild.detection import catalogue
 from vigild.detection.diagnosis import stoppages
 from vigild.detection.diagnosis.archive import Archive, Entry
 from vigild.detection.diagnosis.labels import LabelBook, kind_of
-from vigild.detection.diagnosis.matching import matcher
+from vigild.detection.diagnosis.matching import Matcher, matcher
 from vigild.detection.diagnosis.patterns import Floats
+from vigild.detection.diagnosis.plain import Plain
 from vigild.detection.diagnosis.recogniser import Recogniser
+from vigild.detection.diagnosis.recorder import Recorder
 from vigild.detection.diagnosis.routine import Routine
 from vigild.detection.diagnosis.subtle import LEAST_ROWS
 from vigild.detection.findings import Finding
 from vigild.detection.results import Deviation, Diagnosis
 from vigild.detection.stages import Stages
 from vigild.detection.stored import current
-from vigild.detection.tables import SYMPTOMS
+from vigild.detection.symptoms import EARLIER
+from vigild.detection.tables import ENDLESS, SYMPTOMS
 
 GRACE = 2  # samples without its symptoms for which a label stays
 SHORTEST_STRIDE, LONGEST_STRIDE = 8, 2048  # samples between those that are kept of routine
-PLAIN_JUMP = 4.0  # bands; one feature that is so far off raises no alarm among many, but may have a name
 STANDS_OUT = 0.6  # the score of a routine sample that is worth keeping for itself
 
 
@@ -33,18 +34,22 @@ class Diagnoser:
 
     def __init__(self, stages: Stages) -> None:
         self.stages, self.book, self.archive, self.routine = stages, LabelBook(), Archive(), Routine()
-        self.signatures: tuple[Signature, ...] | None = None
+        self.recorder = Recorder(current.Take())
+        self.use_signatures(None)
         self.names: list[str | None] = [None]
         self.faults = b"\0"
         self.recogniser: Any = None
         self.basis = current.Basis(np.zeros(0), np.zeros(0), 0)
         self.window: current.Window | None = None
-        self.labelled = self.odd = self.recording = self.watches_calm = False
-        self.answer = self.lapse = self.taught = self.visited = self.next_kept = self.width = 0
+        self.labelled = self.odd = self.watches_calm = False
+        self.answer = self.lapse = self.taught = self.visited = self.next_kept = self.dismissed = (
+            self.width
+        ) = 0
         self.confidence = 0.0
 
     def use_signatures(self, signatures: Sequence[Signature] | None) -> None:
         self.signatures = None if signatures is None else tuple(signatures)
+        self.matcher: Matcher | None = None  # until it is needed
 
     def lesson(self, name: str) -> int:
         """The id of a label that comes with a sample. An empty name has none, but marks a taught history."""
@@ -62,14 +67,16 @@ class Diagnoser:
         """Name the sample that the stages have just taken, and return its label's id or 0."""
         stages, was_odd = self.stages, self.odd
         self.odd = stages.evidence > 1 or stages.symptoms.active != 0 or stages.surprises.longest_run > 1
-        self.odd |= stages.surprises.strongest > PLAIN_JUMP
+        self.odd |= stages.surprises.jumps > 0
+        if self.taught and not taught:  # The history says that this is over, whatever stays of it.
+            self.dismissed, self.answer = stages.clock.samples - 1, 0
         self.taught = taught
         if taught:
             self.answer, self.confidence = taught, 1.0
         elif self.labelled:
             if self.odd and not was_odd:
                 self.renew_basis(False)
-            if self.recogniser is None or self.width != len(stages.readings.table):
+            if self.recogniser is None or self.width != stages.readings.table.size:
                 self.current()
             if self.odd or self.answer or self.watches_calm:
                 self.recognise()
@@ -82,15 +89,42 @@ class Diagnoser:
             self.window, label, confidence = recogniser.subtle.name(window, self.values(), self.answer)
         calm = not (self.odd or confidence)
         if self.odd and recogniser.plain.standing and not stages.any_returned():
-            plain, sure = recogniser.plain.name(self.values() - self.expected(), self.answer)
-            label, confidence = (plain, sure) if plain and sure > confidence else (label, confidence)
+            plain, sure = self.name_symptoms(recogniser.plain)
+            if plain and sure > confidence and not (label and plain == self.book.of_routine):
+                label, confidence = plain, sure
         if not label and (label := recogniser.by_category.get(stages.states.id_of(stages.states.slot), 0)):
             label, confidence = label if calm or self.is_fault_label(label) else 0, 1.0
         self.lapse = 0 if label else self.lapse + 1
         if label:
             self.answer, self.confidence = label, confidence
-        elif calm or self.lapse > GRACE or not self.is_fault():
+        elif calm or self.lapse > GRACE or stages.news > 1 or not self.is_fault():
             self.answer, self.confidence = self.book.of_routine if calm else 0, 1.0
+
+    def name_symptoms(self, plain: Plain) -> tuple[int, float]:
+        """Symptoms that came apart are named apart, the latest first, and failing that together.
+
+        An earlier fault gets its name back only once the latest has been told as what it is.
+        """
+        symptoms, offsets = self.stages.symptoms, self.values() - self.expected()
+        latest = onset = symptoms.newest(ENDLESS)
+        several = symptoms.newest(latest - EARLIER) > self.dismissed
+        while several and onset > self.dismissed:
+            part = self.only(offsets, max(onset - EARLIER, self.dismissed), onset)
+            found = plain.name(part, self.answer)
+            if found[0]:
+                return found
+            if self.stages.clock.samples - onset <= EARLIER and plain.excess(part).any():
+                break
+            onset = symptoms.newest(onset - EARLIER)
+        return plain.name(self.only(offsets, self.dismissed, latest), self.answer)
+
+    def only(self, offsets: Floats, after: float, until: float) -> Floats:
+        """Without the symptoms that were news before or after these samples."""
+        symptoms, offsets = self.stages.symptoms, offsets.copy()
+        for j in range(len(offsets)):
+            if symptoms.is_older(j, after) or symptoms.is_older(j, ENDLESS) != symptoms.is_older(j, until):
+                offsets[j] = 0
+        return offsets
 
     def record(self, category: int, incident: int, in_history: bool) -> None:
         """Learn from the sample, now that it has its category and incident."""
@@ -100,12 +134,12 @@ class Diagnoser:
             if self.answer:
                 self.book.see(self.answer, stages.clock.stamp)
         is_routine = not (self.odd or incident or self.is_fault_label(taught))
-        if incident or taught or self.recording:
+        if incident or taught or self.recorder.incident or self.recorder.taught:
             self.record_clip(category, incident, is_routine)
+        if in_history and not incident and not self.is_fault_label(taught) and (taught or is_routine):
+            self.routine.follow_history(self.values())
         if not is_routine:
             return
-        if in_history:
-            self.routine.follow_history(self.values())
         stride = min(max(stages.clock.samples // 16, SHORTEST_STRIDE), LONGEST_STRIDE)
         # A sample that stands out teaches the network most, so it need not wait as long.
         if stages.clock.samples >= self.next_kept - (stride // 2 if stages.evidence > STANDS_OUT else 0):
@@ -113,25 +147,35 @@ class Diagnoser:
             self.next_kept = stages.clock.samples + stride
 
     def record_clip(self, category: int, incident: int, is_routine: bool) -> None:
-        archive, taught, self.recording = self.archive, self.taught, incident != 0 or self.taught != 0
-        closed = archive.follow(incident, taught)
+        recorder, taught = self.recorder, self.taught
+        self.keep(recorder.follow(incident, taught))
         if taught and is_routine:
             if self.book.of_routine != taught:
                 self.book.name_routine(taught)
                 self.recogniser = None
-        elif (taught or (incident and self.stages.symptoms.showing)) and archive.wants(
-            incident, taught, category
-        ):
-            closed |= archive.add(self.stages.clock.stamp, self.values(), self.expected(), category or -1)
-            if archive.take.age == LEAST_ROWS and self.is_fault_label(taught):
+        elif (taught or (incident and self.stages.symptoms.showing)) and recorder.wants(category):
+            ended = recorder.add(
+                self.stages.clock, self.stages.explainer, self.stages.symptoms, category or -1
+            )
+            if recorder.age == LEAST_ROWS and self.is_fault_label(taught):
                 self.routine.relate()
-        if closed:
-            archive.trim(self.claim, len(self.stages.readings.table))
-            if self.labelled and self.claim(archive.entries[archive.take.last]):
+            self.keep(ended)
+
+    def keep(self, clip: current.Clip | None) -> None:
+        if clip is not None:
+            entry = self.archive.put(clip)
+            self.archive.trim(self.claim, self.stages.readings.table.size)
+            if self.claim(entry):
                 self.renew_basis(True)
+
+    def end_clip(self) -> None:
+        if clip := self.recorder.close():
+            self.archive.put(clip)
 
     def claim(self, entry: Entry) -> int:
         """A label that learns from this clip, or 0."""
+        if not self.labelled:
+            return 0
         for word in reversed(self.book.words):
             if (
                 word.number == entry.incident
@@ -151,7 +195,7 @@ class Diagnoser:
 
     def renew_basis(self, anyway: bool) -> None:
         """Follow the scales once they have moved, and routine once half of what is kept of it is new."""
-        bands, old = array_of(self.stages.scales.table)["tolerance"].copy(), self.basis
+        bands, old = self.stages.scales.table["tolerance"].copy(), self.basis
         same = len(bands) == len(old.bands) and ((bands <= 2 * old.bands) & (old.bands <= 2 * bands)).all()
         if anyway or not same or self.routine.kept - old.kept > len(self.routine.values) // 2:
             self.routine.widen(self.expected())
@@ -162,7 +206,7 @@ class Diagnoser:
 
     def current(self) -> Any:
         """The recogniser, up to date with the labels."""
-        if len(self.basis.level) != len(self.stages.readings.table) or self.basis.values is None:
+        if len(self.basis.level) != self.stages.readings.table.size or self.basis.values is None:
             self.renew_basis(True)
         if self.recogniser is None:
             self.recogniser = found = Recogniser(
@@ -206,7 +250,9 @@ class Diagnoser:
         """The latest sample's label or, failing that, the signature that its deviations match."""
         if self.answer:
             return self.diagnosis(self.answer, self.confidence)
-        return matcher(load_signatures() if self.signatures is None else self.signatures).match(deviations)
+        if self.matcher is None:
+            self.matcher = matcher(load_signatures() if self.signatures is None else self.signatures)
+        return self.matcher.match(deviations)
 
     def diagnosis(self, number: int, confidence: float) -> Diagnosis:
         label = self.book.labels[number]
@@ -232,14 +278,21 @@ class Diagnoser:
 
     def save(self) -> list[Any]:
         own = current.Naming(
-            self.answer, self.lapse, self.visited, self.next_kept, self.odd, self.confidence, self.window
+            self.answer,
+            self.lapse,
+            self.visited,
+            self.next_kept,
+            self.dismissed,
+            self.odd,
+            self.confidence,
+            self.window,
         )
         return [
             own,
             self.basis,
             self.book.save(),
             self.routine.save(),
-            self.archive.take,
+            self.recorder.save(),
             current.Gists(self.archive.gists),
         ]
 
@@ -249,12 +302,12 @@ class Diagnoser:
             LabelBook(saved[current.Labels]),
             Routine(saved[current.Routine]),
         )
-        self.archive.load(saved[current.Take], saved[current.Gists], saved[current.Clip])
-        self.relabelled(self.archive.take.taught)
+        self.recorder = Recorder(saved[current.Take])
+        self.archive.load(saved[current.Gists], saved[current.Clip])
+        self.relabelled(self.recorder.taught)
         self.basis, self.visited, self.next_kept = saved[current.Basis], own.visited, own.next_kept
-        self.recording = True
         if frozen:
-            self.archive.close()
+            self.end_clip()
         else:
             self.answer, self.lapse, self.odd = own.answer, own.lapse, own.odd
-            self.confidence, self.window = own.confidence, own.window
+            self.confidence, self.window, self.dismissed = own.confidence, own.window, own.dismissed

@@ -29,7 +29,7 @@ class Shared(msgspec.Struct):
     bands: Floats
 
     def scaled_to(self, features: Sequence[str], bands: Floats) -> Floats | None:
-        lead = np.divide(abs(self.offsets).mean(axis=0), self.bands + 1e-30).argmax()
+        lead = int(np.divide(abs(self.offsets).mean(axis=0), self.bands + 1e-30).argmax())
         if self.features[lead] not in features:
             return None
         offsets = np.zeros((len(self.offsets), len(features)), np.float32)

@@ -22,7 +22,7 @@ class Lesson(msgspec.Struct):
     categories: NDArray[np.int64]
     is_history: bool = False  # an unbroken run that came with its label
 
-    def only(self, rows: NDArray[np.bool_]) -> "Lesson":
+    def only(self, rows: NDArray[np.bool_]) -> Lesson:
         return Lesson(self.label, self.offsets[rows], self.values[rows], self.categories[rows])
 
 

@@ -1,8 +1,10 @@
 """Match a sample's deviations against signatures, with a Hamming network."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from vigild.art.hamming import HammingNetwork
 from vigild.config.signatures import Signature, shipped_signatures, shipped_synonyms
 from vigild.detection.results import Deviation, Diagnosis
 
+_NAME = attrgetter("name")
 Symptom = tuple[str, bool]  # a feature, and whether it is high
 
 
@@ -43,10 +46,11 @@ class Matcher:
         self._own = np.array([signature not in shipped_signatures() for signature in signatures])
         self._up_to = np.array([np.inf if each.up_to is None else each.up_to for each in signatures])
         self._inputs_of = lru_cache(maxsize=4096)(self._fitting)
+        self._knows = lru_cache(maxsize=4096)(self._is_stated)
         self._cached = lru_cache(maxsize=128)(self._match)
 
     def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
-        if not (self._signatures and deviations):
+        if not any(map(self._knows, map(_NAME, deviations))):
             return None
         worst = max(deviation.score for deviation in deviations)
         # Symptoms are the features past their tolerance or, if only their sum is, those near the worst.
@@ -59,6 +63,9 @@ class Matcher:
         for seen in symptoms:
             present |= self._inputs_of(seen)
         return present
+
+    def _is_stated(self, name: str) -> bool:
+        return bool((self._inputs_of((name, True)) | self._inputs_of((name, False))).any())
 
     def _fitting(self, seen: Symptom) -> NDArray[np.bool_]:
         return np.array([_fits(seen, entry) for entry in self._inputs], bool)
@@ -125,7 +132,7 @@ def _strays(signature: Signature, symptoms: frozenset[Symptom]) -> int:
 def _fits(seen: Symptom, entry: Entry) -> bool:
     meanings = (seen, *_on_a_host(seen)) if entry.by_synonym else (seen,)
     globs = entry.globs.split("|")
-    return any(high == entry.high and fnmatchcase(name, glob) for name, high in meanings for glob in globs)
+    return any(high == entry.high and _is_like(name, glob) for name, high in meanings for glob in globs)
 
 
 @lru_cache(maxsize=4096)
@@ -137,5 +144,15 @@ def _on_a_host(seen: Symptom) -> tuple[Symptom, ...]:
         (feature, way)
         for table, way in ((synonyms.same, high), (synonyms.opposite, not high))
         for feature, globs in table.items()
-        if any(fnmatchcase(spelling, glob) for spelling in spellings for glob in globs)
+        if any(_is_like(spelling, glob) for spelling in spellings for glob in globs)
     )
+
+
+def _is_like(name: str, glob: str) -> bool:
+    """Compiling every pattern would hold up the first alert, and most lack even their plain text."""
+    return _plain_part(glob) in name and fnmatchcase(name, glob)
+
+
+@cache
+def _plain_part(glob: str) -> str:
+    return max(re.split(r"[*?]", glob.partition("[")[0]), key=len)

@@ -44,7 +44,9 @@ class Plain:
                 for label in (lesson.label, ROUTINE) if slight else (lesson.label,):
                     rows = np.vstack([self._allowed.get(label, np.zeros(len(bands))), lesson.offsets])
                     self._allowed[label] = np.array([rows.min(axis=0), rows.max(axis=0)])
-            if len(core.offsets):
+            # A whole taught run may show no more than a few rows of noise.
+            noise = 2 * SLIGHT if lesson.is_history and not normal else 0
+            if sizes(self.excess(core.offsets)).sum() > noise:
                 themes.append((lesson.label, theme))
                 self._teach(core, normal)
             else:

@@ -32,8 +32,8 @@ class Routine:
     def keep(self, values: Floats, expected: Floats, category: int) -> None:
         self.widen(values)
         self.categories = [*self.categories[1 - KEPT :], category]
-        self.values = np.vstack([self.values[1 - KEPT :], values])
-        self.offsets = np.vstack([self.offsets[1 - KEPT :], values - expected], dtype=np.float32)
+        self.values = np.concatenate([self.values[1 - KEPT :], values[None]])
+        self.offsets = np.concatenate([self.offsets[1 - KEPT :], (values - expected)[None]], dtype=np.float32)
         self.kept += 1
 
     def follow_history(self, values: Floats) -> None:
@@ -44,7 +44,7 @@ class Routine:
 
     def relate(self) -> None:
         """A long taught fault has come, so learn how features go together in the routine before it."""
-        if len(self.recent) >= subtle.LEAST_ROWS:
+        if len(self.recent) >= subtle.LEAST_ROWS and subtle.has_no_trend(np.array(self.recent)):
             self.relations = subtle.relate(np.array(self.recent))
         self.recent = []
 

@@ -21,11 +21,12 @@ CHANNELS = 5
 RIDGE = 0.05
 LONGEST = 48  # samples that the window averages
 BLOCK = 24
+MOST_LIKENESS = 0.15  # the correlation of routine values that are a block apart
 SIGNIFICANT = 2.0  # standard errors
 DISTINCT = 6.0  # the least size that has a name
 JUMP = 8.0  # times the usual departure from the window, which starts a new one
 VOTES = 24  # samples over which distances are averaged
-REACH, HELD, MOST_VARIETY = 0.6, 0.3, 0.45
+REACH, HELD, MOST_VARIETY = 0.42, 0.48, 0.45
 TAUGHT_AT = frozenset((1, 2, 4, 7, 12, *range(20, 1024, 12)))
 
 
@@ -43,6 +44,13 @@ def _channels(relations: Relations, before: Floats, values: Floats) -> Floats:
     return np.concatenate(
         [_squashed(level), error, abs(error), _squashed(abs(level - earlier)), before == values], axis=-1
     )
+
+
+def has_no_trend(rows: Floats) -> bool:
+    """Whether the features that move forget their values within a block, as under a rhythm they do not."""
+    moves = (rows - rows.mean(axis=0))[:, np.ptp(rows, axis=0) > 0]
+    likeness = (moves[BLOCK:] * moves[:-BLOCK]).mean(axis=0) / moves.var(axis=0)
+    return bool(np.count_nonzero(likeness > MOST_LIKENESS) <= len(likeness) / 2)
 
 
 def relate(rows: Floats) -> Relations:

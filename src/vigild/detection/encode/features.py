@@ -29,7 +29,7 @@ class Features:
         self.configure(())
 
     def configure(self, ignore: Iterable[str]) -> None:
-        self.ignore = tuple(ignore)
+        self.ignore, self.direct = tuple(ignore), False
         self.index = {name: j for j, name in enumerate(self.names) if not self.is_ignored(name)}
 
     def is_ignored(self, name: str) -> bool:
@@ -37,6 +37,8 @@ class Features:
 
     def read(self, values: Any) -> bool:
         """Fill the sample from a mapping or a sequence, and return whether that added features."""
+        if type(values) is list and self.direct and self.read_floats(values):
+            return False
         self.sample[:] = NAN
         late: list[tuple[str, float]] = []
         if isinstance(values, dict) or (not isinstance(values, list) and isinstance(values, Mapping)):
@@ -45,22 +47,29 @@ class Features:
         else:
             numbers = values.tolist() if isinstance(values, np.ndarray) else values
             names = self.column_names(len(numbers))
-            # Mostly the columns are the features, in order, and their names need no looking up.
-            direct = not self.ignore and names == self.names
+            self.direct = not self.ignore and names == self.names
+            if self.direct and self.read_floats(list(numbers)):
+                return False
             for column in range(len(names)):
-                value = numbers[column]
-                if direct and type(value) is float:
-                    self.sample[column] = value
-                else:
-                    self.put(names[column], value, late)
+                self.put(names[column], numbers[column], late)
         return bool(late) and self.add(late)
+
+    def read_floats(self, values: list[Any]) -> bool:
+        """Mostly the columns are the features, in order, and their names need no looking up."""
+        if len(values) != len(self.names):
+            return False
+        for j in range(len(values)):
+            if type(values[j]) is not float:
+                return False
+            self.sample[j] = values[j]
+        return True
 
     def put(self, name: str, value: Any, late: list[tuple[str, float]]) -> None:
         if value is None:
             return
         try:
             number = float(value)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError):  # fmt: skip  # Cython needs the brackets
             raise ValueError(f"feature {name!r} is {value!r:.40}, which is not a number") from None
         place = self.index.get(name)
         if place is not None:
@@ -85,6 +94,7 @@ class Features:
                 self.index[sys.intern(name)] = len(self.names) - 1
             elif self.is_ignored(name) and len(self.index) < 4 * MAX_FEATURES:
                 self.index[name] = -1
+        self.direct = False
         self.sample = np.append(self.sample, list(wanted.values()))
         return bool(wanted)
 

@@ -1,15 +1,20 @@
 cimport cython
 
+from vigild.art.lanes cimport lanes, summed_lanes
+from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Reading, Rule, Scale
 
-cdef double LARGEST, FAR
-cdef int BRIEF
+cdef double LARGEST, BRIEF
 
 @cython.final
 cdef class Readings:
-    cdef readonly Reading[::1] table
+    cdef readonly Table table
+    cdef Reading columns
 
-    @cython.locals(valid=bint, far=bint)
-    cdef void read(self, const double[::1] sample, Rule[::1] rules, Scale[::1] scales) noexcept
-    @cython.locals(run=int)
+    cdef void read(self, const double[::1] sample, Rule rules, Scale scales) noexcept
+    @cython.locals(suspects=double)
+    cdef summed_lanes sift(self, Reading its, Rule rules, Scale scales) noexcept
+    cdef lanes take(self, Reading its, Rule rules, Scale scales) noexcept
     cdef bint is_error_code(self, Py_ssize_t j, double x, bint far, bint above) noexcept
+
+cdef bint is_far(double x, double low, double high) noexcept

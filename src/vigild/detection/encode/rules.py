@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -15,7 +15,6 @@ from vigild.detection.tables import RULE
 SIDES = {"up": 1, "down": -1, "both": 0}
 FINITE = (-sys.float_info.max, sys.float_info.max)
 Direction = Mapping[str, Literal["up", "down", "both"]]
-Setting = TypeVar("Setting")
 
 
 class Rules(msgspec.Struct):
@@ -39,8 +38,8 @@ class Rules(msgspec.Struct):
             )
             for name in names
         ]
-        return np.array(rows, RULE)
+        return np.array(rows, RULE.dtype)
 
 
-def _first(settings: Mapping[str, Setting], name: str, default: Setting) -> Setting:
+def _first[Setting](settings: Mapping[str, Setting], name: str, default: Setting) -> Setting:
     return next((setting for pattern, setting in settings.items() if matches(name, pattern)), default)

@@ -4,6 +4,8 @@ There are three ways to reach it: errors of several bands, errors that break the
 that stays out of its range.
 """
 
+from typing import Any
+
 from cython.cimports.libc.math import log10, sqrt
 
 from vigild.detection.tuning import Tuning
@@ -15,30 +17,26 @@ class Evidence:
         self.threshold, self.cap_share = tuned.threshold, tuned.cap_share
         self.band_crowd, self.record_crowd = tuned.band_crowd, tuned.record_crowd
         self.gain = 1.0
-        self.clear()
+        self.of_bands = self.of_records = self.furthest = 0.0
 
     def widen(self, count: int) -> None:
         """However many features there are, a few that are far enough off raise an alarm."""
         self.cap = max(self.least_cap, sqrt(self.cap_share * count))
 
-    def clear(self) -> None:
-        self.features = self.strengths = self.excesses = self.furthest = 0.0
-
-    def add(self, strength: float, excess: float) -> None:
-        strength, excess = min(strength * self.gain, self.cap), min(excess * self.gain, self.record_cap)
-        self.features += 1
-        self.strengths += strength * strength
-        self.excesses += excess * excess
+    def take(self, strengths: Any, excesses: Any, mature: Any, count: int) -> None:
+        gain, cap, record_cap = self.gain, self.cap, self.record_cap
+        features = bands = records = 0.0
+        for j in range(count):
+            strength, excess = min(strengths[j] * gain, cap), min(excesses[j] * gain, record_cap)
+            features += mature[j]
+            bands += strength * strength
+            records += excess * excess
+        self.of_bands = sqrt(bands / (features + self.band_crowd)) / self.threshold
+        self.of_records, self.furthest = sqrt(records / (features + self.record_crowd + 1e-9)), 0
 
     def add_outsider(self, outside: float) -> None:
         self.furthest = max(self.furthest, outside)
 
-    def of_bands(self) -> float:
-        return float(sqrt(self.strengths / (self.features + self.band_crowd))) / self.threshold
-
-    def of_records(self) -> float:
-        return float(sqrt(self.excesses / (self.features + self.record_crowd + 1e-9)))
-
     def score(self) -> float:
         alone = 1 + log10(self.furthest) / 2 if self.furthest > 1 else 0.0
-        return max(self.of_bands(), self.of_records(), alone)
+        return max(self.of_bands, self.of_records, alone)

@@ -1,30 +1,35 @@
 cimport cython
 
+from vigild.art.lanes cimport lanes
 from vigild.art.predictors.predictor cimport Predictor
 from vigild.detection.clock cimport Clock
+from vigild.detection.columns cimport Table
 from vigild.detection.expect.rhythm cimport Rhythm
-from vigild.detection.tables cimport Forecast, Reading, Scale, Symptom
+from vigild.detection.tables cimport Forecast, Hourly, Input, Reading, Scale, Symptom
 
-cdef double TINY, SHORTEST_LEVEL
+cdef double TINY, DUST, ENDLESS, NAN, SHORTEST_LEVEL
 
 @cython.final
 cdef class Expectation:
-    cdef readonly Forecast[::1] table
+    cdef readonly Table table
+    cdef Table inputs
+    cdef Forecast columns
     cdef readonly Rhythm rhythm
     cdef Predictor predictor
-    cdef double[:, ::1] delayed
-    cdef double[::1] inputs
+    cdef double[:, ::1] delayed, input_rows
+    cdef double[::1] outputs
     cdef int horizon, turn
     cdef double lag_rate, learning_rate, level_rate
 
-    @cython.locals(hour_ended=bint)
-    cdef bint forecast(
-        self, Reading[::1] readings, Scale[::1] scales, Symptom[::1] symptoms, Clock clock, bint learning
-    ) except -1
-    cdef inline void follow_rhythm(self, Py_ssize_t j, double x, bint held) noexcept
-    @cython.locals(its=Forecast, returned=bint)
-    cdef inline void follow_values(self, Py_ssize_t j, double x, double low, double high) noexcept
-    @cython.locals(its=Forecast, size=double, error=double, gain=double)
-    cdef inline void predict(self, Py_ssize_t j, double x, bint learning, bint held, double width) noexcept
-    cdef void learn(self, Reading[::1] readings, Scale[::1] scales, Symptom[::1] symptoms, double passed) noexcept
+    cdef bint forecast(self, Reading readings, Scale scales, Symptom symptoms, Clock clock, bint learning) except -1
+    @cython.locals(first=bint, begins=bint)
+    cdef lanes follow_rhythm(self, Forecast its, Reading readings, Hourly hourly, Symptom symptoms) noexcept
+    @cython.locals(horizon=double, returned=bint, delayed=double, fast=double, middle=double, slow=double)
+    cdef lanes follow_values(
+        self, Forecast its, Input inputs, Reading readings, Scale scales, Symptom symptoms
+    ) noexcept
+    @cython.locals(learns=bint)
+    cdef lanes correct(self, Forecast its, Reading readings, Scale scales, Symptom symptoms, double learning) noexcept
+    cdef void learn(self, Reading readings, Scale scales, Symptom symptoms, double passed) noexcept
+    cdef lanes follow_level(self, Forecast its, Reading readings, Scale scales, Symptom symptoms, double rate) noexcept
     cpdef void accept(self, Py_ssize_t j, double shift, bint far)

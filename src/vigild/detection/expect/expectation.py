@@ -7,15 +7,17 @@ rhythm plus a slow average that stands still during a symptom, and so shows what
 from importlib import import_module
 from typing import Any
 
+import cython
 import numpy as np
 
 from vigild.art.predictors.predictor import Predictor
 from vigild.art.tables import array_of
 from vigild.detection import tuning
 from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
 from vigild.detection.expect.rhythm import Rhythm
 from vigild.detection.stored import current
-from vigild.detection.tables import FORECAST, grown
+from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, NAN, TINY
 
 NETWORKS = {
     "time_delay": "TimeDelay",
@@ -24,8 +26,6 @@ NETWORKS = {
     "jordan": "Jordan",
     "radial": "RadialBasis",
 }
-INPUTS = 5
-TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
 SHORTEST_LEVEL = 8 * tuning.HOUR  # or quick samples would let the level follow a leak
 
 
@@ -33,131 +33,147 @@ class Expectation:
     def __init__(self, tuned: tuning.Tuning) -> None:
         self.horizon, self.lag_rate = tuned.horizon, tuned.lag_rate
         self.learning_rate, self.level_rate = tuned.learning_rate, 1 / tuned.level_samples
-        self.table: Any = np.zeros(0, FORECAST)
-        self.delayed: Any = np.zeros((0, self.horizon))  # a ring of the latest values
-        self.inputs: Any = np.zeros(INPUTS)
+        self.table, self.inputs = Table(FORECAST), Table(INPUT)
+        self.columns: Any = cython.cast("Forecast", self.table.columns())
         self.turn = 0
         self.rhythm = Rhythm(tuned)
-        network = getattr(
-            import_module(f"vigild.art.predictors.{tuned.predictor}"), NETWORKS[tuned.predictor]
-        )
-        self.predictor: Predictor = network(INPUTS, series=0)
+        module = import_module(f"vigild.art.predictors.{tuned.predictor}")
+        self.predictor: Predictor = getattr(module, NETWORKS[tuned.predictor])(self.inputs.fields, series=0)
+        self.delayed: Any = np.zeros((self.horizon, 0))  # a ring of the latest values
+        self.outputs: Any = np.zeros(0)  # of the predictor, and then its errors
 
     def widen(self, count: int) -> None:
-        self.table, self.delayed = grown(self.table, count), grown(self.delayed, count)
-        self.rhythm.widen(count)
-        self.predictor.widen(count)
+        for part in self.table, self.inputs, self.rhythm:
+            part.widen(count)
+        self.predictor.widen(self.table.places)
+        self.input_rows: Any = self.inputs.rows()
+        more = np.zeros((self.horizon, self.table.places - len(self.outputs)))
+        self.delayed, self.outputs = np.hstack([array_of(self.delayed), more]), np.zeros(self.table.places)
 
     def restart(self) -> None:
         """After a gap, the values before it predict nothing."""
-        array_of(self.table)["run"] = 0
+        self.table["run"][:] = 0
 
     def accept(self, j: int, shift: float, far: bool) -> None:
         """Move a feature's usual level. The rhythm of a state that is `far` from the last is another."""
-        self.table[j].baseline += shift
-        self.table[j].usual += shift
+        its = self.columns
+        its.baseline[j] += shift
+        its.usual[j] += shift
         if far:
-            self.table[j].baseline, self.table[j].rhythmic, self.table[j].run = self.table[j].usual, False, 0
-            self.table[j].rhythm = self.table[j].rhythm_before = 0
+            its.baseline[j] = its.usual[j]
+            its.rhythmic[j] = its.run[j] = its.rhythm[j] = its.rhythm_before[j] = 0
             self.rhythm.forget(j)
 
     def assume_still(self, j: int, value: float) -> None:
-        self.table[j].baseline, self.table[j].samples = value, 1000
+        self.columns.baseline[j], self.columns.samples[j], self.columns.share[j] = value, 1000, 0.001
 
     def forecast(self, readings: Any, scales: Any, symptoms: Any, clock: Clock, learning: bool) -> bool:
         """Returns whether an hour has just ended. The predictor learns here, except from symptoms."""
         hour_ended = self.rhythm.advance(clock.time, clock.spacing)
-        self.turn = (self.turn + 1) % self.horizon
-        # A young predictor has more to gain from each sample than it has to lose.
-        self.predictor.rate = min(self.learning_rate * (1 + 1500 / (50.0 + clock.samples)), 1.0)
-        for j in range(len(self.table)):
-            x = readings[j].level
-            if x == x:
-                self.follow_rhythm(j, x, symptoms[j].state != 0)
-                self.follow_values(j, x, scales[j].low, scales[j].high)
-                self.predict(j, x, learning, symptoms[j].state != 0, scales[j].high - scales[j].low)
+        its, inputs = self.columns, cython.cast("Input", self.inputs.columns())
+        self.turn = self.turn + 1 if self.turn + 1 < self.horizon else 0
+        self.follow_rhythm(its, readings, self.rhythm.columns, symptoms)
+        self.follow_values(its, inputs, readings, scales, symptoms)
+        self.predictor.predict(self.input_rows, self.outputs)
+        self.correct(its, readings, scales, symptoms, learning)
+        if learning and not self.turn:
+            # A young predictor has more to gain from each sample than it has to lose.
+            self.predictor.rate = min(self.learning_rate * (1 + 1500 / (50.0 + clock.samples)), 1.0)
+            self.predictor.learn(self.input_rows, self.outputs)
         return hour_ended
 
-    def follow_rhythm(self, j: int, x: float, held: bool) -> None:
-        rhythm = self.rhythm.at(j)
-        if not self.table[j].samples:
-            self.table[j].baseline, self.table[j].samples = x, 1
-        if rhythm == rhythm:
-            if not self.table[j].rhythmic:
-                self.table[j].baseline = (self.table[j].baseline if held else self.table[j].middle) - rhythm
-                self.table[j].rhythm_before, self.table[j].rhythmic = rhythm, True
-            self.table[j].rhythm = rhythm
-        self.table[j].usual = self.table[j].baseline + self.table[j].rhythm
+    def follow_rhythm(self, its: Any, readings: Any, hourly: Any, symptoms: Any) -> None:
+        for j in range(self.table.places):
+            x, level, samples, rhythmic = readings.level[j], hourly.level[j], its.samples[j], its.rhythmic[j]
+            baseline, middle, before, rhythm = (
+                its.baseline[j],
+                its.middle[j],
+                its.rhythm_before[j],
+                its.rhythm[j],
+            )
+            level_before = baseline if symptoms.state[j] else middle
+            first, begins = (samples == 0) & (x == x), (rhythmic == 0) & (level == level)
+            baseline, its.samples[j] = x if first else baseline, 1.0 if first else samples
+            baseline = level_before - level if begins else baseline
+            its.rhythm_before[j], its.rhythmic[j] = level if begins else before, 1.0 if begins else rhythmic
+            its.rhythm[j] = rhythm = level if level == level else rhythm
+            its.baseline[j], its.usual[j] = baseline, baseline + rhythm
 
-    def follow_values(self, j: int, x: float, low: float, high: float) -> None:
-        its, delayed, rate = self.table[j], self.delayed[j, self.turn], self.lag_rate
-        self.delayed[j, self.turn] = x
-        its.run = min(its.run + 1, 1000)
-        share = 1.0 / its.run if its.run < 64 else 0.0
-        its.fast += max(share, min(5 * rate, 1.0)) * (delayed - its.fast) + TINY
-        its.middle += max(share, rate) * (delayed - its.middle) + TINY
-        its.slow += max(share, rate / 5) * (delayed - its.slow) + TINY
-        # Back from a far excursion, which would otherwise echo in the averages for hundreds of samples.
-        returned = low <= x <= high and max(its.middle - high, low - its.middle) > high - low + 1e-25
-        if returned or its.run == 1:
-            its.fast = its.middle = its.slow = x
-            its.rhythm_before, its.run = its.rhythm, 1
-            for turn in range(self.horizon):
-                self.delayed[j, turn] = x
-        self.inputs[0] = 0.0 if its.run == 1 else delayed - its.fast
-        self.table[j] = its
+    def follow_values(self, its: Any, inputs: Any, readings: Any, scales: Any, symptoms: Any) -> None:
+        """Bring the averages up to date, and make of them a first prediction and the predictor's inputs."""
+        rate, horizon, place = self.lag_rate, self.horizon, self.turn
+        fast_rate, slow_rate, rhythm_rate = min(5 * rate, 1.0), rate / 5, rate / (1 + rate * horizon)
+        for j in range(self.table.places):
+            x, low, high, delayed = readings.level[j], scales.low[j], scales.high[j], self.delayed[place, j]
+            fast, middle, slow, run = its.fast[j], its.middle[j], its.slow[j], its.run[j] + 1
+            # Back from a far excursion, which would otherwise echo in the averages for hundreds of samples.
+            returned = (low <= x) & (x <= high) & (max(middle - high, low - middle) > high - low + DUST)
+            run = 1.0 if returned else run
+            its.run[j] = run = run if x == x else 0.0
+            self.delayed[place, j] = x = x if x == x else middle
+            delayed, share = delayed if run > horizon else fast, 1 / max(run, 1.0)
+            its.fast[j] = fast = fast + max(share, fast_rate) * (delayed - fast) + TINY if run > 1 else x
+            its.middle[j] = middle = middle + max(share, rate) * (delayed - middle) + TINY if run > 1 else x
+            its.slow[j] = slow = slow + max(share, slow_rate) * (delayed - slow) + TINY if run > 1 else x
+            rhythm, gain = its.rhythm[j], 1 / (its.unit[j] + TINY)
+            trend, pull, turn = fast - middle, slow - middle, rhythm - its.rhythm_before[j]
+            turn, gap = turn if run > 1 else 0.0, its.usual[j] - middle
+            its.rhythm_before[j] = rhythm - turn * (1 - rhythm_rate)
+            # The network only corrects a blend that suits most series, so it is of use from the first sample.
+            its.predicted[j] = middle + 0.5 * trend + 0.2 * pull + 0.5 * turn
+            inputs.newest[j] = (delayed - fast) * gain if run > 1 else 0.0
+            inputs.trend[j], inputs.pull[j], inputs.turn[j] = trend * gain, pull * gain, turn * gain
+            inputs.gap[j] = 0.0 if symptoms.state[j] else gap * gain
 
-    def predict(self, j: int, x: float, learning: bool, held: bool, width: float) -> None:
-        its = self.table[j]
-        trend, pull, turn = its.fast - its.middle, its.slow - its.middle, its.rhythm - its.rhythm_before
-        gain = 1 / (its.unit + TINY)
-        self.inputs[0] *= gain
-        self.inputs[1], self.inputs[2], self.inputs[3] = trend * gain, pull * gain, turn * gain
-        self.inputs[4] = 0.0 if held else (its.usual - its.middle) * gain
-        # The network only corrects a blend that suits most series, so it is of use from the first sample.
-        its.predicted = its.middle + 0.5 * trend + 0.2 * pull + 0.5 * turn
-        its.predicted += its.unit * self.predictor.predict(j, self.inputs)
-        its.rhythm_before += turn * self.lag_rate / (1 + self.lag_rate * self.horizon)
-        if learning and not held:
-            error = x - its.predicted
-            size = abs(error) + abs(trend) + abs(its.usual - its.middle)
-            if its.unit > TINY and not self.turn:
-                self.predictor.learn(j, self.inputs, error * gain)
-            size = min(size, width) if width else size
-            its.unit += 1.0 / min(its.samples, 100) * (size - its.unit) + TINY
-        self.table[j] = its
+    def correct(self, its: Any, readings: Any, scales: Any, symptoms: Any, learning: float) -> None:
+        """Add the predictor's outputs, and leave in their place the errors that it is to learn from."""
+        for j in range(self.table.places):
+            unit, middle, width = its.unit[j], its.middle[j], scales.high[j] - scales.low[j]
+            its.predicted[j] = predicted = its.predicted[j] + unit * self.outputs[j]
+            error = readings.level[j] - predicted
+            learns = (error == error) & (symptoms.state[j] < learning)
+            self.outputs[j] = error / (unit + TINY) if learns & (unit > TINY) else 0.0
+            size = abs(error) + abs(its.fast[j] - middle) + abs(its.usual[j] - middle)
+            most = width if width else ENDLESS
+            step = max(its.share[j], 0.01) * (min(size, most) - unit) + TINY
+            its.unit[j] = min(unit + (step if learns else 0.0), most)
 
     def learn(self, readings: Any, scales: Any, symptoms: Any, passed: float) -> None:
-        """Take the sample into the usual levels. In place of a fault, what was usual is learned."""
-        rate = min(self.level_rate, passed / SHORTEST_LEVEL)
-        for j in range(len(self.table)):
-            if not readings[j].fresh:
-                continue
-            x, usual = readings[j].level, self.table[j].usual
-            if symptoms[j].faulty:
-                x = usual
-            elif scales[j].mature:
-                width = scales[j].high - scales[j].low
-                low, high = scales[j].low - width, scales[j].high + width
-                x = min(max(x, low), high)
-                # A wild value may have come before there was a range to show it up.
-                self.table[j].baseline += min(max(usual, low), high) - usual
-                usual = min(max(usual, low), high)
-            self.table[j].samples += 1
-            self.table[j].baseline += max(rate, 1.0 / self.table[j].samples) * (x - usual)
-            if scales[j].mature:
-                self.rhythm.note(j, x)
+        """Take the sample into the usual levels."""
+        self.follow_level(
+            self.columns, readings, scales, symptoms, min(self.level_rate, passed / SHORTEST_LEVEL)
+        )
+        self.rhythm.note(self.rhythm.columns, self.columns)
+
+    def follow_level(self, its: Any, readings: Any, scales: Any, symptoms: Any, rate: float) -> None:
+        """In place of a fault, what was usual is learned."""
+        for j in range(self.table.places):
+            x, usual, fresh, mature = readings.level[j], its.usual[j], readings.fresh[j], scales.mature[j]
+            faulty, low, high = symptoms.faulty[j], scales.low[j], scales.high[j]
+            reach = high - low if mature > faulty else ENDLESS
+            x = min(max(usual if faulty else x, low - reach), high + reach)
+            # A wild value may have come before there was a range to show it up.
+            tamed = min(max(usual, low - reach), high + reach)
+            its.samples[j] = samples = its.samples[j] + fresh
+            its.share[j] = share = 1 / max(samples, 1.0)
+            step = max(rate, share) * (x - tamed) + (tamed - usual)
+            its.baseline[j] += step if fresh else 0.0
+            its.learned[j] = x if fresh * mature else NAN
 
     def save(self) -> current.Expectation:
-        tables = array_of(self.table), array_of(self.delayed), array_of(self.predictor.weights)
-        return current.Expectation(self.turn, *tables)
+        return current.Expectation(self.turn, self.table.save(), *self.memories())
+
+    def memories(self) -> list[Any]:
+        size = self.table.size
+        return [array_of(self.delayed)[:, :size], array_of(self.predictor.weights)[:, :size]]
 
     def load(self, saved: current.Expectation) -> None:
-        self.table = saved.table
+        self.table.load(saved.table)
         # Under another tuning, these start afresh.
-        if saved.delayed.shape == array_of(self.delayed).shape:
-            self.turn, self.delayed = saved.turn, saved.delayed
+        delayed, weights = self.memories()
+        if saved.delayed.shape == delayed.shape:
+            self.turn, delayed[:] = saved.turn, saved.delayed
         else:
             self.restart()
-        if saved.weights.shape == array_of(self.predictor.weights).shape:
-            self.predictor.weights = saved.weights
+        if saved.weights.shape == weights.shape:
+            weights[:] = saved.weights

@@ -1,26 +1,27 @@
 cimport cython
 
+from vigild.art.lanes cimport lanes
+from vigild.detection.columns cimport Table
 from vigild.detection.ordered cimport Ordered
+from vigild.detection.tables cimport Forecast, Hourly
 
 cdef double HOUR, NAN
 cdef long HOURS
-cdef int LAST, THIS, NEXT, TOTAL, COUNT, ORIGIN
 
 @cython.final
 cdef class Rhythm:
     cdef float[:, ::1] history
-    cdef double[:, ::1] now
-    cdef long hour
-    cdef int days, side
-    cdef double share
+    cdef Table table
+    cdef Hourly columns
+    cdef long hour, place
+    cdef int days
     cdef Ordered ordered
 
     @cython.locals(hour=long, follows=bint)
     cdef bint advance(self, double time, double spacing) except -1
-    cdef void close_hour(self, Py_ssize_t j)
-    cdef inline long place(self, long hours_on) noexcept
+    cdef lanes interpolate(self, Hourly its, double from_middle) noexcept
+    cdef lanes note(self, Hourly its, Forecast forecasts) noexcept
+    cdef void close_hour(self)
+    cdef void open_hour(self, long hour, bint follows) noexcept
     cdef double past(self, Py_ssize_t j, long hours_on) noexcept
     cdef double level(self, Py_ssize_t j, long hours_on) noexcept
-    @cython.locals(level=double)
-    cdef double at(self, Py_ssize_t j) noexcept
-    cdef void note(self, Py_ssize_t j, double value) noexcept

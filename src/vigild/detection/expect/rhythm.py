@@ -6,75 +6,97 @@ last two like weekdays both differ from that, the nearer of them stands instead.
 
 from typing import Any
 
+import cython
 import numpy as np
 from cython.cimports.libc.math import floor
 
 from vigild.art.tables import array_of
 from vigild.detection import tuning
+from vigild.detection.columns import Table
 from vigild.detection.ordered import Ordered
 from vigild.detection.stored import current
+from vigild.detection.tables import HOURLY, NAN
 from vigild.detection.tuning import HOUR
 
 HOURS = 15 * 24
-LAST, THIS, NEXT, TOTAL, COUNT, ORIGIN = 0, 1, 2, 3, 4, 5  # the columns of `now`
-NAN = float("nan")
 
 
 class Rhythm:
-    """`history` is a ring of hours, less each feature's origin so that single precision is enough."""
+    """`history` is a ring of hours, in which `place` is this one's. It is empty for the first hour."""
 
     def __init__(self, tuned: tuning.Tuning) -> None:
         self.days = min(tuned.rhythm_days, 14)
         self.history: Any = np.zeros((0, 0), np.float32)
-        self.now: Any = np.zeros((0, 6))
-        self.hour, self.side, self.share = 0, LAST, 0.0
-        self.ordered = Ordered()
+        self.table = Table(HOURLY)
+        self.columns: Any = cython.cast("Hourly", self.table.columns())
+        self.hour = self.place = 0
+        self.ordered = Ordered(self.days)
 
     def widen(self, count: int) -> None:
-        more = count - len(self.now)
-        self.now = np.vstack([array_of(self.now), np.tile([NAN, NAN, NAN, 0, 0, NAN], (more, 1))])
-        self.history = np.pad(array_of(self.history), ((0, 0), (0, more)), constant_values=NAN)
+        history = np.full((len(self.history), count), NAN, np.float32)
+        history[:, : self.table.size] = array_of(self.history)
+        self.history = history
+        self.table.widen(count)
 
     def forget(self, j: int) -> None:
         array_of(self.history)[:, j] = NAN
-        array_of(self.now)[j] = NAN, NAN, NAN, 0, 0, NAN
+        self.table.clear(j)
 
     def advance(self, time: float, spacing: float) -> bool:
-        """Returns whether an hour has just ended."""
+        """Set the levels for this moment. Returns whether an hour has just ended."""
         hour = int(floor(time / HOUR))
-        # Where an hour has a single sample, its mean is that of the sample's own moment.
-        from_middle = time / HOUR - hour - 0.5 if spacing < 0.75 * HOUR else 0.0
-        self.side, self.share = NEXT if from_middle > 0 else LAST, abs(from_middle)
-        if hour == self.hour:
-            return False
         follows = hour == self.hour + 1
-        for j in range(len(self.now)):
-            self.close_hour(j)
-        self.hour = hour
-        for j in range(len(self.now) if len(self.history) else 0):
-            self.now[j, LAST] = self.now[j, THIS] if follows else self.level(j, -1)
-            self.now[j, THIS] = self.now[j, NEXT] if follows else self.level(j, 0)
-            self.now[j, NEXT] = self.level(j, 1)
+        if hour != self.hour:
+            self.close_hour()
+            self.open_hour(hour, follows)
+        # Where an hour has a single sample, its mean is that of the sample's own moment.
+        self.interpolate(self.columns, time / HOUR - hour - 0.5 if spacing < 0.75 * HOUR else 0.0)
         return follows
 
-    def close_hour(self, j: int) -> None:
-        if self.now[j, COUNT]:
-            if not len(self.history):
-                self.history = np.full((HOURS, len(self.now)), NAN, np.float32)
-            mean = self.now[j, TOTAL] / self.now[j, COUNT]
-            if self.now[j, ORIGIN] != self.now[j, ORIGIN]:
-                self.now[j, ORIGIN] = mean
-            self.history[self.place(0), j] = mean - self.now[j, ORIGIN]
-            self.now[j, TOTAL] = self.now[j, COUNT] = 0
+    def interpolate(self, its: Any, from_middle: float) -> None:
+        forward, back = max(from_middle, 0.0), max(-from_middle, 0.0)
+        for j in range(self.table.places):
+            present = its.present[j]
+            rise, fall = its.coming[j] - present, its.last[j] - present
+            its.level[j] = (
+                present + forward * (rise if rise == rise else 0) + back * (fall if fall == fall else 0)
+            )
 
-    def place(self, hours_on: int) -> int:
-        return ((self.hour + hours_on) % HOURS + HOURS) % HOURS
+    def note(self, its: Any, forecasts: Any) -> None:
+        for j in range(self.table.places):
+            value = forecasts.learned[j]
+            its.total[j] += value if value == value else 0.0
+            its.samples[j] += 1.0 if value == value else 0.0
+
+    def close_hour(self) -> None:
+        its = self.columns
+        for j in range(self.table.size):
+            if its.samples[j]:
+                if not len(self.history):
+                    self.history = np.full((HOURS, self.table.size), NAN, np.float32)
+                mean = its.total[j] / its.samples[j]
+                if its.origin[j] != its.origin[j]:
+                    its.origin[j] = mean
+                self.history[self.place, j] = mean - its.origin[j]
+                its.total[j] = its.samples[j] = 0
+
+    def open_hour(self, hour: int, follows: bool) -> None:
+        """The hours since the last one have no mean, and must not keep that of 15 days before."""
+        for _ in range(min(hour - self.hour, len(self.history))):
+            self.place = (self.place + 1) % HOURS
+            self.history[self.place, :] = NAN
+        its, self.hour, self.place = self.columns, hour, (hour % HOURS + HOURS) % HOURS
+        for j in range(self.table.size if len(self.history) else 0):
+            its.last[j] = its.present[j] if follows else self.level(j, -1)
+            its.present[j] = its.coming[j] if follows else self.level(j, 0)
+            its.coming[j] = self.level(j, 1)
 
     def past(self, j: int, hours_on: int) -> float:
-        """The mean of the hour that is so many from this one, or NaN."""
+        """The mean of an earlier hour, counted from this one, or NaN."""
         if not len(self.history):
             return NAN
-        return float(self.history[self.place(hours_on), j] + self.now[j, ORIGIN])
+        place = self.place + hours_on
+        return float(self.history[place if place >= 0 else place + HOURS, j] + self.columns.origin[j])
 
     def level(self, j: int, hours_on: int) -> float:
         self.ordered.clear()
@@ -88,18 +110,9 @@ class Rhythm:
             return (2 * daily + week) / 3
         return min(max(daily, min(week, fortnight)), max(week, fortnight))
 
-    def at(self, j: int) -> float:
-        """The level for this moment, or NaN if this hour has not been seen."""
-        here, beside = self.now[j, THIS], self.now[j, self.side]
-        level: float = here + self.share * (beside - here) if beside == beside else here
-        return level
-
-    def note(self, j: int, value: float) -> None:
-        self.now[j, TOTAL] += value
-        self.now[j, COUNT] += 1
-
     def save(self) -> current.Rhythm:
-        return current.Rhythm(self.hour, array_of(self.now), array_of(self.history))
+        return current.Rhythm(self.hour, self.table.save(), array_of(self.history))
 
     def load(self, saved: current.Rhythm) -> None:
-        self.hour, self.now, self.history = saved.hour, saved.now, saved.history
+        self.hour, self.place, self.history = saved.hour, saved.hour % HOURS, saved.history
+        self.table.load(saved.table)

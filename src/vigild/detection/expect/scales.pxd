@@ -1,34 +1,38 @@
 cimport cython
 
+from vigild.art.lanes cimport lanes, summed_lanes
+from vigild.detection.columns cimport Table
+from vigild.detection.expect.bands cimport Bands
 from vigild.detection.ordered cimport Ordered
-from vigild.detection.tables cimport Band, Reading, Scale, Sensor, Symptom
+from vigild.detection.tables cimport Error, Reading, Scale, Sensor, Symptom
 
-cdef double MINUTE, DAY, SHORTEST_BLOCK, WILD, FURTHEST_RECORD, RECORD_FLOOR, ENDLESS
-cdef int SUDDEN, DRIFT, ROUGH, VALUE, BLOCKS, FIRST_LENGTH
+cdef double MINUTE, DAY, SHORTEST_BLOCK, WILD, ENDLESS
+cdef int SUDDEN, DRIFT, VALUE, BLOCKS, SIDES, FIRST_LENGTH
 
 @cython.final
 cdef class Scales:
-    cdef readonly Scale[::1] table
-    cdef readonly Band[:, ::1] bands
+    cdef readonly Table table
+    cdef readonly Bands bands
+    cdef Table tops, bottoms
+    cdef Scale columns
     cdef double[:, :, ::1] peaks
-    cdef double block_samples, quantile, floor, other_side, record_reach, range_time, record_time
-    cdef double band_youth, record_youth, least_record, hurry
-    cdef double record_weights[4]
+    cdef double block_samples, quantile, hurry, range_time, record_time, band_youth, record_youth
     cdef long least_age
     cdef Ordered ordered
 
+    cpdef void accept(self, Py_ssize_t j, double shift)
     cpdef void assume_still(self, Py_ssize_t j, double value)
-    cdef void end_warmup(self, Reading[::1] readings, long samples, double elapsed) noexcept
-    @cython.locals(changed=bint)
-    cdef bint learn(
-        self, Reading[::1] readings, Sensor[::1] sensors, double[:, ::1] errors, Symptom[::1] symptoms, double elapsed
-    ) noexcept
-    cdef inline bint is_full_grown(self, Py_ssize_t j, double elapsed) noexcept
+    cdef void end_warmup(self, Reading readings, long samples, double elapsed) noexcept
+    cdef bint learn(self, Sensor sensors, Error errors, Symptom symptoms, double elapsed) noexcept
+    cdef lanes reach(self, Error tops, Error errors, Sensor sensors, double sign) noexcept
+    @cython.locals(full=bint)
+    cdef summed_lanes fill(self, Scale its, Sensor sensors, Symptom symptoms, double elapsed) noexcept
+    cdef inline bint is_full_grown(self, double samples, double span) noexcept
+    @cython.locals(blocks=int)
     cpdef void close(self, Py_ssize_t j, double elapsed) noexcept
     @cython.locals(kept=int, first=int, second=int, row=int, block=int)
     cdef void make_room(self, Py_ssize_t j, bint full_grown) noexcept
-    cdef double usual_peak(self, Py_ssize_t j, int row) noexcept
+    @cython.locals(above=int, below=int)
     cdef void set_range(self, Py_ssize_t j, double fading) noexcept
-    @cython.locals(its=Band)
-    cdef void set_band(self, Py_ssize_t j, int band, double fading, double hurry) noexcept
-    cpdef void accept(self, Py_ssize_t j, double shift)
+    @cython.locals(band=int)
+    cdef void set_bands(self, Py_ssize_t j, double span) noexcept

@@ -1,32 +1,42 @@
 cimport cython
 
+from vigild.art.lanes cimport lanes, summed_lanes
+from vigild.detection.clock cimport Clock
+from vigild.detection.columns cimport Table
+from vigild.detection.expect.bands cimport Bands
 from vigild.detection.expect.evidence cimport Evidence
-from vigild.detection.tables cimport Band, Forecast, Reading, Rule, Scale, Sensor, Surprise, Symptom
+from vigild.detection.tables cimport Error, Forecast, Reading, Rule, Scale, Sensor, Surprise, Symptom
 
-cdef int SUDDEN, SUSTAINED, DRIFT, ROUGH
-cdef double TINY, UNSCALED, FLIPPED, ABRUPT, SLOW_SAMPLES
+cdef double TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, SLOW_SAMPLES
 
 @cython.final
 cdef class Surprises:
-    cdef readonly Surprise[::1] table
-    cdef readonly double[:, ::1] errors
+    cdef readonly Table table, error_table
+    cdef Surprise columns
+    cdef Error errors
     cdef readonly Evidence evidence
-    cdef readonly double score, strongest
-    cdef readonly long longest_run
-    cdef double rates[4]
-    cdef double level_rate, score_rate, margin, mean
-    cdef int lasting, flag_lasting
+    cdef readonly double score, jumps, furthest, longest_run
+    cdef double sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, score_rate, margin, mean
+    cdef int lasting
 
-    @cython.locals(forecast=Forecast, scale=Scale, matters=bint)
     cdef void measure(
-        self, Reading[::1] readings, Sensor[::1] sensors, Forecast[::1] forecasts, Scale[::1] scales,
-        Band[:, ::1] bands, Symptom[::1] symptoms, Rule[::1] rules, double spacing,
+        self, Reading readings, Sensor sensors, Forecast forecasts, Scale scales, Bands bands,
+        Symptom symptoms, Rule rules, Clock clock,
     ) noexcept
-    cdef inline void follow_errors(
-        self, Py_ssize_t j, double x, double step, Forecast forecast, Scale scale, bint held
+    cdef lanes follow_errors(
+        self, Surprise its, Error errors, Reading readings, Sensor sensors, Forecast forecasts, Scale scales,
+        Symptom symptoms,
     ) noexcept
-    @cython.locals(band=int, strength=double, excess=double)
-    cdef inline void compare(self, Py_ssize_t j, Band[:, ::1] bands, int side) noexcept
-    cdef inline void follow_range(self, Py_ssize_t j, double x, Scale scale, bint counted, bint after_gap) noexcept
-    cdef double weigh(self, Scale[::1] scales) noexcept
+    cdef lanes compare(
+        self, Surprise its, Error errors, Sensor sensors, Scale scales, Error ups, Error downs, Rule rules
+    ) noexcept
+    @cython.locals(calm=bint)
+    cdef summed_lanes place(
+        self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, Rule rules,
+        double time,
+    ) noexcept
+    cdef void follow_run(self, Py_ssize_t j, double width, bint flag, bint after_gap, double spacing) noexcept
+    cdef double weigh(self, Scale scales) noexcept
     cpdef void calm_down(self, Py_ssize_t j)
+
+cdef double size(double error, double up, double down) noexcept

@@ -10,137 +10,170 @@ A feature has four errors, each a moving average:
 
 from typing import Any
 
-import numpy as np
+import cython
 from cython.cimports.libc.math import sqrt
 
-from vigild.art.tables import array_of
-from vigild.detection import tables
+from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
+from vigild.detection.expect.bands import Bands
 from vigild.detection.expect.evidence import Evidence
 from vigild.detection.stored import current
-from vigild.detection.tables import DRIFT, ROUGH, SUDDEN, SUSTAINED
+from vigild.detection.tables import ENDLESS, ERROR, SURPRISE, TINY
 from vigild.detection.tuning import Tuning
 
-TINY = 1e-30
 UNSCALED, FLIPPED = 2.0, 20.0  # how far outside a feature that has never moved is taken to be, and a flag
+STIRRED = 0.7  # bands; the value counts only if it has come by a step, so that growth sets no records
 ABRUPT = 1.5  # bands
+PLAIN_JUMP = 4.0  # bands; one feature that is so far off raises no alarm among many, but may have a name
 SLOW_SAMPLES = 100.0  # seconds apart, at which a flag cannot wait for a second sample
 
 
 class Surprises:
     def __init__(self, tuned: Tuning) -> None:
-        self.rates = [tuned.sudden_rate, tuned.sustained_rate, tuned.drift_rate, tuned.rough_rate]
-        self.level_rate, self.score_rate, self.lasting = (
-            1 / tuned.level_samples,
-            tuned.score_rate,
-            tuned.lasting,
-        )
+        self.sudden_rate, self.sustained_rate = tuned.sudden_rate, tuned.sustained_rate
+        self.drift_rate, self.rough_rate = tuned.drift_rate, tuned.rough_rate
+        self.level_rate, self.score_rate = 1 / tuned.level_samples, tuned.score_rate
+        self.lasting = tuned.lasting
         self.margin = 1 / tuned.vigilance - 1  # the ranges beyond its range at which a category lets go
-        self.table: Any = np.zeros(0, tables.SURPRISE)
-        self.errors: Any = np.zeros((0, 4))
+        self.table, self.error_table = Table(SURPRISE), Table(ERROR)
+        self.columns: Any = cython.cast("Surprise", self.table.columns())
+        self.errors: Any = cython.cast("Error", self.error_table.columns())
         self.evidence = Evidence(tuned)
-        self.mean = self.score = self.strongest = 0.0
-        self.longest_run = self.flag_lasting = 0
+        self.mean = self.score = self.jumps = self.furthest = self.longest_run = 0.0
 
     def widen(self, count: int) -> None:
-        self.evidence.widen(count)
-        self.table, self.errors = tables.grown(self.table, count), tables.grown(self.errors, count)
+        for part in self.evidence, self.table, self.error_table:
+            part.widen(count)
 
     def calm_down(self, j: int) -> None:
-        roughness = self.table[j].roughness + self.errors[j, ROUGH]
-        array_of(self.table)[j] = array_of(self.errors)[j] = 0
-        self.table[j].roughness, self.mean = roughness, 0
+        roughness = self.columns.roughness[j] + self.errors.rough[j]
+        self.table.clear(j)
+        self.error_table.clear(j)
+        self.columns.roughness[j], self.mean = roughness, 0
 
     def measure(
-        self,
-        readings: Any,
-        sensors: Any,
-        forecasts: Any,
-        scales: Any,
-        bands: Any,
-        symptoms: Any,
-        rules: Any,
-        spacing: float,
+        self, readings: Any, sensors: Any, forecasts: Any, scales: Any, bands: Bands, symptoms: Any,
+        rules: Any, clock: Clock,
+    ) -> None:  # fmt: skip
+        its, self.longest_run, self.furthest = self.columns, 0, 0
+        self.follow_errors(its, self.errors, readings, sensors, forecasts, scales, symptoms)
+        self.compare(its, self.errors, sensors, scales, bands.ups, bands.downs, rules)
+        if self.place(its, readings, forecasts, scales, symptoms, rules, clock.time):
+            for j in range(self.table.size):
+                if its.beyond[j] + its.run[j]:
+                    its.confirmed[j] = 0
+                    if not readings.fresh[j]:
+                        continue
+                    width, flag = scales.high[j] - scales.low[j], not readings.counted[j]
+                    self.follow_run(j, width, flag, forecasts.run[j] == 1, clock.spacing)
+
+    def follow_errors(
+        self, its: Any, errors: Any, readings: Any, sensors: Any, forecasts: Any, scales: Any, symptoms: Any
     ) -> None:
-        self.strongest = 0
-        self.longest_run, self.flag_lasting = 0, 1 if spacing > SLOW_SAMPLES else 2
-        for j in range(len(self.table)):
-            self.table[j].strength = self.table[j].excess = self.table[j].confirmed = 0
-            if not readings[j].fresh:
-                continue
-            x, forecast, scale = readings[j].level, forecasts[j], scales[j]
-            self.table[j].offset = x - forecast.usual
-            if sensors[j].trusted:
-                self.follow_errors(j, x, readings[j].step, forecast, scale, symptoms[j].state != 0)
-            expected = forecast.usual + self.table[j].anchor
-            matters = scale.mature and abs(x - expected) >= max(
-                rules[j].least, rules[j].least_share * abs(expected)
+        sudden_rate, sustained_rate, level_rate = self.sudden_rate, self.sustained_rate, self.level_rate
+        drift_rate, rough_rate = self.drift_rate, self.rough_rate
+        for j in range(self.table.places):
+            x, usual, trusted = readings.level[j], forecasts.usual[j], sensors.trusted[j]
+            errors.value[j] = x = x if x == x else usual
+            error, width = x - forecasts.predicted[j], scales.high[j] - scales.low[j]
+            its.offset[j] = offset = x - usual
+            kept = 1 - trusted if forecasts.run[j] == 1 else 1.0
+            sudden, sustained, drift = kept * errors.sudden[j], kept * errors.sustained[j], errors.drift[j]
+            errors.sudden[j] = sudden + trusted * sudden_rate * (error - sudden) + TINY
+            errors.sustained[j] = sustained + trusted * sustained_rate * (error - sustained) + TINY
+            # The slow errors are bounded, so that they do not outlast a huge fault by hundreds of samples.
+            reach = abs(offset) + width if scales.mature[j] else ENDLESS
+            errors.drift[j] = min(max(drift + trusted * drift_rate * (offset - drift) + TINY, -reach), reach)
+            step = min(readings.step[j], 4 * width)
+            rough = sqrt(step if scales.blocks[j] else 0.0) - its.roughness[j]
+            errors.rough[j] += trusted * rough_rate * (rough - errors.rough[j]) + TINY
+            rate = trusted * max(level_rate, forecasts.share[j])
+            its.roughness[j] += (0.0 if symptoms.state[j] else rate * rough) + TINY
+
+    def compare(
+        self, its: Any, errors: Any, sensors: Any, scales: Any, ups: Any, downs: Any, rules: Any
+    ) -> None:
+        """Where only one side matters, the other and the roughness do not count."""
+        for j in range(self.table.places):
+            side, offset, counts = rules.side[j], its.offset[j], sensors.trusted[j]
+            counts = 0.0 if offset * side < 0 else counts
+            up, down = 0.0 if side < 0 else counts, 0.0 if side > 0 else counts
+            its.strength[j] = strength = size(errors.sudden[j], up * ups.sudden[j], down * downs.sudden[j])
+            value = errors.value[j] - (scales.high[j] + scales.low[j]) / 2
+            its.excess[j] = max(
+                size(errors.sustained[j], up * ups.sustained[j], down * downs.sustained[j]),
+                size(errors.drift[j], up * ups.drift[j], down * downs.drift[j]),
+                size(errors.rough[j], ups.rough[j], downs.rough[j]) * up * down,
+                size(value if strength > STIRRED else 0.0, up * ups.value[j], down * downs.value[j]),
             )
-            if matters and sensors[j].trusted:
-                self.compare(j, bands, rules[j].side)
-            self.follow_range(j, x if matters else scale.low, scale, readings[j].counted, forecast.run == 1)
-            if not (symptoms[j].state or self.table[j].run or self.table[j].strength > 1):
-                self.table[j].anchor = forecast.predicted - forecast.usual if self.table[j].excess < 1 else 0
 
-    def follow_errors(self, j: int, x: float, step: float, forecast: Any, scale: Any, held: bool) -> None:
-        error, offset, width = x - forecast.predicted, x - forecast.usual, scale.high - scale.low
-        if forecast.run == 1:
-            self.errors[j, SUDDEN] = self.errors[j, SUSTAINED] = 0
-        self.errors[j, SUDDEN] += self.rates[SUDDEN] * (error - self.errors[j, SUDDEN]) + TINY
-        self.errors[j, SUSTAINED] += self.rates[SUSTAINED] * (error - self.errors[j, SUSTAINED]) + TINY
-        # The slow errors are bounded, so that they do not outlast a huge fault by hundreds of samples.
-        drift = self.errors[j, DRIFT] + self.rates[DRIFT] * (offset - self.errors[j, DRIFT]) + TINY
-        reach = abs(offset) + width
-        self.errors[j, DRIFT] = min(max(drift, -reach), reach) if scale.mature else drift
-        rough = sqrt(min(step, 4 * width) if scale.blocks else 0.0) - self.table[j].roughness
-        self.errors[j, ROUGH] += self.rates[ROUGH] * (rough - self.errors[j, ROUGH]) + TINY
-        if not held:
-            self.table[j].roughness += max(self.level_rate, 1.0 / forecast.samples) * rough + TINY
+    def place(
+        self, its: Any, readings: Any, forecasts: Any, scales: Any, symptoms: Any, rules: Any, time: float
+    ) -> float:
+        """Leave out what is too small to matter. Returns 0 unless a feature is or was out of its range."""
+        gain, margin, outsiders, jumps = self.evidence.gain, self.margin, 0.0, 0.0
+        for j in range(self.table.places):
+            x, usual, anchor, low, high = (
+                readings.level[j],
+                forecasts.usual[j],
+                its.anchor[j],
+                scales.low[j],
+                scales.high[j],
+            )
+            fresh, run, stirred = readings.fresh[j], its.run[j], its.stirred[j]
+            its.least[j] = least = max(rules.least[j], rules.least_share[j] * abs(usual + anchor))
+            matters = fresh * scales.mature[j]
+            matters = matters if abs(x - usual - anchor) >= least else 0.0
+            its.strength[j] = strength = matters * its.strength[j]
+            its.excess[j] = excess = matters * its.excess[j]
+            its.stirred[j] = time if strength > ABRUPT else stirred
+            beyond = max(x - high, low - x) * gain
+            its.beyond[j] = beyond = (
+                beyond if matters * beyond > margin * (high - low) * scales.doubt[j] else 0.0
+            )
+            calm = (fresh > symptoms.state[j]) & (beyond == 0) & (run <= 1) & (strength <= 1)
+            predicted = forecasts.predicted[j] - usual
+            its.anchor[j] = (predicted if excess < 1 else 0.0) if calm else anchor
+            outsiders += beyond + run
+            jumps += 1.0 if strength > PLAIN_JUMP else 0.0
+        self.jumps = jumps
+        return outsiders
 
-    def compare(self, j: int, bands: Any, side: int) -> None:
-        strength = excess = 0.0
-        for band in range(4):
-            error = self.errors[j, band]
-            if side and (band == ROUGH or error * side < 0 or self.table[j].offset * side < 0):
-                continue
-            size = max(error * bands[j, band].up, -error * bands[j, band].down)
-            strength, excess = (size, excess) if band == SUDDEN else (strength, max(excess, size))
-        self.table[j].strength, self.table[j].excess = strength, excess
-        self.table[j].outward = 0 < self.errors[j, SUDDEN] / (self.table[j].offset + TINY) < 2
-        self.strongest = max(self.strongest, strength)
-
-    def follow_range(self, j: int, x: float, scale: Any, counted: bool, after_gap: bool) -> None:
-        beyond, width = max(x - scale.high, scale.low - x) * self.evidence.gain, scale.high - scale.low
-        if beyond <= self.margin * width * scale.doubt:
-            # A fault may dip into the range now and then.
-            self.table[j].outside, self.table[j].run = 0, max(min(self.table[j].run, self.lasting) - 1, 0)
-            self.table[j].abrupt &= self.table[j].run > 0
+    def follow_run(self, j: int, width: float, flag: bool, after_gap: bool, spacing: float) -> None:
+        its = self.columns
+        if not its.beyond[j]:  # A fault may dip into the range now and then.
+            its.outside[j], its.run[j] = 0, min(its.run[j], self.lasting) - 1
+            its.abrupt[j] *= its.run[j] > 0
             return
-        if self.table[j].run < self.lasting and (after_gap or not width or self.table[j].strength > ABRUPT):
-            self.table[j].abrupt = True
-        self.table[j].run = min(self.table[j].run + 1, 1000)
-        self.table[j].outside = (
-            FLIPPED if not counted else beyond / (self.margin * width) if width else UNSCALED
-        )
-        if self.table[j].abrupt:
-            self.longest_run = max(self.longest_run, self.table[j].run)
-            needed = self.flag_lasting if not counted else self.lasting if width else self.lasting - 1
-            self.table[j].confirmed = self.table[j].run >= needed
+        if its.run[j] < self.lasting and (after_gap or not width or its.strength[j] > ABRUPT):
+            its.abrupt[j] = True
+        its.run[j] = min(its.run[j] + 1, 1000)
+        its.outside[j] = FLIPPED if flag else its.beyond[j] / (self.margin * width) if width else UNSCALED
+        if its.abrupt[j]:
+            self.longest_run = max(self.longest_run, its.run[j])
+            flag_lasting = 1 if spacing > SLOW_SAMPLES else 2
+            its.confirmed[j] = its.run[j] >= (flag_lasting if flag else self.lasting - (not width))
+            self.furthest = max(self.furthest, its.confirmed[j] * its.outside[j])
 
     def weigh(self, scales: Any) -> float:
         """The evidence of all features. `score` is the same above 1, and steadier below."""
-        self.evidence.clear()
-        for j in range(len(self.table)):
-            if scales[j].mature:
-                self.evidence.add(self.table[j].strength, self.table[j].excess)
-                if self.table[j].confirmed:
-                    self.evidence.add_outsider(self.table[j].outside)
-        evidence, blend = self.evidence.score(), (self.evidence.of_bands() + self.evidence.of_records()) / 2
+        its = self.columns
+        self.evidence.take(its.strength, its.excess, scales.mature, self.table.places)
+        self.evidence.add_outsider(self.furthest)
+        evidence, blend = self.evidence.score(), (self.evidence.of_bands + self.evidence.of_records) / 2
         self.mean += self.score_rate * (blend - self.mean)
         self.score = evidence if evidence > 1 else min(0.7 * blend + 0.3 * self.mean, 1.0)
         return evidence
 
     def save(self) -> current.Surprises:
-        return current.Surprises(self.mean, self.score, array_of(self.table), array_of(self.errors))
+        return current.Surprises(self.mean, self.score, self.table.save(), self.error_table.save())
 
     def load(self, saved: current.Surprises) -> None:
-        self.mean, self.score, self.table, self.errors = saved.mean, saved.score, saved.table, saved.errors
+        self.mean, self.score = saved.mean, saved.score
+        self.table.load(saved.table)
+        self.error_table.load(saved.errors)
+
+
+def size(error: float, up: float, down: float) -> float:
+    """`up` and `down` are the inverses of its bands."""
+    return max(error * up, -error * down)

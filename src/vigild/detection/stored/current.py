@@ -52,15 +52,22 @@ class Expectation(msgspec.Struct):
 
 class Rhythm(msgspec.Struct):
     hour: int
-    now: Array
+    table: Array
     history: Array
 
 
 class Scales(msgspec.Struct):
     least_age: int
-    table: Array
-    bands: Array
     peaks: Array
+    table: Array
+    tops: Array
+    bottoms: Array
+
+
+class Bands(msgspec.Struct):
+    ups: Array
+    downs: Array
+    records: Array
 
 
 class Surprises(msgspec.Struct):
@@ -172,7 +179,7 @@ class Take(msgspec.Struct):
     age: int = 0  # samples
     next_age: int = 0
     newest: int = 0  # the highest category recorded
-    last: int = 0  # the number of the latest clip
+    since: int = 0  # symptoms up to this sample are left out
 
 
 class Gists(msgspec.Struct):
@@ -217,6 +224,7 @@ class Naming(msgspec.Struct):
     lapse: int
     visited: int
     next_kept: int
+    dismissed: int
     odd: bool
     confidence: float
     window: Window | None

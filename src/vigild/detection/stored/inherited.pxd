@@ -1,5 +1,6 @@
 cimport cython
 
+from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Reading
 
 cdef int SLOW, FAST, BASELINE, SPREAD, ENVELOPE, VALUE, RUN, RADIUS, VIGILANCE, SLOT
@@ -13,7 +14,7 @@ cdef class Inherited:
     cdef Py_ssize_t count, recent
     cdef long run
 
-    cpdef int recognise(self, Reading[::1] readings) noexcept
+    cpdef int recognise(self, Table readings) noexcept
     @cython.locals(run=double)
     cdef void smooth(self, Py_ssize_t j, double x) noexcept
     @cython.locals(total=double, peak=double)

@@ -7,6 +7,7 @@ categories. They never learn, and their numbers here must never change.
 
 from typing import Any
 
+import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
 
@@ -30,9 +31,10 @@ class Inherited:
 
     def recognise(self, readings: Any) -> int:
         """The slot of the latest anchor or else the oldest that resonates with the sample, or 0."""
+        values = cython.cast("Reading", readings.columns()).value
         for j in range(self.count):
-            if readings[j].value == readings[j].value:
-                self.smooth(j, readings[j].value - self.origins[j])
+            if values[j] == values[j]:
+                self.smooth(j, values[j] - self.origins[j])
         self.run += 1
         if self.run % 8 != 1 and self.recent >= 0 and self.resonates(self.recent):
             return int(self.limits[self.recent, SLOT])

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from vigild.detection import tables
 from vigild.detection.encode.rules import Rules
 from vigild.detection.packing import unpack
 from vigild.detection.pipeline import Pipeline
@@ -27,6 +26,10 @@ def upgrade(version: int, head: dict[str, Any], parts: Mapping[str, bytes]) -> d
     pipeline.stages.states.next_id = head["first_id"]
     if "engine" not in fields:
         _replay(pipeline, unpack(bulk["held"]), len(names))
+    else:
+        if version == 1:
+            _from_format_1(fields)
+        _scales(pipeline, fields)
     saved = pipeline.stages.save() + pipeline.judge.save() + pipeline.diagnoser.save()
     records: dict[type, Any] = {type(record): record for record in saved}
     records[current.Head] = current.Head(head["names"], head["columns"], fields["clock"]["silenced_until"])
@@ -35,14 +38,11 @@ def upgrade(version: int, head: dict[str, Any], parts: Mapping[str, bytes]) -> d
         number: entry.clip() for number, entry in pipeline.diagnoser.archive.entries.items()
     }
     if "engine" in fields:
-        if version == 1:
-            _from_format_1(fields)
         clock = fields["clock"]
         records[current.Clock] = current.Clock(
             clock["samples"], 0, clock["time"], clock["elapsed"], 0, clock["spacing"], clock["longest"]
         )
         records[current.Judge].warm = fields["engine"]["warm"]
-        _scales(pipeline, records, fields)
         weights = np.frombuffer(bulk["weights"], "<f4").reshape(-1, 4 * len(names))
         records |= upgrade_tree.records(fields, weights, records[current.Scales].table)
         records |= upgrade_labels.records(parts)
@@ -78,7 +78,7 @@ def _incidents(old: dict[str, Any], clock: dict[str, Any]) -> current.Incidents:
     return current.Incidents(old["next_id"], False, incident if old["open"] else None)
 
 
-def _scales(pipeline: Pipeline, records: dict[type, Any], fields: dict[str, Any]) -> None:
+def _scales(pipeline: Pipeline, fields: dict[str, Any]) -> None:
     """Fill in today's tables from the old blocks' extremes, so that no new warm-up is needed."""
     old, clock, filters = fields["scales"], fields["clock"], fields["encoder"]["filters"]
     blocks, count = min(max(old["block"], 1), 15), len(filters)
@@ -92,28 +92,23 @@ def _scales(pipeline: Pipeline, records: dict[type, Any], fields: dict[str, Any]
     rough = np.tile(ROUGH_PEAK * np.sqrt(top.max(axis=0) - bottom.min(axis=0)), (blocks, 1))
     sudden, sustained = SUDDEN_TO_CHANGE * change, SUSTAINED_TO_CHANGE * change
     drift = np.maximum(highs[:, 0] - level, level - lows[:, 0]).clip(0)
-    peaks = np.array(
-        [sudden, sudden, sustained, sustained, drift, drift, rough, rough, top, -bottom]
-    ).transpose(2, 0, 1)
+    peaks = np.array([sudden, sudden, sustained, sustained, drift, drift, rough, rough, top, -bottom]).T
 
-    scales, forecasts = records[current.Scales], records[current.Expectation].table
+    stages = pipeline.stages
+    scales, forecasts, readings = stages.scales.save(), stages.expectation.table, stages.readings.table
     known = np.flatnonzero(fields["calibration"]["traits"]["mature"] & np.isfinite(peaks).all(axis=(1, 2)))
-    scales.peaks[known, :, :blocks] = peaks[known]
-    for field in "clean_highest", "clean_lowest", "highest", "lowest":
-        scales.bands[field][known, : tables.VALUE] = peaks[known, : 2 * tables.VALUE : 2].max(axis=2)
+    scales.peaks[known, :blocks] = peaks[known]
+    stages.scales.bands.save().records[known, :-2] = peaks[known, :, :-2].max(axis=1)[..., None]
     table = scales.table
     table["low"][known], table["high"][known] = bottom.min(axis=0)[known], top.max(axis=0)[known]
-    table["blocks"][known], table["length"][known], table["opened"][known] = (
-        blocks,
-        old["length"],
-        clock["elapsed"],
-    )
+    table["blocks"][known], table["length"][known] = blocks, old["length"]
     table["mature"][known] = table["tainted"][known] = True  # so that closing the empty block adds nothing
-    table["age"][known] = filters["seen"][known]
+    table["age"][known], table["opened"][known] = filters["seen"][known], clock["elapsed"]
+    stages.scales.load(scales)
     for j in known.tolist():
-        pipeline.stages.scales.close(j, clock["elapsed"])
-    forecasts["baseline"][known], forecasts["samples"][known] = (filters["origin"] + level)[known], 100
-    records[current.Surprises].table["roughness"][known] = np.sqrt(STEP_TO_SPREAD * spread.clip(0))[known]
-    readings = records[current.Readings].table
-    readings["value"] = readings["level"] = fields["encoder"]["values"]
-    readings["counted"] = ~np.isin(readings["value"], (0, 1)) | (table["high"] > 1.5)
+        stages.scales.close(j, clock["elapsed"])
+    forecasts["baseline"][known] = (filters["origin"] + level)[known]
+    forecasts["samples"][known], forecasts["share"][known] = 100, 0.01
+    stages.surprises.table["roughness"][known] = np.sqrt(STEP_TO_SPREAD * spread.clip(0))[known]
+    readings["value"][:] = readings["level"][:] = fields["encoder"]["values"]
+    readings["counted"][:] = ~np.isin(readings["value"], (0, 1)) | (table["high"] > 1.5)

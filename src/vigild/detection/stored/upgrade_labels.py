@@ -20,7 +20,7 @@ def records(parts: Mapping[str, bytes]) -> dict[type, Any]:
     kept = {number: _clip(old) for number, old in clips(parts).items()}
     found = [
         current.Labels(labels, words, max(labels, default=0) + 1, book["of_warmup"]),
-        current.Take(last=max(kept, default=0)),
+        current.Take(),
         _routine(parts, any(clip.taught and clip.follows for clip in kept.values())),
     ]
     return {type(record): record for record in found} | {current.Clip: kept}

@@ -65,4 +65,4 @@ def _tree(
         boxes += [box, box]
     # The boxes may overlap, so the older keeps what they share.
     sealed = table["node"][1:] + 1
-    return current.Tree(np.array(parents, np.int32), sealed, np.array(boxes).reshape(len(boxes), -1))
+    return current.Tree(np.array(parents, np.int32), sealed, np.array(boxes).swapaxes(1, 2))

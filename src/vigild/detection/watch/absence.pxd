@@ -2,7 +2,7 @@ cimport cython
 
 from vigild.detection.expect.rhythm cimport Rhythm
 from vigild.detection.ordered cimport Ordered
-from vigild.detection.tables cimport Rule, Scale
+from vigild.detection.tables cimport Rule, Scale, Surprise
 
 cdef int HOURS, LEAST_DAYS
 cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LOW, NAN
@@ -12,7 +12,7 @@ cdef class Absences:
     cdef Ordered ordered
 
     @cython.locals(found=list, idle=bint)
-    cdef list watch(self, Rhythm rhythm, Scale[::1] scales, Rule[::1] rules)
+    cdef list watch(self, Rhythm rhythm, Surprise surprises, Scale scales, Rule rules)
     cdef double mean(self, Rhythm rhythm, Py_ssize_t j, int days_ago) noexcept
     @cython.locals(clear=bint, stopped=bint, until_now=bint)
     cdef double missed(self, Rhythm rhythm, Py_ssize_t j, double now, double wander) noexcept

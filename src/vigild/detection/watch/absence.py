@@ -17,18 +17,20 @@ NAN = float("nan")
 
 class Absences:
     def __init__(self) -> None:
-        self.ordered = Ordered()
+        self.ordered = Ordered(24)
 
-    def watch(self, rhythm: Rhythm, scales: Any, rules: Any) -> list[tuple[int, float, float]]:
+    def watch(
+        self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any
+    ) -> list[tuple[int, float, float]]:
         """At the end of an hour: each absent feature, with its mean of late and the usual one."""
         found = []
-        for j in range(len(scales)):
+        for j in range(rhythm.table.size):
             now = self.mean(rhythm, j, 0)
-            # Most hours are as high as a week ago, and need no closer look.
-            idle = now - scales[j].low < LOW * (scales[j].high - scales[j].low)
-            if idle and rules[j].side <= 0 and now < min(self.mean(rhythm, j, 7), self.mean(rhythm, j, 14)):
-                usual = self.missed(rhythm, j, now, scales[j].wander)
-                if usual - now >= max(rules[j].least, rules[j].least_share * abs(usual)):
+            # Most hours are about as high as a week ago, and need no closer look.
+            idle = now - scales.low[j] < LOW * (scales.high[j] - scales.low[j]) and rules.side[j] <= 0
+            if idle and min(self.mean(rhythm, j, 14), self.mean(rhythm, j, 7)) - now > scales.wander[j] / 3:
+                usual = self.missed(rhythm, j, now, scales.wander[j])
+                if usual - now >= surprises.least[j]:
                     found.append((j, now, usual))
         return found
 

@@ -6,11 +6,12 @@ than it has ever moved the other.
 
 from typing import Any
 
-import numpy as np
+import cython
 
-from vigild.art.tables import array_of
-from vigild.detection import tables
+from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
 from vigild.detection.stored import current
+from vigild.detection.tables import CREEP, DUST
 from vigild.detection.tuning import DAY, Tuning
 
 LEAST_SHARE = 0.1  # of its level
@@ -20,86 +21,89 @@ EVERY = 8  # samples
 class Creeps:
     def __init__(self, tuned: Tuning) -> None:
         self.ratio, self.patience, self.memory = tuned.creep, tuned.accept_days * DAY, tuned.range_days * DAY
-        self.table: Any = np.zeros(0, tables.CREEP)
+        self.table = Table(CREEP)
+        self.columns: Any = cython.cast("Creep", self.table.columns())
         self.creeping = 0
 
     def widen(self, count: int) -> None:
-        self.table = tables.grown(self.table, count)
+        self.table.widen(count)
 
     def watch(
-        self, forecasts: Any, scales: Any, symptoms: Any, rules: Any, clock: Any, judging: bool
+        self, forecasts: Any, surprises: Any, scales: Any, symptoms: Any, rules: Any, clock: Clock, warm: bool
     ) -> bool:
         """Returns whether a feature has just begun to count as creeping."""
         if clock.samples % EVERY:
             return False
-        self.creeping, found = 0, False
-        for j in range(len(self.table)):
-            level = forecasts[j].slow
-            jumped = symptoms[j].state or abs(forecasts[j].fast - level) > 2 * scales[j].tolerance
-            if not (scales[j].mature and self.table[j].begun) or (jumped and not self.table[j].way):
-                self.table[j].top = self.table[j].bottom = level
-                self.table[j].begun = scales[j].mature
-            elif self.table[j].way:
-                self.follow(j, level, clock.elapsed)
-            else:
-                self.swing(j, level, EVERY * clock.passed)
-                least = max(
-                    rules[j].least,
-                    max(LEAST_SHARE, rules[j].least_share) * abs(level),
-                    3 * scales[j].tolerance,
-                )
-                self.judge(
-                    j, level, least, rules[j].side, judging and clock.elapsed > DAY and not rules[j].ignored
-                )
-                self.table[j].moved, found = clock.elapsed, found or self.table[j].way != 0
-            self.creeping += self.table[j].way != 0
+        its, self.creeping, found = self.columns, 0, False
+        fading = min(EVERY * clock.passed / self.memory, 1.0)
+        if not self.swing(its, forecasts, surprises, scales, symptoms, fading):
+            return False
+        for j in range(self.table.size):
+            if its.way[j]:
+                self.follow(j, forecasts.slow[j], clock.elapsed)
+            elif its.leaning[j] and its.leaning[j] != -rules.side[j]:
+                if warm and clock.elapsed > DAY and not rules.ignored[j]:
+                    its.way[j], its.moved[j], found = its.leaning[j], clock.elapsed, True
+                else:  # What crept in the first day may go on.
+                    its.rise[j] = its.fall[j] = max(its.rise[j], its.fall[j])
+            self.creeping += its.way[j] != 0
         return found
+
+    def swing(
+        self, its: Any, forecasts: Any, surprises: Any, scales: Any, symptoms: Any, fading: float
+    ) -> float:
+        """Swings fade, so that growth over months is no leak, and an old upheaval hides none.
+
+        Returns 0 unless a feature leans one way, or creeps.
+        """
+        count, ratio = 0.0, self.ratio
+        for j in range(self.table.places):
+            level, band, way = forecasts.slow[j], scales.tolerance[j], its.way[j]
+            old_top, old_bottom, rise, fall = its.top[j], its.bottom[j], its.rise[j], its.fall[j]
+            afresh = (
+                (its.begun[j] == 0) | (symptoms.state[j] > 0) | (abs(forecasts.fast[j] - level) > 2 * band)
+            )
+            top = level if afresh else max(old_top + fading * (level - old_top), level)
+            bottom = level if afresh else min(old_bottom + fading * (level - old_bottom), level)
+            its.top[j], its.bottom[j] = old_top if way else top, old_bottom if way else bottom
+            its.rise[j] = rise = max(rise * (1 - fading / 4), level - bottom)
+            its.fall[j] = fall = max(fall * (1 - fading / 4), top - level)
+            least = max(surprises.least[j], LEAST_SHARE * abs(level), 3 * band + DUST)
+            leaning = -1.0 if top - level > ratio * rise + least else 0.0
+            its.leaning[j] = leaning = 1.0 if level - bottom > ratio * fall + least else leaning
+            its.begun[j] = scales.mature[j]
+            count += abs(leaning) + abs(way)
+        return count
 
     def begin(self, j: int, start: float, level: float, way: float, elapsed: float) -> bool:
         """Follow a drift that was found otherwise. Returns False if it already is."""
-        if self.table[j].way * way > 0:
+        its = self.columns
+        if its.way[j] * way > 0:
             return False
         if (level - start) * way > 0:
-            self.table[j].top, self.table[j].bottom = max(start, level), min(start, level)
-            self.table[j].way, self.table[j].moved, self.table[j].begun = 1 if way > 0 else -1, elapsed, True
+            its.top[j], its.bottom[j] = max(start, level), min(start, level)
+            its.way[j], its.moved[j] = 1 if way > 0 else -1, elapsed
             self.creeping += 1
         return True
 
     def forget(self, j: int) -> None:
-        self.table[j].way = self.table[j].begun = 0
-
-    def swing(self, j: int, level: float, passed: float) -> None:
-        """Swings fade, so that growth over months is no leak, and an old upheaval hides none."""
-        its, fading = self.table[j], min(passed / self.memory, 1.0)
-        its.top = max(its.top + fading * (level - its.top), level)
-        its.bottom = min(its.bottom + fading * (level - its.bottom), level)
-        its.rise = max(its.rise * (1 - fading / 4), level - its.bottom)
-        its.fall = max(its.fall * (1 - fading / 4), its.top - level)
-        self.table[j] = its
-
-    def judge(self, j: int, level: float, least: float, side: int, judging: bool) -> None:
-        its = self.table[j]
-        rises = side >= 0 and level - its.bottom > self.ratio * its.fall + least
-        falls = side <= 0 and its.top - level > self.ratio * its.rise + least
-        if (rises or falls) and judging:
-            self.table[j].way = 1 if rises else -1
-        elif rises or falls:  # What crept in the first day may go on.
-            self.table[j].rise = self.table[j].fall = max(its.rise, its.fall)
+        self.columns.way[j] = self.columns.begun[j] = 0
 
     def follow(self, j: int, level: float, elapsed: float) -> None:
         """It lasts until it is half undone, or has stood still for days."""
-        its = self.table[j]
-        start, end = (its.bottom, its.top) if its.way > 0 else (its.top, its.bottom)
-        if (level - start) / (end - start) > 1.05:
-            its.top, its.bottom, its.moved = max(level, start), min(level, start), elapsed
-        elif (level - start) / (end - start) < 0.5 or elapsed - its.moved > self.patience:
+        its = self.columns
+        start = its.bottom[j] if its.way[j] > 0 else its.top[j]
+        share = its.way[j] * (level - start) / (its.top[j] - its.bottom[j])
+        if share > 1.05:
+            its.top[j], its.bottom[j], its.moved[j] = max(level, start), min(level, start), elapsed
+        elif share < 0.5 or elapsed - its.moved[j] > self.patience:
             # It may have been the first turn of a rhythm, so for now only a larger one counts.
-            its.rise = its.fall = (its.top - its.bottom) / 3
-            its.way = its.begun = 0
-        self.table[j] = its
+            its.rise[j] = its.fall[j] = (its.top[j] - its.bottom[j]) / 3
+            self.forget(j)
 
     def save(self) -> current.Creeps:
-        return current.Creeps(self.creeping, array_of(self.table))
+        return current.Creeps(self.creeping, self.table.save())
 
     def load(self, saved: current.Creeps) -> None:
-        self.creeping, self.table = saved.creeping, saved.table
+        self.creeping = saved.creeping
+        self.table.load(saved.table)

@@ -1,18 +1,24 @@
 cimport cython
 
+from vigild.art.lanes cimport summed_lanes
+from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
 
-cdef double NEAR, REGULAR, MOST_BETWEEN, LEAST_DUTY, LEAST_STAY, MEMORY
-cdef int LEAST_TURNS
+cdef double TINY, NEAR, REGULAR, MOST_BETWEEN, LEAST_DUTY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
 
 @cython.final
 cdef class Cycles:
-    cdef readonly Cycle[::1] table
+    cdef readonly Table table
+    cdef Cycle columns
     cdef readonly int stopped
     cdef double overstay, patience
 
-    cdef bint watch(self, Reading[::1] readings, Scale[::1] scales, Symptom[::1] symptoms, double passed, bint judging) noexcept
-    @cython.locals(its=Cycle, near=bint)
-    cdef inline void follow(self, Py_ssize_t j, double x, double passed, bint judging) noexcept
-    @cython.locals(its=Cycle, regular=bint)
-    cdef inline bint is_cycling(self, Py_ssize_t j) noexcept
+    cdef bint watch(self, Reading readings, Scale scales, Symptom symptoms, double passed, bint judging) noexcept
+    cdef summed_lanes measure(
+        self, Cycle its, Reading readings, Scale scales, Symptom symptoms, double least_rate
+    ) noexcept
+    cdef void follow(self, Py_ssize_t j, double passed, bint judging) noexcept
+    @cython.locals(regular=bint, aliased=bint, cycling=bint)
+    cdef void turn(self, Py_ssize_t j, double longest, double passed) noexcept
+
+cdef bint has_two_levels(double between, double duty) noexcept

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numpy as np
+import cython
 
-from vigild.art.tables import array_of
-from vigild.detection import tables
+from vigild.detection.columns import Table
 from vigild.detection.stored import current
+from vigild.detection.tables import CYCLE, TINY
 from vigild.detection.tuning import DAY, Tuning
 
 NEAR = 0.45  # of the mean distance from the mean; to turn, a feature must cross this zone
@@ -15,68 +15,88 @@ LEAST_DUTY = 0.08
 REGULAR = 5.0  # the most that a stay may be of the usual one
 LEAST_TURNS = 12  # in a row that look like a machine's
 LEAST_STAY = 600.0  # seconds
+SHORTEST_STAY = 100.0  # unless it has several samples
+LONGEST_STAY = DAY / 4  # beyond which it is the day's rhythm
 MEMORY = 2 * DAY
 
 
 class Cycles:
     def __init__(self, tuned: Tuning) -> None:
         self.overstay, self.patience = tuned.overstay, tuned.accept_days * DAY
-        self.table: Any = np.zeros(0, tables.CYCLE)
+        self.table = Table(CYCLE)
+        self.columns: Any = cython.cast("Cycle", self.table.columns())
         self.stopped = 0
 
     def widen(self, count: int) -> None:
-        self.table = tables.grown(self.table, count)
+        self.table.widen(count)
 
     def watch(self, readings: Any, scales: Any, symptoms: Any, passed: float, judging: bool) -> bool:
         """Returns whether a feature has just overstayed."""
-        before, self.stopped = self.stopped, 0
-        for j in range(len(self.table)):
-            if symptoms[j].state and not self.table[j].overstaying:
-                continue
-            if scales[j].mature and readings[j].level == readings[j].level:
-                self.follow(j, min(max(readings[j].level, scales[j].low), scales[j].high), passed, judging)
+        its, before, self.stopped = self.columns, self.stopped, 0
+        if self.measure(its, readings, scales, symptoms, min(passed / MEMORY, 0.01)):
+            for j in range(self.table.size):
+                if its.followed[j]:
+                    self.follow(j, passed, judging)
         return self.stopped > before
 
-    def follow(self, j: int, x: float, passed: float, judging: bool) -> None:
-        its = self.table[j]
-        offset = x - its.centre
-        near = abs(offset) <= NEAR * its.spread
-        longest = its.longest_above if its.above else its.longest_below
-        its.stay += passed
-        if not near and (offset > 0) != its.above:
-            # An overstay only doubles what is usual, so that the next one is reported too.
-            longest = 2 * longest if its.overstaying else max(0.995 * longest, its.stay)
-            if its.above:
-                its.longest_above = longest
-            else:
-                its.longest_below = longest
-            its.period += 0.1 * (its.stay - its.period)
-            its.above, its.stay, its.overstaying = offset > 0, 0, False
-            its.turns = min(its.turns + 1, LEAST_TURNS) if self.is_cycling(j) else 0
-        elif its.turns < LEAST_TURNS or not judging or its.stay <= longest:
-            its.overstaying = False
-        else:  # While it lasts unusually long, it teaches nothing.
-            its.overstaying = its.stay > max(self.overstay * longest + 10 * passed, LEAST_STAY)
-            if its.stay > self.overstay * longest + self.patience:
-                its.turns = its.samples = its.overstaying = 0
-            self.stopped += its.overstaying
-            self.table[j] = its
-            return
-        its.samples += 1
-        rate = max(1.0 / its.samples, min(passed / MEMORY, 0.01))
-        its.centre += rate * offset
-        its.spread += rate * ((abs(offset) if its.samples > 1 else 0.0) - its.spread)
-        its.between += rate * (near - its.between)
-        its.duty += rate * (its.above - its.duty)
-        self.table[j] = its
+    def measure(self, its: Any, readings: Any, scales: Any, symptoms: Any, least_rate: float) -> float:
+        """Learn how the values are spread. Returns how many features have two levels, or have had."""
+        count = 0.0
+        for j in range(self.table.places):
+            x, centre, spread, mature = readings.level[j], its.centre[j], its.spread[j], scales.mature[j]
+            counts = mature if (x == x) & ((symptoms.state[j] == 0) | (its.overstaying[j] > 0)) else 0.0
+            offset = min(max(x, scales.low[j]), scales.high[j]) - centre
+            offset = offset if counts else 0.0
+            near, above = 1.0 if abs(offset) <= NEAR * spread else 0.0, 1.0 if offset > 0 else 0.0
+            learns = counts * (1 - its.lingering[j])
+            its.samples[j] = samples = its.samples[j] + learns
+            rate = learns * max(1 / max(samples, 1.0), least_rate)
+            its.centre[j] = centre + rate * offset
+            its.spread[j] = spread + rate * ((abs(offset) if samples > 1 else 0.0) - spread) + TINY
+            its.between[j] = between = its.between[j] + rate * (near - its.between[j]) + TINY
+            its.duty[j] = duty = its.duty[j] + rate * (above - its.duty[j]) + TINY
+            its.side[j] = (1 - near) * (2 * above - 1)
+            its.followed[j] = followed = counts if has_two_levels(between, duty) | (its.turns[j] > 0) else 0.0
+            count += followed
+        return count
 
-    def is_cycling(self, j: int) -> bool:
-        its = self.table[j]
-        regular = max(its.longest_above, its.longest_below) < REGULAR * its.period
-        return bool(regular and its.between < MOST_BETWEEN and LEAST_DUTY < its.duty < 1 - LEAST_DUTY)
+    def follow(self, j: int, passed: float, judging: bool) -> None:
+        its = self.columns
+        its.stay[j] += passed
+        longest = its.longest_above[j] if its.above[j] else its.longest_below[j]
+        if its.side[j] == (-1 if its.above[j] else 1):
+            self.turn(j, longest, passed)
+        # While it lasts unusually long, it teaches nothing.
+        its.lingering[j] = judging and its.turns[j] >= LEAST_TURNS and its.stay[j] > longest
+        limit = max(self.overstay * longest + 10 * passed, LEAST_STAY)
+        its.overstaying[j] = its.lingering[j] != 0 and its.stay[j] > limit
+        if its.lingering[j] and its.stay[j] > self.overstay * longest + self.patience:
+            its.turns[j] = its.samples[j] = its.overstaying[j] = its.lingering[j] = 0
+        self.stopped += its.overstaying[j] != 0
+
+    def turn(self, j: int, longest: float, passed: float) -> None:
+        its = self.columns
+        # An overstay only doubles what is usual, so that the next one is reported too.
+        longest = 2 * longest if its.overstaying[j] else max(0.995 * longest, its.stay[j])
+        if its.above[j]:
+            its.longest_above[j] = longest
+        else:
+            its.longest_below[j] = longest
+        its.period[j] += 0.1 * (its.stay[j] - its.period[j])
+        its.above[j], its.stay[j] = 1 - its.above[j], 0
+        regular = max(its.longest_above[j], its.longest_below[j]) < min(REGULAR * its.period[j], LONGEST_STAY)
+        # A counter that is updated out of step with its samples gives two levels too.
+        aliased = its.period[j] < min(4 * passed, SHORTEST_STAY)
+        cycling = regular and not aliased and has_two_levels(its.between[j], its.duty[j])
+        its.turns[j] = min(its.turns[j] + 1, LEAST_TURNS) if cycling else 0
 
     def save(self) -> current.Cycles:
-        return current.Cycles(self.stopped, array_of(self.table))
+        return current.Cycles(self.stopped, self.table.save())
 
     def load(self, saved: current.Cycles) -> None:
-        self.stopped, self.table = saved.stopped, saved.table
+        self.stopped = saved.stopped
+        self.table.load(saved.table)
+
+
+def has_two_levels(between: float, duty: float) -> bool:
+    return (between < MOST_BETWEEN) & (abs(duty - 0.5) < 0.5 - LEAST_DUTY)

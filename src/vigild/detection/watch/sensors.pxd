@@ -1,22 +1,28 @@
 cimport cython
 
+from vigild.art.lanes cimport summed_lanes
 from vigild.detection.clock cimport Clock
+from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Reading, Rule, Sensor, Symptom
 
-cdef int WORKING, MISSING, STUCK, GONE, LEAST_READINGS, LEAST_MISSING, LEAST_REPEATS
-cdef double LEAST_SECONDS, NOISY
+cdef double MISSING, STUCK, GONE, LEAST_READINGS, LEAST_MISSING, LEAST_REPEATS, LEAST_SECONDS, NOISY
 
 @cython.final
 cdef class Sensors:
-    cdef readonly Sensor[::1] table
+    cdef readonly Table table
+    cdef Sensor columns
     cdef readonly int failing
     cdef long newest
     cdef double overstay, patience
 
     @cython.locals(failed=bint)
-    cdef bint watch(self, Reading[::1] readings, Symptom[::1] symptoms, Rule[::1] rules, Clock clock, bint judging) noexcept
-    cdef void trust(self, Reading[::1] readings) noexcept
-    @cython.locals(its=Sensor, noisy=bint)
-    cdef inline void take(self, Py_ssize_t j, bint changed, bint has_symptom, bint judging, double spacing) noexcept
-    @cython.locals(its=Sensor, renamed=bint)
-    cdef void miss(self, Py_ssize_t j, Clock clock, bint judging, bint ignored) noexcept
+    cdef bint watch(self, Reading readings, Symptom symptoms, Rule rules, Clock clock, bint judging) noexcept
+    cdef void trust(self, Reading readings) noexcept
+    @cython.locals(frozen=bint)
+    cdef summed_lanes count(self, Sensor its, Reading readings, double least_readings) noexcept
+    @cython.locals(enough=bint)
+    cdef void judge_repeats(self, Py_ssize_t j, Clock clock, bint has_symptom) noexcept
+    @cython.locals(enough=bint, known=bint, renamed=bint)
+    cdef void judge_absence(self, Py_ssize_t j, Clock clock) noexcept
+
+cdef double longest(double usual, double run, double failure, double ended) noexcept

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
+import cython
 
-from vigild.art.tables import array_of
-from vigild.detection import tables
 from vigild.detection.clock import Clock
+from vigild.detection.columns import Table
 from vigild.detection.stored import current
-from vigild.detection.tables import GONE, MISSING, STUCK, WORKING
+from vigild.detection.tables import GONE, MISSING, SENSOR, STUCK
 from vigild.detection.tuning import DAY, Tuning
 
 LEAST_READINGS = 24
@@ -21,76 +20,89 @@ NOISY = 0.4  # the share of its readings that differ from the one before
 class Sensors:
     def __init__(self, tuned: Tuning) -> None:
         self.overstay, self.patience = tuned.overstay, tuned.accept_days * DAY
-        self.table: Any = np.zeros(0, tables.SENSOR)
+        self.table = Table(SENSOR)
+        self.columns: Any = cython.cast("Sensor", self.table.columns())
         self.failing = self.newest = 0
 
     def widen(self, count: int, samples: int) -> None:
-        if count > len(self.table):
-            self.newest = samples
-        self.table = tables.grown(self.table, count, born=samples)
+        known, self.newest = self.table.size, samples
+        self.table.widen(count)
+        self.table["born"][known:] = samples
 
     def watch(self, readings: Any, symptoms: Any, rules: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just failed."""
-        self.failing, failed = 0, False
-        for j in range(len(self.table)):
-            was = self.table[j].failure
-            if readings[j].fresh:
-                self.take(j, readings[j].changed, symptoms[j].state != 0, judging, clock.spacing)
-            else:
-                self.miss(j, clock, judging, rules[j].ignored)
-            if self.table[j].failure in (MISSING, STUCK):
-                runs = max(self.table[j].absent, self.table[j].repeats)
-                if runs * clock.spacing > self.patience and self.table[j].failure == was:
-                    self.table[j].failure = GONE
+        its, self.failing, failed = self.columns, 0, False
+        if not self.count(its, readings, LEAST_READINGS if judging else 1e300):
+            return False
+        for j in range(self.table.size):
+            if its.trusted[j]:
+                continue
+            was = its.failure[j]
+            if readings.fresh[j]:
+                self.judge_repeats(j, clock, symptoms.state[j] != 0)
+            elif rules.ignored[j]:
+                its.failure[j] = GONE
+            elif judging:
+                self.judge_absence(j, clock)
+            if its.failure[j] in (MISSING, STUCK):
+                if (
+                    max(its.absent[j], its.repeats[j]) * clock.spacing > self.patience
+                    and its.failure[j] == was
+                ):
+                    its.failure[j] = GONE
                 else:
                     self.failing += 1
-                    failed |= self.table[j].failure != was
+                    failed |= its.failure[j] != was
         return failed
 
     def trust(self, readings: Any) -> None:
         """Take the readings as they are, and learn nothing of the sensors."""
-        for j in range(len(self.table)):
-            self.table[j].trusted = readings[j].fresh
+        for j in range(self.table.size):
+            self.columns.trusted[j] = readings.fresh[j]
 
-    def take(self, j: int, changed: bool, has_symptom: bool, judging: bool, spacing: float) -> None:
-        its = self.table[j]
-        # A failure only doubles what is usual, so that the next one is reported too.
-        if its.absent:
-            its.longest_absent = max(
-                its.longest_absent, 2 * its.longest_absent + 1 if its.failure else its.absent
-            )
-            its.absent, its.failure = 0, WORKING
-        if changed:
-            usual = its.longest_repeats
-            its.longest_repeats = max(usual, 2 * usual + 1 if its.failure else its.repeats)
-            its.repeats, its.failure = 0, WORKING
-            its.changes += 1
-        else:
-            its.repeats += 1
-        noisy = judging and its.readings >= LEAST_READINGS and its.changes > NOISY * its.readings
-        its.trusted = not (noisy and its.repeats > 2 * its.longest_repeats + 4)
-        its.readings += its.trusted
-        # A value that has jumped to 0, or to its limit, is already told as that.
-        if not its.trusted and its.repeats > max(
-            self.overstay * its.longest_repeats, LEAST_REPEATS, LEAST_SECONDS / (spacing + 1e-9)
-        ):
-            its.failure = its.failure or (GONE if has_symptom else STUCK)
-        self.table[j] = its
+    def count(self, its: Any, readings: Any, least_readings: float) -> float:
+        """Follow the runs of missing and repeated values. Returns how many features cannot be trusted."""
+        doubtful = float(self.table.size)
+        for j in range(self.table.places):
+            fresh, changed, failure = readings.fresh[j], readings.changed[j], its.failure[j]
+            absent, repeats, seen = its.absent[j], its.repeats[j], its.readings[j]
+            back = fresh if absent else 0.0
+            its.longest_absent[j] = longest(its.longest_absent[j], absent, failure, back)
+            failure *= 1 - back
+            its.longest_repeats[j] = usual = longest(its.longest_repeats[j], repeats, failure, changed)
+            its.failure[j], its.absent[j] = failure * (1 - changed), (absent + 1) * (1 - fresh)
+            its.repeats[j] = repeats = (repeats + fresh) * (1 - changed)
+            its.changes[j] = changes = its.changes[j] + changed
+            frozen = (seen >= least_readings) & (changes > NOISY * seen) & (repeats > 2 * usual + 4)
+            its.trusted[j] = trusted = 0.0 if frozen else fresh
+            its.readings[j] = seen + trusted
+            doubtful -= trusted
+        return doubtful
 
-    def miss(self, j: int, clock: Clock, judging: bool, ignored: bool) -> None:
-        its = self.table[j]
-        its.trusted, its.absent = False, min(its.absent + 1, 2**30)
-        limit = max(self.overstay * its.longest_absent, LEAST_MISSING)
-        if ignored:
-            its.failure = GONE
-        elif judging and its.failure != GONE and its.readings >= LEAST_READINGS and its.absent > limit:
-            renamed = its.born < self.newest >= clock.samples - 2 * its.absent
-            if its.failure != MISSING and its.absent * clock.spacing >= LEAST_SECONDS:
-                its.failure = GONE if renamed else MISSING
-        self.table[j] = its
+    def judge_repeats(self, j: int, clock: Clock, has_symptom: bool) -> None:
+        """A value that has jumped to 0, or to its limit, is already told as that."""
+        its = self.columns
+        enough = its.repeats[j] > max(self.overstay * its.longest_repeats[j], LEAST_REPEATS)
+        if enough and its.repeats[j] * clock.spacing > LEAST_SECONDS and not its.failure[j]:
+            its.failure[j] = GONE if has_symptom else STUCK
+
+    def judge_absence(self, j: int, clock: Clock) -> None:
+        its = self.columns
+        absent = its.absent[j]
+        enough = absent > max(self.overstay * its.longest_absent[j], LEAST_MISSING)
+        known = its.readings[j] >= LEAST_READINGS and its.failure[j] not in (GONE, MISSING)
+        if enough and known and absent * clock.spacing >= LEAST_SECONDS:
+            renamed = its.born[j] < self.newest >= clock.samples - 2 * absent
+            its.failure[j] = GONE if renamed else MISSING
 
     def save(self) -> current.Sensors:
-        return current.Sensors(self.failing, self.newest, array_of(self.table))
+        return current.Sensors(self.failing, self.newest, self.table.save())
 
     def load(self, saved: current.Sensors) -> None:
-        self.failing, self.newest, self.table = saved.failing, saved.newest, saved.table
+        self.failing, self.newest = saved.failing, saved.newest
+        self.table.load(saved.table)
+
+
+def longest(usual: float, run: float, failure: float, ended: float) -> float:
+    """A run that was a failure only doubles what is usual, so that the next one is reported too."""
+    return max(usual, ended * (2 * usual + 1 if failure else run))

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from vigild.art.tables import array_of
 from vigild.detection import tables
 from vigild.detection.findings import Manner
-from vigild.detection.habits import Habits
 from vigild.detection.results import AlertKind
 from vigild.detection.stages import Stages
+from vigild.detection.tuning import HOUR
 
 CLEARLY = 5.0  # bands, by which a job must stand out to be missed
 
@@ -27,7 +26,7 @@ class Stoppage(msgspec.Struct):
 
 
 def of_watchers(stages: Stages) -> Iterator[Stoppage]:
-    sensors, cycles, creeps = map(array_of, (stages.sensors.table, stages.cycles.table, stages.creeps.table))
+    sensors, cycles, creeps = stages.sensors.table, stages.cycles.table, stages.creeps.table
     failures: list[tuple[int, Manner, str]] = [
         (tables.MISSING, "missing", "absent"),
         (tables.STUCK, "stuck", "repeats"),
@@ -39,22 +38,25 @@ def of_watchers(stages: Stages) -> Iterator[Stoppage]:
     for j in np.flatnonzero(cycles["overstaying"]).tolist():
         yield Stoppage("overstay", "is", [j], cycles["stay"][j], expected=cycles["centre"][j])
     if crept := np.flatnonzero(creeps["way"] * (creeps["moved"] == stages.clock.elapsed)).tolist():
-        first = creeps[crept[0]]
+        first = creeps.save()[crept[0]]
         yield Stoppage("unexpected", "crept", crept, expected=first["bottom" if first["way"] > 0 else "top"])
 
 
 def of_overdue_jobs(stages: Stages) -> Iterator[Stoppage]:
-    symptoms, time = array_of(stages.symptoms.table), stages.clock.time
-    if late := np.flatnonzero((symptoms["state"] == tables.EXCUSED) & (symptoms["until"] < time)).tolist():
+    symptoms, time = stages.symptoms.table, stages.clock.time
+    if late := np.flatnonzero(
+        (symptoms["state"] == tables.EXCUSED) & (symptoms["doubted"] == 0) & (symptoms["until"] < time)
+    ).tolist():
         yield Stoppage("overstay", "is", late, time - symptoms["began"][late[0]])
 
 
-def of_absence(stages: Stages, habits: Habits) -> Iterator[Stoppage]:
+def of_absence(
+    stages: Stages, absent: list[tuple[int, float, float]], jobs: list[tuple[int, float]]
+) -> Iterator[Stoppage]:
     """Activity is in the rhythm, unless it is a job that stands out so far that it is kept as a habit."""
-    absent = stages.absent()
-    if len(habits) and not stages.symptoms.active:
-        bands, expected = array_of(stages.scales.table)["tolerance"], stages.explainer.expected
-        jobs = habits.missed(stages.clock.time)
-        absent += [(j, expected(j), expected(j) + peak) for j, peak in jobs if abs(peak) > CLEARLY * bands[j]]
+    bands, expected = stages.scales.table["tolerance"], stages.explainer.expected
+    still = stages.surprises.table["stirred"] < stages.clock.time - 3 * HOUR
+    clear = [(j, peak) for j, peak in jobs if still[j] and abs(peak) > CLEARLY * bands[j]]
+    absent = absent + [(j, expected(j), expected(j) + peak) for j, peak in clear]
     if absent:
         yield Stoppage("unexpected", "absent", [each[0] for each in absent], 0, *absent[0][1:])

@@ -1,0 +1,29 @@
+cimport cython
+
+from vigild.detection.columns cimport Table
+from vigild.detection.ordered cimport Ordered
+from vigild.detection.tables cimport Error, Scale
+
+cdef double FURTHEST_RECORD, RECORD_FLOOR
+cdef int SUDDEN, ROUGH, VALUE, CLEAN, REPORTED
+
+@cython.final
+cdef class Bands:
+    cdef Table up_table, down_table
+    cdef Error ups, downs
+    cdef double[:, :, ::1] records
+    cdef double quantile, floor, other_side, least_record, least_value, record_reach
+    cdef double weights[5]
+
+    @cython.locals(above=int, below=int)
+    cdef double renew(
+        self, Py_ssize_t j, int band, Scale scales, Ordered peaks, double top, double bottom, double fading,
+        double caution,
+    ) noexcept
+    cdef double follow(
+        self, Py_ssize_t j, int side, int kind, double usual, double fading, double peak, double most
+    ) noexcept
+    cdef inline double shared(self, double own, double other) noexcept
+    cdef double size(self, Py_ssize_t j, int band, double error) noexcept
+    @cython.locals(total=double, count=double)
+    cdef double wildness(self, Scale scales) noexcept

@@ -1,0 +1,108 @@
+"""How large each error of each feature usually gets, on either side.
+
+The sudden error has a band, which is its usual peak. The others, and the value, have a record, which is their
+highest. A block in which the feature had a symptom raises a record a little, so that a mild upset is not news
+twice.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import sqrt
+
+from vigild.art.tables import array_of, extended
+from vigild.detection.columns import Table
+from vigild.detection.ordered import Ordered
+from vigild.detection.stored import current
+from vigild.detection.tables import ERROR, ROUGH, SIDES, SUDDEN, VALUE
+from vigild.detection.tuning import Tuning
+
+CLEAN, REPORTED = 0, 1  # records: without the blocks that had a symptom, and with them
+FURTHEST_RECORD = 10.0  # bands
+RECORD_FLOOR = 0.003  # share of the range
+
+
+class Bands:
+    """`ups` and `downs` are the inverse bands and records, or 0 for a feature that has never moved."""
+
+    def __init__(self, tuned: Tuning) -> None:
+        self.quantile, self.floor, self.other_side = tuned.band_quantile, tuned.band_floor, tuned.other_side
+        self.least_record, self.least_value = tuned.least_record, tuned.least_value
+        self.record_reach = tuned.record_reach
+        self.weights = [1, tuned.sustained_record, tuned.drift_record, tuned.rough_record, tuned.value_record]
+        self.up_table, self.down_table = Table(ERROR), Table(ERROR)
+        self.ups: Any = cython.cast("Error", self.up_table.columns())
+        self.downs: Any = cython.cast("Error", self.down_table.columns())
+        self.records: Any = np.zeros((0, SIDES, 2))
+
+    def widen(self, count: int) -> None:
+        self.up_table.widen(count)
+        self.down_table.widen(count)
+        self.records = extended(self.records, count)
+
+    def renew(
+        self,
+        j: int,
+        band: int,
+        scales: Any,
+        peaks: Ordered,
+        top: float,
+        bottom: float,
+        fading: float,
+        caution: float,
+    ) -> float:
+        """Take a block's peaks, and be wider by `caution`. Returns the usual peak, with its floor."""
+        width, above, below = scales.high[j] - scales.low[j], 2 * band, 2 * band + 1
+        width = sqrt(width) if band == ROUGH else width
+        middle = (scales.high[j] + scales.low[j]) / 2 if band == VALUE else 0.0
+        top, up = top - middle, max(peaks.quantile(self.quantile, above) - middle, 0.0)
+        bottom, down = bottom + middle, max(peaks.quantile(self.quantile, below) + middle, 0.0)
+        usual = max(up, down) + self.floor * width if width else 0.0
+
+        most = -1.0 if scales.tainted[j] else FURTHEST_RECORD * usual
+        clean = max(
+            self.follow(j, above, CLEAN, up, fading, top, most),
+            self.follow(j, below, CLEAN, down, fading, bottom, most),
+        )
+        highest = self.follow(j, above, REPORTED, up, fading, top, self.record_reach * clean)
+        lowest = self.follow(j, below, REPORTED, down, fading, bottom, self.record_reach * clean)
+        if band != SUDDEN:
+            least = self.least_value if band == VALUE else self.least_record
+            up, down = max(highest, least * up), max(lowest, least * down)
+
+        weight, floor = self.weights[band] / caution, (self.floor if band == SUDDEN else RECORD_FLOOR) * width
+        self.up_table.column(band)[j] = weight / (self.shared(up, down) + floor) if width else 0
+        self.down_table.column(band)[j] = weight / (self.shared(down, up) + floor) if width else 0
+        return usual
+
+    def follow(
+        self, j: int, side: int, kind: int, usual: float, fading: float, peak: float, most: float
+    ) -> float:
+        """A record fades toward the usual peak. A block's peak raises it, unless `most` is negative."""
+        record = self.records[j, side, kind] + fading * (usual - self.records[j, side, kind])
+        self.records[j, side, kind] = record = record if most < 0 else min(max(record, peak), most)
+        return float(record)
+
+    def shared(self, own: float, other: float) -> float:
+        return own + self.other_side * max(other - own, 0.0)
+
+    def size(self, j: int, band: int, error: float) -> float:
+        return float(max(error * self.up_table.column(band)[j], -error * self.down_table.column(band)[j]))
+
+    def wildness(self, scales: Any) -> float:
+        """The sudden errors' records in bands, on average. Steady noise has about 1, and bursts far more."""
+        total = count = 0.0
+        for j in range(self.up_table.size):
+            if scales.tolerance[j]:
+                total += self.records[j, 2 * SUDDEN, CLEAN] / scales.tolerance[j]
+                count += 1
+        return total / max(count, 1.0)
+
+    def save(self) -> current.Bands:
+        return current.Bands(self.up_table.save(), self.down_table.save(), array_of(self.records))
+
+    def load(self, saved: current.Bands) -> None:
+        self.up_table.load(saved.ups)
+        self.down_table.load(saved.downs)
+        self.records = saved.records

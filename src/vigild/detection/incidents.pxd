@@ -1,0 +1,12 @@
+cimport cython
+
+cdef object TROUBLED
+
+@cython.final
+cdef class Incidents:
+    cdef public object next_id
+    cdef readonly object open
+    cdef object _growth, _phase
+
+    cpdef list follow(self, double time, bint troubled, bint showing, str remark)
+    cpdef bint is_critical(self) except -1
