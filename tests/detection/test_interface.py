@@ -116,7 +116,7 @@ def test_a_damaged_snapshot_is_refused():
     detector = Detector(500)
     watch(noise(600), detector)
     parts = detector.snapshot()
-    for name in ("detector", "scales/0"):
+    for name in ("detector", "blocks/0"):
         for damaged in (parts[name][:-9], parts[name][:99] + b"???" + parts[name][102:]):
             with pytest.raises(ValueError, match="damaged"):
                 Detector.restore(parts | {name: damaged})

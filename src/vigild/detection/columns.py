@@ -10,14 +10,15 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.detection.stored import current
+from vigild.detection.tables import Blank
+
 LINE = 8  # floats in a cache line
 
 
 class Table:
-    """`blank` is the record of a new feature, whose fields are all floats."""
-
-    def __init__(self, blank: NDArray[Any]) -> None:
-        self.blank, self.fields = blank, blank.view(np.float64).size
+    def __init__(self, blank: Blank) -> None:
+        self.blank, self.fields = blank, len(blank.values)
         self.allot(0)
 
     def columns(self) -> Any:
@@ -34,7 +35,7 @@ class Table:
         )
 
     def __getitem__(self, field: str) -> NDArray[np.float64]:
-        start = self.start + self.blank.dtype.names.index(field) * self.places  # type: ignore[union-attr]
+        start = self.start + self.blank.places[field] * self.places
         return self.room[start : start + self.size]
 
     def widen(self, count: int) -> None:
@@ -43,18 +44,21 @@ class Table:
         self.rows()[:, : before.shape[1]] = before
 
     def clear(self, j: int) -> None:
-        self.rows()[:, j] = self.blank.view(np.float64)
+        self.rows()[:, j : j + 1] = self.blank.values
 
-    def save(self) -> NDArray[Any]:
-        """A record for each feature."""
-        return self.rows()[:, : self.size].T.copy().view(self.blank.dtype)[:, 0]
+    def fill(self, rows: NDArray[np.float64]) -> None:
+        """With a row for each field."""
+        if rows.shape[1] != self.size:
+            self.allot(rows.shape[1])
+        self.rows()[:, : self.size] = rows
 
-    def load(self, records: NDArray[Any]) -> None:
-        if records.dtype.names != self.blank.dtype.names:
-            raise ValueError(f"a table has the fields {records.dtype.names}, not {self.blank.dtype.names}")
-        if len(records) != self.size:
-            self.allot(len(records))
-        self.rows()[:, : self.size] = records.view(np.float64).reshape(self.size, self.fields).T
+    def save(self) -> current.Table:
+        return current.Table(self.blank.names, self.rows()[:, : self.size].tobytes())
+
+    def load(self, saved: current.Table) -> None:
+        if saved.fields != self.blank.names:
+            raise ValueError(f"a table has the fields {saved.fields!r}, not {self.blank.names!r}")
+        self.fill(np.frombuffer(saved.values, "<f8").reshape(self.fields, -1))
 
     def allot(self, count: int) -> None:
         """The rows start at a cache line, because a vector that lies across two takes twice as long."""
@@ -66,9 +70,9 @@ class Table:
             for field in range(self.fields):
                 self.addresses[field] = cython.address(room[self.start + field * self.places])  # type: ignore[attr-defined]
         else:
-            vars(self).update(zip(self.blank.dtype.names or (), self.rows(), strict=True))
+            vars(self).update(zip(self.blank.places, self.rows(), strict=True))
         if count:
-            self.rows()[:] = self.blank.view(np.float64)[:, None]
+            self.rows()[:] = self.blank.values
 
 
 def places_for(count: int) -> int:

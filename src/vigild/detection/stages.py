@@ -47,7 +47,7 @@ class Stages:
         self.inherited: Any = None  # the categories of an older format
         self.rule_table = Table(RULE)
         self.rules: Any = cython.cast("Rule", self.rule_table.columns())
-        self.configure((), RULE[:0], 1.0)
+        self.configure((), RULE.values[:, :0], 1.0)
         self.evidence = self.news = self.wildness = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
 
@@ -68,7 +68,7 @@ class Stages:
                 self.creeps,
             ):
                 stage.widen(len(names))
-        self.rule_table.load(rules)
+        self.rule_table.fill(rules)
         surprises.evidence.gain = self.symptoms.evidence.gain = 2 / (1 + 1 / sensitivity)
         self.explainer = Explainer(
             names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
@@ -248,6 +248,7 @@ class Stages:
         later = self.surprises, self.states, self.symptoms, self.cycles, self.creeps
         return [
             *[stage.save() for stage in (*stages, *later)],
+            self.scales.save_blocks(),
             self.states.save_tree(),
             *(self.inherited.save() if self.inherited else ()),
         ]
@@ -268,7 +269,7 @@ class Stages:
         self.sensors.load(saved[current.Sensors])
         self.expectation.load(saved[current.Expectation])
         self.expectation.rhythm.load(saved[current.Rhythm])
-        self.scales.load(saved[current.Scales])
+        self.scales.load(saved[current.Scales], saved[current.Blocks])
         self.scales.bands.load(saved[current.Bands])
         self.wildness = self.scales.bands.wildness(self.scales.columns)
         self.surprises.load(saved[current.Surprises])

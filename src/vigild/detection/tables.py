@@ -3,10 +3,7 @@
 They are saved field by field, so a change here is a change of the stored format. tables.pxd has the C types.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from vigild.art.tables import record
 
@@ -15,13 +12,19 @@ TINY = 1e-30  # keeps decaying averages from becoming denormal, which is slow
 DUST = 1e-25  # what that leaves in place of 0, at most
 
 
-def blank(**fields: float) -> NDArray[Any]:
-    """Flags and counts are floats too, so that a loop can take them several at a step with the rest."""
-    return np.array([tuple(fields.values())], record(**dict.fromkeys(fields, "f8")))
+class Blank:
+    """A table's fields, and a column of their first values.
+
+    Flags and counts are floats too, so that a loop can take them several at a step with the rest.
+    """
+
+    def __init__(self, **fields: float) -> None:
+        self.names, self.places = " ".join(fields), {name: place for place, name in enumerate(fields)}
+        self.values = np.array([*fields.values()], np.float64)[:, None]
 
 
 # The user's settings, which are not saved.
-RULE = blank(
+RULE = Blank(
     lowest=0,  # the range of valid readings
     highest=0,
     least=0,  # the least change that matters, in the feature's units
@@ -29,7 +32,7 @@ RULE = blank(
     side=0,  # the only sign of change that matters, or 0
     ignored=0,
 )
-READING = blank(
+READING = Blank(
     given=NAN,  # in the latest sample
     value=NAN,  # the latest valid one
     level=NAN,  # the same without harmless moves
@@ -42,7 +45,7 @@ READING = blank(
     far_value=0,
     far_run=0,  # samples in a row that had it
 )
-HOURLY = blank(
+HOURLY = Blank(
     level=NAN,  # of the rhythm at this moment
     last=NAN,  # and in the middle of the last hour, this one and the next
     present=NAN,
@@ -51,7 +54,7 @@ HOURLY = blank(
     samples=0,
     origin=NAN,  # is taken off the history, so that single precision is enough for it
 )
-FORECAST = blank(
+FORECAST = Blank(
     predicted=0,  # from the samples up to the horizon
     usual=0,  # the long-run level for this time of day and week
     fast=0,  # three averages of the values up to the horizon
@@ -68,8 +71,8 @@ FORECAST = blank(
     learned=NAN,  # what the rhythm is to learn of the latest sample
 )
 # The predictor's inputs, which are not saved.
-INPUT = blank(newest=0, trend=0, pull=0, turn=0, gap=0)
-SURPRISE = blank(
+INPUT = Blank(newest=0, trend=0, pull=0, turn=0, gap=0)
+SURPRISE = Blank(
     offset=0,  # from the usual level
     anchor=0,  # the prediction's offset when all was last calm, which alerts quote
     least=0,  # the least change from that which matters to the user
@@ -84,10 +87,10 @@ SURPRISE = blank(
     confirmed=0,  # that is evidence on its own
 )
 # Several tables have a column for each of a feature's errors, and one for its value.
-ERROR = blank(sudden=0, sustained=0, drift=0, rough=0, value=0)
-TOP = blank(sudden=-ENDLESS, sustained=-ENDLESS, drift=-ENDLESS, rough=-ENDLESS, value=-ENDLESS)
+ERROR = Blank(sudden=0, sustained=0, drift=0, rough=0, value=0)
+TOP = Blank(sudden=-ENDLESS, sustained=-ENDLESS, drift=-ENDLESS, rough=-ENDLESS, value=-ENDLESS)
 FIRST_LENGTH = 12  # samples in a block
-SCALE = blank(
+SCALE = Blank(
     low=0,  # the range of ordinary values
     high=0,
     tolerance=0,  # the band of the sudden error
@@ -102,7 +105,7 @@ SCALE = blank(
     tainted=0,  # a symptom fell in it
     blocks=0,  # earlier ones that are kept
 )
-SYMPTOM = blank(
+SYMPTOM = Blank(
     state=0,
     doubted=0,  # it is excused only for as long as it may be a blip
     faulty=0,  # it is kept out of what is learned
@@ -124,8 +127,8 @@ SYMPTOM = blank(
     former_low=NAN,  # the range before a lasting shift was accepted
     former_high=NAN,
 )
-NEWS = blank(counts=0, strength=0, excess=0, outside=0)  # what has not been told or excused; not saved
-SENSOR = blank(
+NEWS = Blank(counts=0, strength=0, excess=0, outside=0)  # what has not been told or excused; not saved
+SENSOR = Blank(
     born=0,  # the stream's samples before its first
     readings=0,
     changes=0,
@@ -136,7 +139,7 @@ SENSOR = blank(
     failure=0,
     trusted=0,  # the latest value is a real one
 )
-CYCLE = blank(
+CYCLE = Blank(
     samples=0,
     centre=0,
     spread=0,
@@ -153,7 +156,7 @@ CYCLE = blank(
     lingering=0,  # the stay is the longest yet
     overstaying=0,
 )
-CREEP = blank(
+CREEP = Blank(
     top=0,  # of the slow level of late
     bottom=0,
     rise=0,  # the largest move up from a bottom

@@ -38,7 +38,7 @@ class Rules(msgspec.Struct):
             )
             for name in names
         ]
-        return np.array(rows, RULE.dtype)
+        return np.array(rows, np.float64).reshape(len(names), len(RULE.values)).T
 
 
 def _first[Setting](settings: Mapping[str, Setting], name: str, default: Setting) -> Setting:

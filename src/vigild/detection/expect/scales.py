@@ -171,11 +171,14 @@ class Scales:
             self.tops.column(band)[j] = self.bottoms.column(band)[j] = -ENDLESS
 
     def save(self) -> current.Scales:
-        tables = self.table.save(), self.tops.save(), self.bottoms.save()
-        return current.Scales(self.least_age, array_of(self.peaks), *tables)
+        return current.Scales(self.least_age, self.table.save(), self.tops.save(), self.bottoms.save())
 
-    def load(self, saved: current.Scales) -> None:
-        self.least_age, self.peaks = saved.least_age, saved.peaks
+    def save_blocks(self) -> current.Blocks:
+        """They are a part of their own, which seldom changes."""
+        return current.Blocks(array_of(self.peaks))
+
+    def load(self, saved: current.Scales, blocks: current.Blocks) -> None:
+        self.least_age, self.peaks = saved.least_age, blocks.peaks
         self.table.load(saved.table)
         self.tops.load(saved.tops)
         self.bottoms.load(saved.bottoms)

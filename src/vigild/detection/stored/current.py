@@ -14,6 +14,11 @@ CLIP_PART = "diagnosis/clip/"
 Array = Any  # of numpy, which `packing` turns into bytes
 
 
+class Table(msgspec.Struct):
+    fields: str  # with spaces between
+    values: bytes  # doubles: each field's for all features, and then the next one's
+
+
 class Head(msgspec.Struct):
     names: list[str]
     columns: list[str]  # what the positions of a sequence mean
@@ -40,61 +45,64 @@ class Clock(msgspec.Struct):
 
 
 class Readings(msgspec.Struct):
-    table: Array
+    table: Table
 
 
 class Expectation(msgspec.Struct):
     turn: int
-    table: Array
+    table: Table
     delayed: Array
     weights: Array
 
 
 class Rhythm(msgspec.Struct):
     hour: int
-    table: Array
+    table: Table
     history: Array
 
 
 class Scales(msgspec.Struct):
     least_age: int
+    table: Table
+    tops: Table
+    bottoms: Table
+
+
+class Blocks(msgspec.Struct):
     peaks: Array
-    table: Array
-    tops: Array
-    bottoms: Array
 
 
 class Bands(msgspec.Struct):
-    ups: Array
-    downs: Array
+    ups: Table
+    downs: Table
     records: Array
 
 
 class Surprises(msgspec.Struct):
     mean: float
     score: float
-    table: Array
-    errors: Array
+    table: Table
+    errors: Table
 
 
 class Symptoms(msgspec.Struct):
-    table: Array
+    table: Table
 
 
 class Sensors(msgspec.Struct):
     failing: int
     newest: int
-    table: Array
+    table: Table
 
 
 class Cycles(msgspec.Struct):
     stopped: int
-    table: Array
+    table: Table
 
 
 class Creeps(msgspec.Struct):
     creeping: int
-    table: Array
+    table: Table
 
 
 class Habits(msgspec.Struct):

@@ -44,7 +44,7 @@ def upgrade(version: int, head: dict[str, Any], parts: Mapping[str, bytes]) -> d
         )
         records[current.Judge].warm = fields["engine"]["warm"]
         weights = np.frombuffer(bulk["weights"], "<f4").reshape(-1, 4 * len(names))
-        records |= upgrade_tree.records(fields, weights, records[current.Scales].table)
+        records |= upgrade_tree.records(fields, weights, pipeline.stages.scales.table)
         records |= upgrade_labels.records(parts)
     return records
 
@@ -95,16 +95,14 @@ def _scales(pipeline: Pipeline, fields: dict[str, Any]) -> None:
     peaks = np.array([sudden, sudden, sustained, sustained, drift, drift, rough, rough, top, -bottom]).T
 
     stages = pipeline.stages
-    scales, forecasts, readings = stages.scales.save(), stages.expectation.table, stages.readings.table
+    table, forecasts, readings = stages.scales.table, stages.expectation.table, stages.readings.table
     known = np.flatnonzero(fields["calibration"]["traits"]["mature"] & np.isfinite(peaks).all(axis=(1, 2)))
-    scales.peaks[known, :blocks] = peaks[known]
+    stages.scales.save_blocks().peaks[known, :blocks] = peaks[known]
     stages.scales.bands.save().records[known, :-2] = peaks[known, :, :-2].max(axis=1)[..., None]
-    table = scales.table
     table["low"][known], table["high"][known] = bottom.min(axis=0)[known], top.max(axis=0)[known]
     table["blocks"][known], table["length"][known] = blocks, old["length"]
     table["mature"][known] = table["tainted"][known] = True  # so that closing the empty block adds nothing
     table["age"][known], table["opened"][known] = filters["seen"][known], clock["elapsed"]
-    stages.scales.load(scales)
     for j in known.tolist():
         stages.scales.close(j, clock["elapsed"])
     forecasts["baseline"][known] = (filters["origin"] + level)[known]

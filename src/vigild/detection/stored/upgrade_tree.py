@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.detection.columns import Table
 from vigild.detection.stored import current
 from vigild.detection.tables import CATEGORY
 
 
-def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: NDArray[Any]) -> dict[type, Any]:
+def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: Table) -> dict[type, Any]:
     nodes, old, filters = fields["tree"]["nodes"], fields["categories"], fields["encoder"]["filters"]
     anchors, count = [nodes["younger"][0]], old["count"] + 1
     while anchors[-1]:
@@ -42,7 +43,7 @@ def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: NDArra
 
 
 def _tree(
-    table: NDArray[Any], families: NDArray[Any], points: list[NDArray[Any]], scales: NDArray[Any]
+    table: NDArray[Any], families: NDArray[Any], points: list[NDArray[Any]], scales: Table
 ) -> current.Tree:
     """Each category gets one variant, the box around its points. Also writes the categories' nodes."""
     anything = np.array([-np.inf, np.inf])

@@ -38,8 +38,8 @@ def of_watchers(stages: Stages) -> Iterator[Stoppage]:
     for j in np.flatnonzero(cycles["overstaying"]).tolist():
         yield Stoppage("overstay", "is", [j], cycles["stay"][j], expected=cycles["centre"][j])
     if crept := np.flatnonzero(creeps["way"] * (creeps["moved"] == stages.clock.elapsed)).tolist():
-        first = creeps.save()[crept[0]]
-        yield Stoppage("unexpected", "crept", crept, expected=first["bottom" if first["way"] > 0 else "top"])
+        start = creeps["bottom" if creeps["way"][crept[0]] > 0 else "top"][crept[0]]
+        yield Stoppage("unexpected", "crept", crept, expected=start)
 
 
 def of_overdue_jobs(stages: Stages) -> Iterator[Stoppage]:
