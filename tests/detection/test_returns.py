@@ -150,3 +150,20 @@ def test_in_a_steady_stream_every_blip_alerts(seed):
     verdicts = Detector().observe_many(rows, 10.0 * np.arange(len(rows)))
     assert raised(verdicts, 5000, 5002)
     assert raised(verdicts, 12_000, 12_002)
+
+
+@seeds
+@pytest.mark.parametrize("seconds", [10, 300])
+def test_a_gradual_second_fault_in_one_of_many_features_alerts(seed, seconds):
+    rows = noise(6000, 30, seed) + 1000
+    rows[5000:, 0] += 40
+    rows[5400:, 1] += np.minimum(0.3 * np.arange(600), 40)
+    verdicts = Detector().observe_many(rows, seconds * np.arange(6000.0))
+    assert "x1" in [alert.features[0].name for alert in raised(verdicts, 5400, 5560)]
+
+
+@pytest.mark.parametrize("late", range(8))
+def test_the_end_of_an_outage_that_had_become_usual_raises_nothing(late):
+    rows, end = noise(8 * DAY, 1), 6 * DAY + 170 + late
+    rows[4 * DAY : end] = 0
+    assert not raised(watch(rows, Detector()), end)

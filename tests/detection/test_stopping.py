@@ -249,3 +249,21 @@ def test_hours_that_a_gap_has_skipped_do_not_stand_for_a_later_day():
     later = detector.observe_many(rows[31 * DAY :], minutes(rows)[31 * DAY :], outlook=True)
     assert np.ptp(later.outlook[60:, 1]) < 5
     assert not raised(later)
+
+
+@seeds
+def test_a_probe_that_was_stuck_low_comes_back_without_a_page(seed):
+    rows = noise(5 * DAY, 1, seed)
+    rows[3 * DAY : 4 * DAY] = 46.5
+    verdicts = watch(rows, Detector())
+    assert "sensor_fault" in kinds(verdicts, 3 * DAY, 3 * DAY + 120)
+    assert not raised(verdicts, 3 * DAY + 120)
+
+
+@seeds
+def test_a_morning_is_missed_although_the_warm_up_saw_no_night(seed):
+    rows, minute = noise(18 * DAY, 2, seed), np.arange(18 * DAY)
+    rows += 40 * ((minute % DAY < 720) & (minute < 17 * DAY))[:, None]
+    verdicts = watch(rows, Detector())
+    assert not raised(verdicts, 5 * DAY, 17 * DAY)
+    assert raised(verdicts, 17 * DAY, 17 * DAY + 180)

@@ -2,7 +2,7 @@ cimport cython
 
 from vigild.detection.tables cimport SpellRow
 
-cdef double DAY, HOUR, MEMORY, APART, BRIEF, FLAPPING, LONGEST_FLAP, ENDLESS
+cdef double DAY, HOUR, MEMORY, APART, BRIEF, FLAPPING, LONGEST_FLAP, LONGEST_OVERRUN, ENDLESS
 cdef int SILENCE, MOST_SPELLS
 cdef long LAST_WEEK, LAST_FORTNIGHT, LIKE_WEEKDAYS
 

@@ -23,6 +23,7 @@ APART = 2 * HOUR  # returns that are closer are one visit
 BRIEF = 600.0  # seconds
 FLAPPING = 0.5 * HOUR  # for which a state must have kept returning
 LONGEST_FLAP = 4 * HOUR
+LONGEST_OVERRUN = 1.5 * HOUR  # of a punctual habit; a night must not last until noon
 FREQUENT = "it is frequent"
 # A set of days is a number, with bit n for n days ago.
 LAST_WEEK, LAST_FORTNIGHT, LIKE_WEEKDAYS = (2 << 7) - 2, (2 << 14) - 2, 1 << 7 | 1 << 14 | 1 << 21
@@ -133,7 +134,8 @@ class Habits:
                 told |= self.spells[i].excused != 0
         for i in range(self.count if category else 0):
             told |= self.spells[i].category == category and self.spells[i].excused != 0
-        until = time + self.overstay * longest + self.punctuality
+        allowed = min(self.overstay * longest, longest + LONGEST_OVERRUN if punctual else ENDLESS)
+        until = time + allowed + self.punctuality
         return Excuse(reason, growth * largest, until, category, 0 if told else incident)
 
     def has_blips(self, time: float) -> bool:

@@ -179,7 +179,9 @@ class Stages:
             states.visit(self.readings.columns, self.clock.time, well or not states.home)
         if ordinary:
             symptoms = self.symptoms.columns
-            self.expectation.learn(self.readings.columns, self.scales.columns, symptoms, self.clock.passed)
+            self.expectation.learn(
+                self.readings.columns, self.sensors.columns, self.scales.columns, symptoms, self.clock.passed
+            )
             if self.scales.learn(self.sensors.columns, self.surprises.errors, symptoms, self.clock.elapsed):
                 self.calibrate()
 

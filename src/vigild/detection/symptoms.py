@@ -169,9 +169,9 @@ class Symptoms:
         self.sift(self.columns, self.untold_columns, surprises, errors)
         for j in range(self.table.size):
             worst = max(surprises.strength[j] / self.threshold, surprises.excess[j]) * self.evidence.gain
-            if (worst > 1 or surprises.abrupt[j] or self.columns.doubted[j]) and self.untold_columns.counts[
-                j
-            ]:
+            if (
+                worst > 1 or surprises.abrupt[j] or surprises.confirmed[j] or self.columns.doubted[j]
+            ) and self.untold_columns.counts[j]:
                 found.append(j)
         return found
 

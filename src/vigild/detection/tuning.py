@@ -34,7 +34,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     range_days: float = 60  # for a range to shrink
     record_days: float = 365  # for a record to fade
     least_record: float = 1.8  # bands; plain noise sets small records now and then
-    least_value: float = 1.3  # the same for the value
+    least_value: float = 1.45  # the same for the value
     record_reach: float = 3  # how many times a reported fault can raise a record
     hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
     band_youth: float = 30  # bands are wider by this over a feature's samples
@@ -57,6 +57,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     vigilance: float = 0.7  # the least match of a category
     inside_weight: float = 0.2  # of a gap within the ordinary range
     lasting: int = 6  # samples for which a single feature must stay out of its range
+    far: float = 6  # margins out of its range at which one that came gradually counts too
     away: float = 2.5  # bands from the usual level at which a symptom still lasts
     calm: int = 20  # ordinary samples in a row that end a symptom
     growth: float = 2  # times its size that a symptom must grow to be news again

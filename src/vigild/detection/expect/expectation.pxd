@@ -5,9 +5,9 @@ from vigild.art.predictors.predictor cimport Predictor
 from vigild.detection.clock cimport Clock
 from vigild.detection.columns cimport Table
 from vigild.detection.expect.rhythm cimport Rhythm
-from vigild.detection.tables cimport Forecast, Hourly, Input, Reading, Scale, Symptom
+from vigild.detection.tables cimport Forecast, Hourly, Input, Reading, Scale, Sensor, Symptom
 
-cdef double TINY, DUST, ENDLESS, NAN, SHORTEST_LEVEL
+cdef double TINY, DUST, ENDLESS, NAN, STUCK, SHORTEST_LEVEL
 
 @cython.final
 cdef class Expectation:
@@ -30,6 +30,8 @@ cdef class Expectation:
     ) noexcept
     @cython.locals(learns=bint)
     cdef lanes correct(self, Forecast its, Reading readings, Scale scales, Symptom symptoms, double learning) noexcept
-    cdef void learn(self, Reading readings, Scale scales, Symptom symptoms, double passed) noexcept
-    cdef lanes follow_level(self, Forecast its, Reading readings, Scale scales, Symptom symptoms, double rate) noexcept
+    cdef void learn(self, Reading readings, Sensor sensors, Scale scales, Symptom symptoms, double passed) noexcept
+    cdef lanes follow_level(
+        self, Forecast its, Reading readings, Sensor sensors, Scale scales, Symptom symptoms, double rate
+    ) noexcept
     cpdef void accept(self, Py_ssize_t j, double shift, bint far)

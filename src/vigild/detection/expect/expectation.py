@@ -17,7 +17,7 @@ from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.expect.rhythm import Rhythm
 from vigild.detection.stored import current
-from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, NAN, TINY
+from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, NAN, STUCK, TINY
 
 NETWORKS = {
     "time_delay": "TimeDelay",
@@ -138,18 +138,22 @@ class Expectation:
             step = max(its.share[j], 0.01) * (min(size, most) - unit) + TINY
             its.unit[j] = min(unit + (step if learns else 0.0), most)
 
-    def learn(self, readings: Any, scales: Any, symptoms: Any, passed: float) -> None:
+    def learn(self, readings: Any, sensors: Any, scales: Any, symptoms: Any, passed: float) -> None:
         """Take the sample into the usual levels."""
         self.follow_level(
-            self.columns, readings, scales, symptoms, min(self.level_rate, passed / SHORTEST_LEVEL)
+            self.columns, readings, sensors, scales, symptoms, min(self.level_rate, passed / SHORTEST_LEVEL)
         )
         self.rhythm.note(self.rhythm.columns, self.columns)
 
-    def follow_level(self, its: Any, readings: Any, scales: Any, symptoms: Any, rate: float) -> None:
-        """In place of a fault, what was usual is learned."""
+    def follow_level(
+        self, its: Any, readings: Any, sensors: Any, scales: Any, symptoms: Any, rate: float
+    ) -> None:
+        """In place of a fault, what was usual is learned. A stuck value predicts nothing either."""
         for j in range(self.table.places):
             x, usual, fresh, mature = readings.level[j], its.usual[j], readings.fresh[j], scales.mature[j]
-            faulty, low, high = symptoms.faulty[j], scales.low[j], scales.high[j]
+            stuck, low, high = 1.0 if sensors.failure[j] == STUCK else 0.0, scales.low[j], scales.high[j]
+            faulty = max(symptoms.faulty[j], stuck)
+            its.run[j] *= 1 - stuck
             reach = high - low if mature > faulty else ENDLESS
             x = min(max(usual if faulty else x, low - reach), high + reach)
             # A wild value may have come before there was a range to show it up.

@@ -16,7 +16,7 @@ cdef class Surprises:
     cdef Error errors
     cdef readonly Evidence evidence
     cdef readonly double score, jumps, furthest, longest_run
-    cdef double sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, score_rate, margin, mean
+    cdef double sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, score_rate, margin, mean, far
     cdef int lasting
 
     cdef void measure(
@@ -35,7 +35,7 @@ cdef class Surprises:
         self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, Rule rules,
         double time,
     ) noexcept
-    cdef void follow_run(self, Py_ssize_t j, double width, bint flag, bint after_gap, double spacing) noexcept
+    cdef void follow_run(self, Py_ssize_t j, double width, bint flag, bint after_gap, double doubt, double spacing) noexcept
     cdef double weigh(self, Scale scales) noexcept
     cpdef void calm_down(self, Py_ssize_t j)
 

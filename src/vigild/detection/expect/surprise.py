@@ -33,7 +33,7 @@ class Surprises:
         self.sudden_rate, self.sustained_rate = tuned.sudden_rate, tuned.sustained_rate
         self.drift_rate, self.rough_rate = tuned.drift_rate, tuned.rough_rate
         self.level_rate, self.score_rate = 1 / tuned.level_samples, tuned.score_rate
-        self.lasting = tuned.lasting
+        self.lasting, self.far = tuned.lasting, tuned.far
         self.margin = 1 / tuned.vigilance - 1  # the ranges beyond its range at which a category lets go
         self.table, self.error_table = Table(SURPRISE), Table(ERROR)
         self.columns: Any = cython.cast("Surprise", self.table.columns())
@@ -65,7 +65,7 @@ class Surprises:
                     if not readings.fresh[j]:
                         continue
                     width, flag = scales.high[j] - scales.low[j], not readings.counted[j]
-                    self.follow_run(j, width, flag, forecasts.run[j] == 1, clock.spacing)
+                    self.follow_run(j, width, flag, forecasts.run[j] == 1, scales.doubt[j], clock.spacing)
 
     def follow_errors(
         self, its: Any, errors: Any, readings: Any, sensors: Any, forecasts: Any, scales: Any, symptoms: Any
@@ -78,7 +78,11 @@ class Surprises:
             error, width = x - forecasts.predicted[j], scales.high[j] - scales.low[j]
             its.offset[j] = offset = x - usual
             kept = 1 - trusted if forecasts.run[j] == 1 else 1.0
-            sudden, sustained, drift = kept * errors.sudden[j], kept * errors.sustained[j], errors.drift[j]
+            sudden, sustained, drift = (
+                kept * errors.sudden[j],
+                kept * errors.sustained[j],
+                kept * errors.drift[j],
+            )
             errors.sudden[j] = sudden + trusted * sudden_rate * (error - sudden) + TINY
             errors.sustained[j] = sustained + trusted * sustained_rate * (error - sustained) + TINY
             # The slow errors are bounded, so that they do not outlast a huge fault by hundreds of samples.
@@ -139,7 +143,9 @@ class Surprises:
         self.jumps = jumps
         return outsiders
 
-    def follow_run(self, j: int, width: float, flag: bool, after_gap: bool, spacing: float) -> None:
+    def follow_run(
+        self, j: int, width: float, flag: bool, after_gap: bool, doubt: float, spacing: float
+    ) -> None:
         its = self.columns
         if not its.beyond[j]:  # A fault may dip into the range now and then.
             its.outside[j], its.run[j] = 0, min(its.run[j], self.lasting) - 1
@@ -149,7 +155,7 @@ class Surprises:
             its.abrupt[j] = True
         its.run[j] = min(its.run[j] + 1, 1000)
         its.outside[j] = FLIPPED if flag else its.beyond[j] / (self.margin * width) if width else UNSCALED
-        if its.abrupt[j]:
+        if its.abrupt[j] or its.outside[j] > self.far * doubt:
             self.longest_run = max(self.longest_run, its.run[j])
             flag_lasting = 1 if spacing > SLOW_SAMPLES else 2
             its.confirmed[j] = its.run[j] >= (flag_lasting if flag else self.lasting - (not width))

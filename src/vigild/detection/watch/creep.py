@@ -61,7 +61,10 @@ class Creeps:
             level, band, way = forecasts.slow[j], scales.tolerance[j], its.way[j]
             old_top, old_bottom, rise, fall = its.top[j], its.bottom[j], its.rise[j], its.fall[j]
             afresh = (
-                (its.begun[j] == 0) | (symptoms.state[j] > 0) | (abs(forecasts.fast[j] - level) > 2 * band)
+                (its.begun[j] == 0)
+                | (forecasts.run[j] <= EVERY)
+                | (symptoms.state[j] > 0)
+                | (abs(forecasts.fast[j] - level) > 2 * band)
             )
             top = level if afresh else max(old_top + fading * (level - old_top), level)
             bottom = level if afresh else min(old_bottom + fading * (level - old_bottom), level)
