@@ -4,9 +4,12 @@ Each peer gets its input ready-made in the form that it takes fastest, and scale
 vigild gets the raw values and their times, and its warm-up is part of the time.
 """
 
+import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
+from pathlib import Path
+from statistics import harmonic_mean
 from typing import Any
 
 import krcf
@@ -15,8 +18,10 @@ import rcf3
 from numpy.typing import NDArray
 from river.anomaly import HalfSpaceTrees
 
+from benchmarks._scoring import read
 from benchmarks._shared import cpu_seconds, metrics, minutes, table
 from vigild import Detector
+from vigild.detection.batch import all_seconds
 
 FEATURES = (1, 8, 38, 200)
 SHORT, LONG = 2_000, 100_000
@@ -25,6 +30,7 @@ PEER_SECONDS = 0.5
 CHUNK = 500
 
 Array = NDArray[np.float64]
+Stream = tuple[Array, Array]  # values and times
 Feed = Callable[[Sequence[Any]], None]
 
 
@@ -71,8 +77,8 @@ def peer_rate(feed: Feed, form: Callable[[list[float]], Any], values: Array) -> 
     return done / seconds
 
 
-def observe_rate(values: Array) -> float:
-    observe, times, seconds = Detector().observe, minutes(len(values)), 0.0
+def observe_rate(values: Array, times: Array) -> float:
+    observe, seconds = Detector().observe, 0.0
     for first in range(0, len(values), CHUNK):
         part = slice(first, first + CHUNK)
         samples = list(zip(values[part].tolist(), times[part].tolist(), strict=True))
@@ -83,32 +89,52 @@ def observe_rate(values: Array) -> float:
     return len(values) / seconds
 
 
-def observe_many_rate(values: Array) -> float:
-    detector, times = Detector(), minutes(len(values))
+def observe_many_rate(values: Array, times: Array) -> float:
+    detector = Detector()
     return len(values) / cpu_seconds(lambda: detector.observe_many(values, times))
 
 
-def main() -> None:
-    rates, ratios = [], []
+def cases(files: Sequence[Path]) -> Iterator[tuple[str, list[Stream]]]:
+    """Recordings are taken together, and made-up metrics stand in if there are none."""
+    recordings = [(each.values, all_seconds(each.times, len(each.times))) for each in map(read, files)]
     for rows in (SHORT, LONG):
-        for features in FEATURES:
-            values = metrics(rows, features)
-            rounds = [
-                (observe_rate(values), observe_many_rate(values), peer_rates(values)) for _ in range(ROUNDS)
-            ]
-            own = [max(each[way] for each in rounds) for way in (0, 1)]
-            peers = {name: max(each[2][name] for each in rounds) for name in rounds[0][2]}
-            case = [f"{rows:,}", features]
-            rates.append([*case, *(f"{rate:,.0f}" for rate in (*own, *peers.values()))])
-            ratios.append([*case, *(" / ".join(f"{a / b:.1f}" for a in own) for b in peers.values())])
+        if recordings:
+            yield "recorded", [(values[:rows], times[:rows]) for values, times in recordings]
+        for features in () if recordings else FEATURES:
+            yield "made up", [(metrics(rows, features), minutes(rows))]
+
+
+def rates_of(streams: list[Stream]) -> dict[str, float]:
+    best: list[dict[str, float]] = []
+    for values, times in streams:
+        rounds = [
+            {"`observe`": observe_rate(values, times), "`observe_many`": observe_many_rate(values, times)}
+            | peer_rates(values)
+            for _ in range(ROUNDS)
+        ]
+        best.append({name: max(each[name] for each in rounds) for name in rounds[0]})
+    return {name: harmonic_mean(each[name] for each in best) for name in best[0]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.peers", description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="CSV, with an ISO time first")
+    rates, ratios = [], []
+    for kind, streams in cases(parser.parse_args().files):
+        found = rates_of(streams)
+        case = [kind, *(f"{size:,}" for size in streams[0][0].shape)]
+        own, peers = list(found.values())[:2], list(found.values())[2:]
+        rates.append([*case, *(f"{rate:,.0f}" for rate in found.values())])
+        ratios.append([*case, *(" / ".join(f"{a / b:.1f}" for a in own) for b in peers)])
     versions = ", ".join(f"{name} {version(name)}" for name in ("rcf3", "krcf", "river"))
+    header = ["data", "samples", "features"]
     table(
         f"Samples per CPU second, the best of {ROUNDS} rounds ({versions}). "
         f"On long streams, a peer stops after {PEER_SECONDS} s.",
-        ["samples", "features", "`observe`", "`observe_many`", *peers],
+        [*header, *found],
         rates,
     )
-    table("Times as fast as each peer: `observe` / `observe_many`.", ["samples", "features", *peers], ratios)
+    table("Times as fast as each peer: `observe` / `observe_many`.", [*header, *list(found)[2:]], ratios)
 
 
 if __name__ == "__main__":
