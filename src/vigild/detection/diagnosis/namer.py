@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from vigild.art.sfam import SFAM, TRACKING_STEP
 from vigild.detection.diagnosis.patterns import Floats
+from vigild.detection.tables import ENDLESS
 
 ROUTINE = 0  # is taught like a label, and is the answer when nothing has a name
 BOX = 0.35  # the most that a node may span
@@ -33,14 +34,19 @@ class Namer:
 
     def distances(self, pattern: NDArray[np.float32], size: float) -> Floats:
         """To each label's nearest node, or 2, as for nothing in common, if the size does not fit."""
-        distances = np.full(len(self.reach), 2.0)
+        distances = np.empty(len(self.reach))
+        view = distances
+        view[:] = 2
         self._network.survey(pattern, distances)
-        distances[(size < self.weakest) | (size > self.strongest)] = 2
+        for label in range(len(self.reach)):
+            if not self.weakest[label] <= size <= self.strongest[label]:
+                view[label] = 2
         return distances
 
     def answer(self, distances: Floats, held: int, leeway: float) -> int:
         """The nearest label within its reach. The one that is `held` reaches further by `leeway`."""
-        margins = self.reach - distances
-        margins[held] += leeway if held else 0
-        within = np.where(margins > 0, distances, np.inf)
-        return int(within.argmin()) if within.min() < np.inf else ROUTINE
+        best, nearest = ROUTINE, ENDLESS
+        for label in range(len(self.reach)):
+            if distances[label] < min(self.reach[label] + (leeway if label == held != 0 else 0), nearest):
+                best, nearest = label, distances[label]
+        return best

@@ -3,7 +3,10 @@
 Shares stay alike when a fault is stronger or weaker, and two patterns with nothing in common are 2 apart.
 """
 
+from typing import Any
+
 import numpy as np
+from cython.cimports.libc.math import copysign, log1p
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -11,24 +14,56 @@ Patterns = NDArray[np.float32]
 KNEE = 10.0  # units; beyond, a symptom grows ever more slowly, so that none drowns the others
 SIZE_WEIGHT = 0.12  # of the logarithm of the size, so that size alone can tell two labels apart
 LEAST_SHARE = 0.004
+UNSCALED = 30.0  # units that any move counts as, where there is no unit
 
 
-def beyond(scores: Floats, ordinary: float) -> Floats:
-    """What is left of each score after the ordinary."""
-    return np.asarray(scores - scores.clip(-ordinary, ordinary))
+def beyond(offsets: Floats, units: Floats, ordinary: float) -> Floats:
+    """In units, what is left of each offset after the ordinary."""
+    excess = np.array(offsets, np.float64, order="C")
+    rows, scale, unscaled = as_rows(excess), units, UNSCALED
+    for row in range(rows.shape[0]):
+        for j in range(rows.shape[1]):
+            offset = rows[row, j]
+            score = abs(offset) / scale[j] if scale[j] > 0 else unscaled if offset else 0.0
+            rows[row, j] = copysign(max(score - ordinary, 0.0), offset)
+    return excess
+
+
+def damp(value: float, knee: float) -> float:
+    return float(copysign(knee * log1p(abs(value) / knee), value)) if value else 0.0
 
 
 def damped(excess: Floats) -> Floats:
-    return np.asarray(np.sign(excess) * KNEE * np.log1p(abs(excess) / KNEE))
+    excess = np.array(excess, np.float64, order="C")
+    rows = as_rows(excess)
+    for row in range(rows.shape[0]):
+        for j in range(rows.shape[1]):
+            rows[row, j] = damp(rows[row, j], KNEE)
+    return excess
 
 
 def sizes(excess: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.square(excess).sum(axis=-1)))
+    return np.asarray(np.sqrt(np.vecdot(excess, excess)))
 
 
 def patterns(weights: Floats, size: Floats) -> Patterns:
     """For each row of signed weights: a share for each one up, for each one down, and the size."""
-    shares = np.square(weights) / (np.square(weights).sum(axis=-1, keepdims=True) + 1e-12)
-    shares[shares < LEAST_SHARE] = 0
-    last = np.minimum(SIZE_WEIGHT * np.log1p(size), 1)[..., None]
-    return np.concatenate([shares * (weights > 0), shares * (weights < 0), last], axis=-1, dtype=np.float32)
+    rows, size_of = as_rows(weights), size.reshape(-1)
+    count = rows.shape[1]
+    found = np.zeros((*weights.shape[: weights.ndim - 1], 2 * count + 1), np.float32)
+    into = as_rows(found)
+    for row in range(rows.shape[0]):
+        total = 1e-12
+        for j in range(count):
+            total += rows[row, j] * rows[row, j]
+        for j in range(count):
+            share = rows[row, j] * rows[row, j] / total
+            if share >= LEAST_SHARE:
+                into[row, j if rows[row, j] > 0 else count + j] = share
+        into[row, 2 * count] = min(SIZE_WEIGHT * log1p(size_of[row]), 1.0)
+    return found
+
+
+def as_rows(array: NDArray[Any]) -> NDArray[Any]:
+    """These functions take one row or several."""
+    return array[None] if array.ndim == 1 else array

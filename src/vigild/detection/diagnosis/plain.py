@@ -7,10 +7,9 @@ import numpy as np
 from vigild.detection.diagnosis.labels import LabelBook
 from vigild.detection.diagnosis.lessons import Lesson
 from vigild.detection.diagnosis.namer import ROUTINE, Namer
-from vigild.detection.diagnosis.patterns import Floats, Patterns, beyond, damped, patterns, sizes
+from vigild.detection.diagnosis.patterns import UNSCALED, Floats, Patterns, beyond, damped, patterns, sizes
 
 ORDINARY = 1.5  # bands
-UNSCALED = 30.0  # bands that the least taught move counts as, in a feature that has never moved otherwise
 REACH, HELD = 0.55, 0.2
 WEAKER, STRONGER, STRONGER_NORMAL = 4.5, 5.0, 2.5  # times the taught size
 SAME_SIZE = 2.5
@@ -25,6 +24,7 @@ class Plain:
         peaks = np.array(
             [np.zeros(len(bands)), *(abs(each.offsets).max(axis=0, initial=0) for each in lessons)]
         )
+        # A feature that has never moved otherwise takes its unit from the least move that was taught.
         least = np.where(peaks > 0, peaks, np.inf).min(axis=0)
         self.units = np.where(bands > 0, bands, np.where(least < np.inf, least / UNSCALED, 0))
         self.namer = Namer(2 * len(bands) + 1, book.next_id)
@@ -56,8 +56,7 @@ class Plain:
         self.namer.teach(ROUTINE, _patterns(excess), 0, 1.2 * sizes(excess).max(initial=0), REACH)
 
     def excess(self, offsets: Floats) -> Floats:
-        scores = np.divide(offsets, self.units, out=UNSCALED * np.sign(offsets), where=self.units > 0)
-        return beyond(scores, ORDINARY)
+        return beyond(offsets, self.units, ORDINARY)
 
     def _core(self, lesson: Lesson) -> tuple[Lesson, Floats]:
         """The rows that show the lesson's main symptom, and what is typical of the stronger half of them.
@@ -89,9 +88,9 @@ class Plain:
     def name(self, offsets: Floats, held: int) -> tuple[int, float]:
         """The label or 0, and the share of the symptoms that it accounts for."""
         excess = self.excess(offsets)
-        if not (size := float(sizes(excess))):
+        if not (size := sizes(excess)):
             return ROUTINE, 0.0
-        distances = self.namer.distances(_patterns(excess), size)
+        distances = self.namer.distances(patterns(damped(excess), size), float(size))
         label = self.namer.answer(distances, held, HELD)
         return label, 1 - distances[label] / 2
 

@@ -6,9 +6,11 @@ whether it is stuck. This needs a long taught history, and a routine that stays 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from vigild.detection.diagnosis.channels import CHANNELS, channels_of
 from vigild.detection.diagnosis.labels import LabelBook
 from vigild.detection.diagnosis.lessons import Lesson
 from vigild.detection.diagnosis.namer import ROUTINE, Namer
@@ -17,7 +19,6 @@ from vigild.detection.stored.current import Relations, Window
 
 LEAST_ROWS = 128  # of a lesson, and of routine
 MOST_FEATURES = 128
-CHANNELS = 5
 RIDGE = 0.05
 LONGEST = 48  # samples that the window averages
 BLOCK = 24
@@ -28,22 +29,6 @@ JUMP = 8.0  # times the usual departure from the window, which starts a new one
 VOTES = 24  # samples over which distances are averaged
 REACH, HELD, MOST_VARIETY = 0.42, 0.48, 0.45
 TAUGHT_AT = frozenset((1, 2, 4, 7, 12, *range(20, 1024, 12)))
-
-
-def _squashed(scores: Floats) -> Floats:
-    """So that one spike does not rule an average."""
-    return np.asarray(2 * np.sign(scores) * np.log1p(abs(scores) / 2))
-
-
-def _channels(relations: Relations, before: Floats, values: Floats) -> Floats:
-    pair = (np.concatenate([before, values], axis=-1) - np.tile(relations.mean, 2)) / np.tile(
-        relations.spread, 2
-    )
-    earlier, level = np.split(pair.clip(-1e4, 1e4), 2, axis=-1)
-    error = _squashed(pair.clip(-1e4, 1e4) @ relations.weights)
-    return np.concatenate(
-        [_squashed(level), error, abs(error), _squashed(abs(level - earlier)), before == values], axis=-1
-    )
 
 
 def has_no_trend(rows: Floats) -> bool:
@@ -65,7 +50,7 @@ def relate(rows: Floats) -> Relations:
 
 def measured(mean: Floats, spread: Floats, weights: Floats, before: Floats, values: Floats) -> Relations:
     """With each channel's mean in routine, the variance that averaging removes, and that which it leaves."""
-    channels = _channels(Relations(mean, spread, weights, None), before, values)
+    channels = channels_of(Relations(mean, spread, weights, None), before, values)
     variance = channels.var(axis=0) + 0.03
     blocks = channels[: len(channels) // BLOCK * BLOCK].reshape(-1, BLOCK, len(variance)).mean(axis=1)
     drift = np.maximum(blocks.var(axis=0) - variance / BLOCK, 0) + 0.02 * variance
@@ -83,10 +68,12 @@ def is_steady(relations: Relations, routine: Floats) -> bool:
 class Subtle:
     def __init__(self, book: LabelBook, lessons: Sequence[Lesson], relations: Relations) -> None:
         self.relations, self.size = relations, len(relations.mean)
+        self._usual, self._variance, self._drift = relations.noise
+        self._unit = lru_cache(1)(self._standard_errors)
         self.namer = Namer(2 * CHANNELS * self.size + 1, book.next_id)
         for lesson in lessons:
             values = lesson.values[:, : self.size]
-            channels = _channels(relations, np.vstack([values[:1], values[:-1]]), values)
+            channels = channels_of(relations, np.vstack([values[:1], values[:-1]]), values)
             excess = np.array(
                 [
                     each
@@ -108,21 +95,26 @@ class Subtle:
                 found.append(self._excess(mean, length))
         return found
 
+    def _standard_errors(self, length: int) -> Floats:
+        return np.asarray(np.sqrt(self._drift + self._variance / length))
+
     def _excess(self, mean: Floats, length: int) -> Floats:
-        usual, variance, drift = self.relations.noise
-        return beyond((mean - usual) / np.sqrt(drift + variance / min(length, LONGEST)), SIGNIFICANT)
+        return beyond(mean - self._usual, self._unit(min(length, LONGEST)), SIGNIFICANT)
 
     def name(self, window: Window | None, values: Floats, held: int) -> tuple[Window, int, float]:
         """The window after this sample, its label or 0, and the confidence, which is 0 if all is calm."""
         values = values[: self.size]
-        row = _channels(self.relations, values if window is None else window.before, values)
-        departure = 0.0 if window is None else float(np.square(row - window.mean)[: self.size].sum())
+        row = channels_of(self.relations, (values if window is None else window.before)[None], values[None])[
+            0
+        ]
+        moves = row - (row if window is None else window.mean)
+        departure = float(moves[: self.size].dot(moves[: self.size]))
         if window is None or departure > JUMP * window.departure:
             window = Window(values, row, 0, self.size / 2, 0, np.zeros(0))
         else:
+            window.mean = window.mean + moves / min(window.length + 1, LONGEST)
             window.departure += (departure - window.departure) / min(window.length + 1, LONGEST)
         window.before, window.length = values, window.length + 1
-        window.mean = window.mean + (row - window.mean) / min(window.length, LONGEST)
         excess = self._excess(window.mean, window.length)
         if (size := float(sizes(excess))) <= DISTINCT:
             window.votes = 0
