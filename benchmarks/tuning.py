@@ -25,6 +25,7 @@ STEP = 0.3
 SHARES = ("rate", "quantile", "vigilance", "share", "side")  # endings of the names that must stay under 1
 LARGEST_SHARE = 0.99
 LEAST_GAIN = 0.002  # A smaller one is a page or two, and so mostly chance.
+MOST_MOVES = 3
 NEVER = 10**6
 WITHOUT: dict[str, dict[str, float]] = {
     "the predictor's learning": {"learning_rate": 0},
@@ -161,13 +162,13 @@ def numbers(bench: Bench) -> None:
 
 
 def helpful_moves(bench: Bench, sets: Sequence[str]) -> Changes:
-    """Each number's better move, if on its own it raises the mean of F1 and AP by more than LEAST_GAIN."""
-    chosen: dict[str, Any] = {}
-    for pair in moves().values():
-        best = max(pair, key=lambda move: fmean(bench.gain(move, sets)))
-        if fmean(bench.gain(best, sets)) > LEAST_GAIN:
-            chosen |= best
-    return chosen
+    """The few moves that on their own most raise the mean of F1 and AP. Many together would overshoot."""
+
+    def worth(move: Changes) -> float:
+        return fmean(bench.gain(move, sets))
+
+    best = sorted((max(pair, key=worth) for pair in moves().values()), key=worth)[-MOST_MOVES:]
+    return {name: value for move in best if worth(move) > LEAST_GAIN for name, value in move.items()}
 
 
 def left_out(bench: Bench) -> None:

@@ -16,14 +16,14 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     predictor: Literal["time_delay", "perceptron", "elman", "jordan", "radial"] = "time_delay"
     horizon: int = 5  # samples ahead, so that a fault is not predicted from its own start
     lag_rate: float = 0.12  # of the middle one of the predictor's three averages, which are 5 times apart
-    learning_rate: float = 0.05  # of the predictor, which learns once in each horizon
+    learning_rate: float = 0.065  # of the predictor, which learns once in each horizon
     level_samples: float = 500  # that the usual level is an average of
     rhythm_days: int = 7  # that the daily rhythm is a median of
 
     # The four errors
     sudden_rate: float = 0.7
     sustained_rate: float = 0.12
-    drift_rate: float = 0.1
+    drift_rate: float = 0.07
     rough_rate: float = 0.06
 
     # Their scales
@@ -37,7 +37,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     least_value: float = 1.45  # the same for the value
     record_reach: float = 3  # how many times a reported fault can raise a record
     hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
-    band_youth: float = 30  # bands are wider by this over a feature's samples
+    band_youth: float = 45  # bands are wider by this over a feature's samples
     record_youth: float = 120  # and records by this
 
     # The score
@@ -58,7 +58,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     inside_weight: float = 0.2  # of a gap within the ordinary range
     lasting: int = 6  # samples for which a single feature must stay out of its range
     far: float = 6  # margins out of its range at which one that came gradually counts too
-    away: float = 2.5  # bands from the usual level at which a symptom still lasts
+    away: float = 3.2  # bands from the usual level at which a symptom still lasts
     calm: int = 20  # ordinary samples in a row that end a symptom
     growth: float = 2  # times its size that a symptom must grow to be news again
     clear: float = 3  # bands; a symptom that stays under this is learned from, unless it lasts
