@@ -100,6 +100,7 @@ def test_a_fault_that_returns_while_much_else_is_off_is_the_same_state(seed):
     rows[1000:1100, -1] = rows[2500:2600, -1] = 0
     rows[2300:, 0] += 40
     rows[2300:, 1:20] += 3
+    rows[2430:, 20:23] += 0.1 * np.minimum(np.arange(570), 70)[:, None]
     verdicts = watch(rows)
     first, again = (raised(verdicts, start, start + 2)[0] for start in (1000, 2500))
     assert (again.kind, again.category, again.features[0].name) == ("rare_category", first.category, "x40")

@@ -267,3 +267,9 @@ def test_a_morning_is_missed_although_the_warm_up_saw_no_night(seed):
     verdicts = watch(rows, Detector())
     assert not raised(verdicts, 5 * DAY, 17 * DAY)
     assert raised(verdicts, 17 * DAY, 17 * DAY + 180)
+
+
+def test_a_count_that_has_stood_still_and_falls_to_0_alerts_like_a_flag():
+    rows = np.c_[noise(1000), np.full(1000, 8.0)]
+    rows[800:, -1] = 0
+    assert [alert.features[0].name for alert in raised(watch(rows), 800, 802)] == ["x4"]

@@ -124,7 +124,9 @@ class Judge:
         age = stages.clock.samples - self.upset_at
         follows = self.upset != 0 and symptoms.active > 0 and (stages.news <= 1 or age < self.lasting)
         foreign = symptoms.reported > 0 and self.upset != states.home and states.is_routine(self.upset)
-        settling = stages.news <= 1 and age < EARLIER and self.upset != states.home
+        settling = (
+            stages.news <= 1 and age < EARLIER and self.upset != states.home and not stages.has_flipped()
+        )
         if follows and not foreign and (settling or states.is_akin(self.upset)):
             states.join(self.upset)
             return False

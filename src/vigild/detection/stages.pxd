@@ -47,6 +47,7 @@ cdef class Stages:
     cpdef double weigh_news(self) noexcept
     @cython.locals(j=Py_ssize_t, known=int)
     cpdef bint follow_creep(self, list culprits) except -1
+    cdef bint has_flipped(self) noexcept
     cdef void join_returned(self)
     cdef list culprits(self)
     cpdef list absent(self)

@@ -133,13 +133,22 @@ class Stages:
     def culprits(self) -> list[int]:
         return self.symptoms.culprits(self.surprises.columns, self.surprises.errors)
 
+    def has_flipped(self) -> bool:
+        """Whether a flag that has no symptom yet has flipped, and so is about to be news."""
+        for j in range(self.rule_table.size):
+            if self.surprises.columns.abrupt[j] and not (
+                self.symptoms.columns.state[j] or self.readings.columns.counted[j]
+            ):
+                return True
+        return False
+
     def join_returned(self) -> None:
-        """A rare state that returns while something else is wrong is still that state."""
+        """A rare state that returns while something else is wrong is known by the features that jumped."""
         if not self.symptoms.reported:
             return
         level, scales, culprits = self.readings.table["level"], self.scales.table, self.culprits()
         is_off = (self.symptoms.table["state"] != 0) | (level < scales["low"]) | (level > scales["high"])
-        is_off[culprits] = False
+        is_off[[j for j in culprits if self.surprises.columns.abrupt[j]] or culprits] = False
         slot = self.states.resembled(np.flatnonzero(is_off).tolist())
         if slot and not self.states.is_routine(slot) and slot != self.states.home:
             self.states.join(slot)

@@ -23,7 +23,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     # The four errors
     sudden_rate: float = 0.7
     sustained_rate: float = 0.12
-    drift_rate: float = 0.07
+    drift_rate: float = 0.1
     rough_rate: float = 0.06
 
     # Their scales
@@ -58,10 +58,10 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     inside_weight: float = 0.2  # of a gap within the ordinary range
     lasting: int = 6  # samples for which a single feature must stay out of its range
     far: float = 6  # margins out of its range at which one that came gradually counts too
-    away: float = 3.2  # bands from the usual level at which a symptom still lasts
+    away: float = 2.8  # bands from the usual level at which a symptom still lasts
     calm: int = 20  # ordinary samples in a row that end a symptom
     growth: float = 2  # times its size that a symptom must grow to be news again
-    clear: float = 3  # bands; a symptom that stays under this is learned from, unless it lasts
+    clear: float = 3.3  # bands; a symptom that stays under this is learned from, unless it lasts
     blip: float = 100  # seconds; a symptom that is over sooner is learned from
     first_days: float = 1.5  # in which a gradual one is too
     accept_days: float = 2  # after which a steady symptom is the new usual

@@ -87,10 +87,11 @@ class Diagnoser:
         if recogniser.subtle is not None:
             window = None if stages.clock.pause else self.window
             self.window, label, confidence = recogniser.subtle.name(window, self.values(), self.answer)
-        calm = not (self.odd or confidence)
+        # The window is the sharper judge of calm, where a symptom merely lingers.
+        calm = not confidence and (not self.odd if recogniser.subtle is None else stages.evidence <= 1)
         if self.odd and recogniser.plain.standing and not stages.any_returned():
             plain, sure = self.name_symptoms(recogniser.plain)
-            if plain and sure > confidence and not (label and plain == self.book.of_routine):
+            if plain and sure > confidence and not (confidence and plain == self.book.of_routine):
                 label, confidence = plain, sure
         if not label and (label := recogniser.by_category.get(stages.states.id_of(stages.states.slot), 0)):
             label, confidence = label if calm or self.is_fault_label(label) else 0, 1.0

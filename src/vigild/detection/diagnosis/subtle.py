@@ -104,9 +104,8 @@ class Subtle:
     def name(self, window: Window | None, values: Floats, held: int) -> tuple[Window, int, float]:
         """The window after this sample, its label or 0, and the confidence, which is 0 if all is calm."""
         values = values[: self.size]
-        row = channels_of(self.relations, (values if window is None else window.before)[None], values[None])[
-            0
-        ]
+        before = values if window is None else window.before
+        (row,) = channels_of(self.relations, before[None], values[None])
         moves = row - (row if window is None else window.mean)
         departure = float(moves[: self.size].dot(moves[: self.size]))
         if window is None or departure > JUMP * window.departure:

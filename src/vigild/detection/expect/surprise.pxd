@@ -19,6 +19,7 @@ cdef class Surprises:
     cdef double sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, score_rate, margin, mean, far
     cdef int lasting
 
+    @cython.locals(flag=bint)
     cdef void measure(
         self, Reading readings, Sensor sensors, Forecast forecasts, Scale scales, Bands bands,
         Symptom symptoms, Rule rules, Clock clock,

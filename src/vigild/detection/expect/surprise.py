@@ -64,7 +64,8 @@ class Surprises:
                     its.confirmed[j] = 0
                     if not readings.fresh[j]:
                         continue
-                    width, flag = scales.high[j] - scales.low[j], not readings.counted[j]
+                    width = scales.high[j] - scales.low[j]
+                    flag = not readings.counted[j] or not (width or readings.level[j])
                     self.follow_run(j, width, flag, forecasts.run[j] == 1, scales.doubt[j], clock.spacing)
 
     def follow_errors(
