@@ -45,8 +45,10 @@ def prepare(root, wheel):
         need_uv
         git clone --quiet . "$1/srv/clone"
         cp "$2" "$1/srv"
-        cp -RL "$3" "$1/opt/python"
-        ln -s "/opt/python/bin/python$(<.python-version)" "$1/usr/local/bin"
+        version=$(<.python-version)
+        mkdir "$1/opt/python"
+        cp -a "$3/." "$1/opt/python/$version"
+        ln -s "/opt/python/$version/bin/python$version" "$1/usr/local/bin"
         uv export --quiet --frozen --no-default-groups --no-emit-project --no-hashes -o "$1/srv/locked.txt"
         uv tool run --python .venv pip download --quiet --dest "$1/srv/wheels" -r "$1/srv/locked.txt" uv
         chroot "$1" sh -c 'apt-get update -qq && apt-get install -qq -d --no-install-recommends mosquitto'
