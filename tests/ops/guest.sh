@@ -7,7 +7,7 @@ export HOME=/root
 admin() { runuser --user admin -- "$@"; }
 property() { systemctl show vigild --value --property "$1"; }
 property_is() { [[ $(property "$1") == "$2" ]]; }
-metric_is() { curl --silent 127.0.0.1:9753/metrics | grep -Ex "vigild_$1(\{.*\})? $2" >/dev/null; }
+metric_is() { curl --silent 127.0.0.1:9753/metrics | grep -Ex "vigild_$1(\{.*\})? $2\.0" >/dev/null; }
 labelled() { vigild states --json | grep "$1" >/dev/null; }
 eventually() {
     local -
