@@ -15,7 +15,7 @@ from lab.plan import Plan
 from lab.recording import Recording
 from lab.scoring import VIEWS, Score, incident_to_label
 from vigild.cli.client import Target, call
-from vigild.daemon.message import decode
+from vigild.daemon.message import Message, decode
 from vigild.daemon.store import Store
 from vigild.detection.results import Alert
 from vigild.errors import UserError
@@ -31,7 +31,7 @@ def run(plan: Plan, folder: Path, unlabelled: str | None = None) -> dict[str, Sc
         # This is the call behind `vigild label`, whose start-up would show as load on the machine.
         episode = Recording.read(recording).episodes()[-1]
         for view in VIEWS:
-            if incident := incident_to_label(episode, _alerts(state, view), unlabelled):
+            if incident := incident_to_label(episode, alerts_of(state, view), unlabelled):
                 naming = {"stream": view, "name": episode.fault, "kind": "fault", "incident": incident}
                 call(Target(state=state), "labels.label", Any, **naming)
 
@@ -41,7 +41,7 @@ def run(plan: Plan, folder: Path, unlabelled: str | None = None) -> dict[str, Sc
         with _daemon(lab, folder):
             lab.start_recording(recording)
             plan.play(lab, after_fault=label)
-    return {view: Score(Recording.read(recording), _alerts(state, view), unlabelled) for view in VIEWS}
+    return {view: Score(Recording.read(recording), alerts_of(state, view), unlabelled) for view in VIEWS}
 
 
 @contextmanager
@@ -64,8 +64,12 @@ def _daemon(lab: Network, folder: Path) -> Iterator[None]:
             daemon.terminate()
 
 
-def _alerts(state: Path, view: str) -> list[Alert]:
+def alerts_of(state: Path, view: str) -> list[Alert]:
     with Store(state, frozen=True) as store:
         messages = [decode(payload) for *_, payload in store.alerts("history")]
-    mine = [message for message in messages if message.stream == view]
-    return [msgspec.convert(asdict(each) | {"time": each.time.timestamp()}, Alert) for each in mine]
+    return [_as_alert(message) for message in messages if message.stream == view]
+
+
+def _as_alert(message: Message) -> Alert:
+    times = {"time": message.time.timestamp(), "ended": message.ended and message.ended.timestamp()}
+    return msgspec.convert(asdict(message) | times, Alert)
