@@ -273,3 +273,12 @@ def test_a_count_that_has_stood_still_and_falls_to_0_alerts_like_a_flag():
     rows = np.c_[noise(1000), np.full(1000, 8.0)]
     rows[800:, -1] = 0
     assert [alert.features[0].name for alert in raised(watch(rows), 800, 802)] == ["x4"]
+
+
+@seeds
+def test_a_morning_is_missed_on_top_of_a_daily_swing(seed):
+    minute = np.arange(17 * DAY)
+    busy = np.interp(minute % DAY / 60, [7, 8, 18, 19], [0, 1, 1, 0]) * (minute < 16 * DAY)
+    rows = noise(len(minute), 1, seed)[:, 0] + 25 * busy + 3 * np.sin(2 * np.pi * minute / DAY)
+    verdicts = Detector().observe_many(rows, 60.0 * minute)
+    assert raised(verdicts, 16 * DAY + 7 * 60, 16 * DAY + 10 * 60 + 1)

@@ -5,7 +5,7 @@ from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Rule, Scale, Surprise
 
 cdef int HOURS, LEAST_DAYS
-cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LOW, NAN
+cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LIKE_CLOCKWORK, LOW, NAN
 
 @cython.final
 cdef class Absences:

@@ -11,6 +11,7 @@ MOST_DAYS = 0.35  # the quantile of the days that it must have reached, which le
 CLEAR = 4.5  # times the difference between days
 PROMINENT = 0.3  # the share of the day's highest hour that it must reach
 LEFT = 0.15  # the share of the activity under which it counts as absent
+LIKE_CLOCKWORK = 80.0  # times the difference between days, from which twice as much may be left
 LOW = 0.3  # the share of its range under which a feature can be idle
 NAN = float("nan")
 
@@ -55,7 +56,8 @@ class Absences:
             and self.ordered.count >= LEAST_DAYS
         )
         # A feature that has moved as a whole has not stopped.
-        stopped = max(abs(now - idle), abs(idle - idle_before)) < LEFT * activity
+        left = 2 * LEFT if activity > LIKE_CLOCKWORK * difference else LEFT
+        stopped = abs(now - idle) < left * activity and abs(idle - idle_before) < LEFT * activity
         until_now = self.mean(rhythm, j, 1) > min(self.mean(rhythm, j, 8), least) - 2 * LEFT * activity
         return self.ordered.quantile(0.6) if clear and stopped and until_now else NAN
 
