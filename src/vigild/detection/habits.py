@@ -102,8 +102,13 @@ class Habits:
         whole = floor(days + 0.5)
         return int(whole) if abs(days - whole) * DAY <= self.punctuality and 0 < whole < 30 else 0
 
-    def excuse(self, feature: int, size: float, time: float, accompanied: bool, age: float) -> Excuse | None:
-        """One that is `accompanied` by routine symptoms need only have come at this hour before."""
+    def excuse(
+        self, feature: int, size: float, time: float, accompanied: bool, lived: float
+    ) -> Excuse | None:
+        """One that is `accompanied` by routine symptoms need only have come at this hour before.
+
+        In a stream that has `lived` only a few days, a daily one need only have come on each of them.
+        """
         growth = self.growth if feature != SILENCE else 1.25
         days, weakest, known, frequent = 0, ENDLESS, False, False
         for i in range(self.count):
@@ -112,7 +117,7 @@ class Habits:
                 if ago := self.days_ago(i, time):
                     days, weakest = days | 1 << ago, min(weakest, abs(self.spells[i].peak))
                     known |= accompanied or (self.spells[i].excused != 0 and ago < 7)
-        needed = int(min(self.routine_days, max(age / DAY, 2.0), 30.0))  # in a young stream, every day so far
+        needed = int(min(self.routine_days, lived, 30.0))
         daily = (2 << needed) - 2
         if known or days & daily == daily or count_of(days & LAST_WEEK) >= 5:
             return self.excuse_by("it comes daily at this hour", feature, size, time, growth)

@@ -105,7 +105,7 @@ class Incidents:
         if told:
             return Event.REPEAT
         elsewhere = bool(finding.features) and finding.features[0].name not in incident.sizes
-        later = self._phase is Phase.WAITING or sample - incident.alerted > LULL
+        later = self._phase is Phase.WAITING or sample - finding.waited - incident.alerted > LULL
         return Event.UNRELATED if elsewhere and later else Event.NEWS
 
     def _run(self, event: Event, finding: Finding) -> list[Alert]:
@@ -165,7 +165,7 @@ def _topic(finding: Finding) -> tuple[str, str] | None:
     if finding.kind in ("known_fault", "capacity", "no_data"):
         return finding.kind, finding.label or ""
     if finding.kind in ("sensor_fault", "overstay") or (
-        finding.manner in ("absent", "crept") and not finding.sizes and not finding.remark
+        finding.manner in ("absent", "shifted", "crept") and not finding.sizes and not finding.remark
     ):
         return finding.kind, finding.features[0].name
     return None

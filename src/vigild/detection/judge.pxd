@@ -8,6 +8,8 @@ from vigild.detection.clock cimport Clock
 from vigild.detection.states cimport States
 from vigild.detection.symptoms cimport Symptoms
 
+cdef double DAY
+
 @cython.final
 cdef class Judge:
     cdef readonly Incidents incidents
@@ -27,6 +29,8 @@ cdef class Judge:
     cdef void consider(self, list spells, bint taught)
     @cython.locals(stages=Stages, symptoms=Symptoms, j=Py_ssize_t)
     cdef void excuse(self)
+    @cython.locals(stages=Stages, clock=Clock, has_jobs=bint)
+    cdef object habit_of(self, Py_ssize_t j, double offset)
     @cython.locals(stages=Stages, clock=Clock, j=Py_ssize_t)
     cdef void doubt(self)
     @cython.locals(stages=Stages, states=States, symptoms=Symptoms, age=long, follows=bint, foreign=bint, settling=bint, all_excused=bint)

@@ -18,7 +18,7 @@ from vigild.detection.stages import Stages
 from vigild.detection.stored import current
 from vigild.detection.symptoms import EARLIER, Spell
 from vigild.detection.tables import REPORTED, SILENCE
-from vigild.detection.tuning import HOUR, Tuning
+from vigild.detection.tuning import DAY, HOUR, Tuning
 from vigild.detection.watch import stoppages
 
 LABEL_LEEWAY = 1.3  # times its size that a state with a normal label may grow before it is looked at again
@@ -91,7 +91,7 @@ class Judge:
                 continue
             elif stages.has_returned(j):
                 symptoms.excuse(j, offset, self.growth * abs(offset), np.inf, clock, stages.away())
-            elif excuse := self.habits.excuse(j, offset, clock.time, symptoms.has_excused(), clock.elapsed):
+            elif excuse := self.habit_of(j, offset):
                 self.upset = excuse.category or self.upset
                 symptoms.excuse(
                     j, offset, excuse.limit, excuse.until, clock, stages.away() or excuse.category
@@ -100,10 +100,17 @@ class Judge:
         if stages.weigh_news() > 1 and self.warm and not (self.frozen or self.diagnoser.is_fault()):
             self.doubt()
 
+    def habit_of(self, j: int, offset: float) -> Excuse | None:
+        """Only among the jobs of a very unsettled stream is the same hour on a second day no chance."""
+        stages, clock = self.stages, self.stages.clock
+        has_jobs = stages.scales.unsettledness(clock.elapsed) > 0.5 and stages.readings.columns.counted[j] > 0
+        lived = max(clock.elapsed / DAY, 1.0 if has_jobs else 2.0)
+        return self.habits.excuse(j, offset, clock.time, stages.symptoms.has_excused(), lived)
+
     def doubt(self) -> None:
         """In an unsettled stream that has had a blip, a symptom must last."""
         stages, clock = self.stages, self.stages.clock
-        if clock.spacing < self.blip and self.habits.has_blips(clock.time) and self.stages.is_unsettled():
+        if clock.spacing < self.blip and stages.is_unsettled() and self.habits.has_blips(clock.time):
             for j in stages.culprits():
                 if stages.readings.columns.counted[j] and not stages.symptoms.columns.state[j]:
                     stages.symptoms.doubt(j, stages.surprises.columns, clock, stages.away())
@@ -181,11 +188,10 @@ class Judge:
                     stages.symptoms.set_state(j, REPORTED)
                 self.report_stoppages([late])
         if stages.hour_ended:
-            absent, jobs = (
-                stages.absent(),
-                [] if stages.symptoms.active else self.habits.missed(stages.clock.time),
-            )
-            if (absent or jobs) and self.report_stoppages(stoppages.of_absence(stages, absent, jobs)):
+            jobs = [] if stages.symptoms.active else self.habits.missed(stages.clock.time)
+            absent, shifted = stages.watch_hours()
+            found = absent or jobs or shifted
+            if found and self.report_stoppages(stoppages.of_hours(stages, absent, jobs, shifted)):
                 self.absent_until = stages.clock.time + 1.5 * HOUR
 
     def report_stoppages(self, found: Iterable[stoppages.Stoppage]) -> bool:

@@ -38,6 +38,8 @@ class Reporter:
         found = self._finding(kind, severity, features)
         found.label, found.diagnosis = self._diagnoser.name(), self._diagnoser.diagnose(features)
         found.manner, found.remark = stages.manner(lead), remark
+        if culprits and clock.spacing:
+            found.waited = (clock.time - stages.symptoms.table["began"][lead]) / clock.spacing
         found.sizes = {names[j]: offsets[j] for j in culprits}
         found.pause = self._habits.flapping(lead, offsets[lead], clock.time, BRIEF_PAUSE * clock.spacing)
         if kind == "known_fault":

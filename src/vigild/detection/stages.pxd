@@ -14,9 +14,10 @@ from vigild.detection.watch.absence cimport Absences
 from vigild.detection.watch.creep cimport Creeps
 from vigild.detection.watch.cycles cimport Cycles
 from vigild.detection.watch.sensors cimport Sensors
+from vigild.detection.watch.shift cimport Shifts
 
 cdef int DRIFT, ROUGH, IDLE
-cdef double GRADUAL, YOUNG, WILD
+cdef double GRADUAL, TOLD
 
 @cython.final
 cdef class Stages:
@@ -32,10 +33,10 @@ cdef class Stages:
     cdef readonly Creeps creeps
     cdef readonly Explainer explainer
     cdef Absences absences
+    cdef Shifts shifts
     cdef object inherited
     cdef Table rule_table
     cdef Rule rules
-    cdef double wildness
     cdef readonly double evidence, news
     cdef readonly bint hour_ended, watchers_called, scaled
 
@@ -50,7 +51,8 @@ cdef class Stages:
     cdef bint has_flipped(self) noexcept
     cdef void join_returned(self)
     cdef list culprits(self)
-    cpdef list absent(self)
+    cdef tuple watch_hours(self)
+    cdef list untold(self, list found)
     @cython.locals(states=States, well=bint)
     cdef void learn(self, bint ordinary, bint warm)
     cpdef void calibrate(self) noexcept

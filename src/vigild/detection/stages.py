@@ -2,7 +2,7 @@
 
     sample -> readings -+-> ART-2m tree ----------> category -+
                         +-> expectation -> surprise ----------+-> symptoms -> (judge)
-                        +-> watchers: sensors, cycles, creep, absence ---------^
+                        +-> watchers: sensors, cycles, creep, absence, shift --^
 
 Each stage owns a table with a place for each feature, and is handed the tables that it reads.
 """
@@ -20,20 +20,20 @@ from vigild.detection.expect.expectation import Expectation
 from vigild.detection.expect.scales import Scales
 from vigild.detection.expect.surprise import Surprises
 from vigild.detection.explanation import Explainer
-from vigild.detection.findings import Manner
+from vigild.detection.findings import Manner, Means
 from vigild.detection.states import States
 from vigild.detection.stored import current
 from vigild.detection.symptoms import Spell, Symptoms
 from vigild.detection.tables import DRIFT, IDLE, ROUGH, RULE
-from vigild.detection.tuning import DAY, Tuning
+from vigild.detection.tuning import HOUR, Tuning
 from vigild.detection.watch.absence import Absences
 from vigild.detection.watch.creep import Creeps
 from vigild.detection.watch.cycles import Cycles
 from vigild.detection.watch.sensors import Sensors
+from vigild.detection.watch.shift import Shifts
 
 GRADUAL = 1.5  # bands of sudden error
-YOUNG = 8 * DAY  # until a stream has met its weekly jobs
-WILD = 1.25  # bands
+TOLD = 12 * HOUR  # for which a feature's hours say no more than its symptom did
 
 
 class Stages:
@@ -43,12 +43,13 @@ class Stages:
         self.clock, self.readings, self.sensors = Clock(), Readings(), Sensors(tuned)
         self.expectation, self.scales, self.surprises = Expectation(tuned), Scales(tuned), Surprises(tuned)
         self.states, self.symptoms = States(tuned, capacity), Symptoms(tuned)
-        self.cycles, self.creeps, self.absences = Cycles(tuned), Creeps(tuned), Absences()
+        self.cycles, self.creeps = Cycles(tuned), Creeps(tuned)
+        self.absences, self.shifts = Absences(), Shifts(tuned)
         self.inherited: Any = None  # the categories of an older format
         self.rule_table = Table(RULE)
         self.rules: Any = cython.cast("Rule", self.rule_table.columns())
         self.configure((), RULE.values[:, :0], 1.0)
-        self.evidence = self.news = self.wildness = 0.0
+        self.evidence = self.news = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
 
     def configure(self, names: tuple[str, ...], rules: NDArray[Any], sensitivity: float) -> None:
@@ -167,10 +168,17 @@ class Stages:
                 )
         return not 0 < known == len(culprits)
 
-    def absent(self) -> list[tuple[int, float, float]]:
-        return self.absences.watch(
-            self.expectation.rhythm, self.surprises.columns, self.scales.columns, self.rules
-        )
+    def watch_hours(self) -> tuple[Means, Means]:
+        """The absent features and the shifted ones, but for those whose trouble has been told otherwise."""
+        rhythm, surprises, scales = self.expectation.rhythm, self.surprises.columns, self.scales.columns
+        for j in range(self.rule_table.size):
+            if self.cycles.columns.lingering[j] or self.creeps.columns.way[j]:
+                self.symptoms.note_trouble(j, self.clock.time)
+        absent = self.absences.watch(rhythm, surprises, scales, self.rules)
+        return self.untold(absent), self.untold(self.shifts.watch(rhythm, surprises, scales, self.rules))
+
+    def untold(self, found: Means) -> Means:
+        return [each for each in found if self.symptoms.columns.ended[each[0]] < self.clock.time - TOLD]
 
     def learn(self, ordinary: bool, warm: bool) -> None:
         """Teach the sample to the tree and, if it is `ordinary` as far as its label goes, to the scales."""
@@ -196,11 +204,9 @@ class Stages:
 
     def calibrate(self) -> None:
         self.scaled = self.states.calibrate(self.scales.columns)
-        self.wildness = self.scales.bands.wildness(self.scales.columns)
 
     def is_unsettled(self) -> bool:
-        """A young stream that has already shown bursts has yet to show its jobs, and how large they get."""
-        return self.clock.elapsed < YOUNG and self.wildness > WILD
+        return self.scales.unsettledness(self.clock.elapsed) > 0
 
     def assume_still(self, j: int, value: float) -> None:
         self.scales.assume_still(j, value)
@@ -280,9 +286,7 @@ class Stages:
         self.sensors.load(saved[current.Sensors])
         self.expectation.load(saved[current.Expectation])
         self.expectation.rhythm.load(saved[current.Rhythm])
-        self.scales.load(saved[current.Scales], saved[current.Blocks])
-        self.scales.bands.load(saved[current.Bands])
-        self.wildness = self.scales.bands.wildness(self.scales.columns)
+        self.scales.load(saved[current.Scales], saved[current.Blocks], saved[current.Bands])
         self.surprises.load(saved[current.Surprises])
         self.states.load(saved[current.States], saved[current.Tree])
         self.symptoms.load(saved[current.Symptoms])

@@ -24,6 +24,7 @@ MANNERS = {
     "missing": "{name} has been missing for {duration}",
     "stuck": "{name} has been stuck at {value} for {duration}",
     "absent": "{name} has stayed near {value}, expected {expected} at these hours",
+    "shifted": "{name} has averaged {value} over the last hours, expected {expected}",
     "word": "{field} is {word}, expected {remark}",
 }
 

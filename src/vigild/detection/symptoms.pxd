@@ -44,4 +44,5 @@ cdef class Symptoms:
     cdef bint is_older(self, Py_ssize_t j, double sample) noexcept
     cdef double newest(self, double until) noexcept
     cdef bint has_excused(self) noexcept
+    cdef void note_trouble(self, Py_ssize_t j, double time) noexcept
     cdef void remember_range(self, Py_ssize_t j, double low, double high) noexcept

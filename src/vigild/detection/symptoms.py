@@ -230,6 +230,10 @@ class Symptoms:
                 return True
         return False
 
+    def note_trouble(self, j: int, time: float) -> None:
+        """A watcher has it in hand."""
+        self.columns.ended[j] = self.columns.ended[j] if self.columns.state[j] else time
+
     def remember_range(self, j: int, low: float, high: float) -> None:
         self.columns.former_low[j], self.columns.former_high[j] = low, high
 

@@ -45,6 +45,7 @@ READING = Blank(
     far_value=0,
     far_run=0,  # samples in a row that had it
 )
+HOURS = 15 * 24  # whose means are kept
 HOURLY = Blank(
     level=NAN,  # of the rhythm at this moment
     last=NAN,  # and in the middle of the last hour, this one and the next
@@ -111,7 +112,7 @@ SYMPTOM = Blank(
     faulty=0,  # it is kept out of what is learned
     began=0,
     told=0,  # when it was last news, in the stream's samples
-    ended=0,  # the latest sample that showed it
+    ended=0,  # the latest sample that showed it, or that a watcher had in hand
     grew=0,  # when it last grew, in the stream's age
     lasted=0,  # seconds for which the value itself has been off
     calm=0,  # samples in a row without a sign of it
@@ -190,7 +191,7 @@ SPELL = record(
 )
 # A row for each main feature of an incident's first alerts.
 GIST = record(incident="i8", time="f8", category="i8", size="f4", feature="i2", kind="i2")
-GIST_KINDS = ("symptoms", "no_data", "sensor_fault", "overstay", "absent", "crept")
+GIST_KINDS = ("symptoms", "no_data", "sensor_fault", "overstay", "absent", "crept", "shifted")
 SYMPTOMS = 0
 SILENCE = -1  # stands for a feature in a spell without data, whose size is its length
 BANDS = 2.5  # in a tolerance, the unit in which alerts say how far off a feature is

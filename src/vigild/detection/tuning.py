@@ -39,6 +39,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
     band_youth: float = 45  # bands are wider by this over a feature's samples
     record_youth: float = 120  # and records by this
+    unsettled: float = 0.8  # bands are wider by this at first in a stream of bursts
 
     # The score
     sustained_record: float = 1.25  # the weights of the four records
@@ -72,4 +73,5 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     routine_visits: int = 15  # within two weeks, that make a state routine
     routine_share: float = 0.15  # of three days, that does
     creep: float = 6  # times further one way than ever back
+    shift: float = 0.035  # share of the range by which a few hours' mean must break the fortnight's record
     overstay: float = 4  # times the longest stay, pause or standstill

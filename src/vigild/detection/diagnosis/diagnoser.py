@@ -265,7 +265,7 @@ class Diagnoser:
         return self.diagnosis(label, 1.0) if label else None
 
     def note_alert(self, incident: int, finding: Finding, feature: int | None) -> None:
-        """Keep its gist. A silence is taken to last for ever until it has ended."""
+        """Keep its gist."""
         places = self.stages.explainer.names
         offsets = {places.index(each.name): each.value - each.expected for each in finding.features}
         kind = SYMPTOMS if feature is None else stoppages.gist_kind(finding)
@@ -274,7 +274,7 @@ class Diagnoser:
             self.stages.clock.time,
             kind,
             finding.category or 0,
-            offsets if feature is None else {feature: np.inf},
+            offsets if feature is None else {feature: stoppages.gist_size(finding)},
         )
 
     def save(self) -> list[Any]:

@@ -4,7 +4,7 @@ from vigild.detection.columns cimport Table
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Error, Scale
 
-cdef double FURTHEST_RECORD, RECORD_FLOOR
+cdef double FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, CHANCE
 cdef int SUDDEN, ROUGH, VALUE, CLEAN, REPORTED
 
 @cython.final
@@ -26,4 +26,4 @@ cdef class Bands:
     cdef inline double shared(self, double own, double other) noexcept
     cdef double size(self, Py_ssize_t j, int band, double error) noexcept
     @cython.locals(total=double, count=double)
-    cdef double wildness(self, Scale scales) noexcept
+    cdef double burstiness(self, Scale scales) noexcept

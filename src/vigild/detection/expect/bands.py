@@ -21,6 +21,9 @@ from vigild.detection.tuning import Tuning
 CLEAN, REPORTED = 0, 1  # records: without the blocks that had a symptom, and with them
 FURTHEST_RECORD = 10.0  # bands
 RECORD_FLOOR = 0.003  # share of the range
+CHANCE = 0.4  # bands by which one feature's record in steady noise may be over its band
+BURSTY = 0.15  # bands beyond that, on average, at which a stream is wholly one of bursts
+BURST = 2.0  # bands, at most, for one feature, so that its wild value does not make it so
 
 
 class Bands:
@@ -90,14 +93,14 @@ class Bands:
     def size(self, j: int, band: int, error: float) -> float:
         return float(max(error * self.up_table.column(band)[j], -error * self.down_table.column(band)[j]))
 
-    def wildness(self, scales: Any) -> float:
-        """The sudden errors' records in bands, on average. Steady noise has about 1, and bursts far more."""
+    def burstiness(self, scales: Any) -> float:
+        """From 0, while the sudden errors' records are no more bands than steady noise could give, to 1."""
         total = count = 0.0
         for j in range(self.up_table.size):
             if scales.tolerance[j]:
-                total += self.records[j, 2 * SUDDEN, CLEAN] / scales.tolerance[j]
+                total += min(self.records[j, 2 * SUDDEN, CLEAN] / scales.tolerance[j], BURST)
                 count += 1
-        return total / max(count, 1.0)
+        return min(max((total - count - CHANCE * sqrt(count)) / (BURSTY * count + 1e-9), 0.0), 1.0)
 
     def save(self) -> current.Bands:
         return current.Bands(self.up_table.save(), self.down_table.save(), array_of(self.records))

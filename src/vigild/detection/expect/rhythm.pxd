@@ -24,4 +24,5 @@ cdef class Rhythm:
     cdef void close_hour(self)
     cdef void open_hour(self, long hour, bint follows) noexcept
     cdef double past(self, Py_ssize_t j, long hours_on) noexcept
+    cdef double mean(self, Py_ssize_t j, long hours_ago, long span) noexcept
     cdef double level(self, Py_ssize_t j, long hours_on) noexcept

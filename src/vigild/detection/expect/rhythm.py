@@ -15,10 +15,8 @@ from vigild.detection import tuning
 from vigild.detection.columns import Table
 from vigild.detection.ordered import Ordered
 from vigild.detection.stored import current
-from vigild.detection.tables import HOURLY, NAN
+from vigild.detection.tables import HOURLY, HOURS, NAN
 from vigild.detection.tuning import HOUR
-
-HOURS = 15 * 24
 
 
 class Rhythm:
@@ -97,6 +95,13 @@ class Rhythm:
             return NAN
         place = self.place + hours_on
         return float(self.history[place if place >= 0 else place + HOURS, j] + self.columns.origin[j])
+
+    def mean(self, j: int, hours_ago: int, span: int) -> float:
+        """Of so many hours that ended so long ago, or NaN."""
+        total = 0.0
+        for hour in range(1, span + 1):
+            total += self.past(j, -hours_ago - hour)
+        return total / span
 
     def level(self, j: int, hours_on: int) -> float:
         self.ordered.clear()

@@ -6,7 +6,7 @@ from vigild.detection.expect.bands cimport Bands
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Error, Reading, Scale, Sensor, Symptom
 
-cdef double MINUTE, DAY, SHORTEST_BLOCK, WILD, ENDLESS
+cdef double MINUTE, DAY, SHORTEST_BLOCK, YOUNG, WILD, ENDLESS
 cdef int SUDDEN, DRIFT, VALUE, BLOCKS, SIDES, FIRST_LENGTH
 
 @cython.final
@@ -16,7 +16,7 @@ cdef class Scales:
     cdef Table tops, bottoms
     cdef Scale columns
     cdef double[:, :, ::1] peaks
-    cdef double block_samples, quantile, hurry, range_time, record_time, band_youth, record_youth
+    cdef double block_samples, quantile, hurry, range_time, record_time, band_youth, record_youth, unsettled, burstiness
     cdef long least_age
     cdef Ordered ordered
 
@@ -24,6 +24,7 @@ cdef class Scales:
     cpdef void assume_still(self, Py_ssize_t j, double value)
     cdef void end_warmup(self, Reading readings, long samples, double elapsed) noexcept
     cdef bint learn(self, Sensor sensors, Error errors, Symptom symptoms, double elapsed) noexcept
+    cdef double unsettledness(self, double elapsed) noexcept
     cdef lanes reach(self, Error tops, Error errors, Sensor sensors, double sign) noexcept
     @cython.locals(full=bint)
     cdef summed_lanes fill(self, Scale its, Sensor sensors, Symptom symptoms, double elapsed) noexcept
@@ -35,4 +36,4 @@ cdef class Scales:
     @cython.locals(above=int, below=int)
     cdef void set_range(self, Py_ssize_t j, double fading) noexcept
     @cython.locals(band=int)
-    cdef void set_bands(self, Py_ssize_t j, double span) noexcept
+    cdef void set_bands(self, Py_ssize_t j, double span, double caution) noexcept

@@ -22,6 +22,7 @@ from vigild.detection.tuning import DAY
 MINUTE = 60.0
 BLOCKS = 16
 SHORTEST_BLOCK = 4 * tuning.HOUR  # or quick samples would have no memory of the day
+YOUNG = 8 * DAY  # until a stream has met its weekly jobs
 WILD = 1000.0  # usual ranges; a value this far off widens nothing
 
 
@@ -32,6 +33,7 @@ class Scales:
         self.block_samples, self.quantile, self.hurry = tuned.block_samples, tuned.band_quantile, tuned.hurry
         self.range_time, self.record_time = tuned.range_days * DAY, tuned.record_days * DAY
         self.band_youth, self.record_youth = tuned.band_youth, tuned.record_youth
+        self.unsettled, self.burstiness = tuned.unsettled, 0.0
         self.table, self.tops, self.bottoms = Table(SCALE), Table(TOP), Table(TOP)
         self.columns: Any = cython.cast("Scale", self.table.columns())
         self.peaks: Any = np.zeros((0, BLOCKS, SIDES))
@@ -70,6 +72,7 @@ class Scales:
                 its.low[j] = min(its.low[j], readings.level[j])
                 its.high[j] = max(its.high[j], readings.level[j])
         self.least_age = min(max(samples // 2, 2 * FIRST_LENGTH), 200)
+        self.burstiness = self.bands.burstiness(its)
 
     def learn(self, sensors: Any, errors: Any, symptoms: Any, elapsed: float) -> bool:
         """Returns whether any feature's scales have changed."""
@@ -80,7 +83,12 @@ class Scales:
         for j in range(self.table.size):
             if self.columns.due[j]:
                 self.close(j, elapsed)
+        self.burstiness = self.bands.burstiness(self.columns)
         return True
+
+    def unsettledness(self, elapsed: float) -> float:
+        """From 1 down to 0. A young stream that has shown bursts has yet to show its jobs, and their size."""
+        return self.burstiness * max(1 - elapsed / YOUNG, 0.0) ** 2
 
     def reach(self, tops: Any, errors: Any, sensors: Any, sign: float) -> None:
         for j in range(self.table.places):
@@ -122,7 +130,7 @@ class Scales:
         self.ordered.take(self.peaks, j, blocks, kept)
         if not its.tainted[j]:
             self.set_range(j, 1 - exp(-span / self.range_time) if blocks > 2 else 1)
-        self.set_bands(j, span)
+        self.set_bands(j, span, 1 + self.unsettled * self.unsettledness(elapsed))
         if its.blocks[j] == BLOCKS:
             self.make_room(j, self.is_full_grown(its.filled[j], span))
         its.filled[j], its.tainted[j], its.opened[j] = 0, 0, elapsed
@@ -153,11 +161,11 @@ class Scales:
         low = low if low > usual_low - reach else usual_low
         its.low[j], its.high[j] = min(low, high), max(low, high)
 
-    def set_bands(self, j: int, span: float) -> None:
+    def set_bands(self, j: int, span: float, caution: float) -> None:
         its, fading = self.columns, 1 - exp(-span / self.record_time)
         # More samples a day are more chances of a false alarm.
         hurry = 1 + self.hurry * log(min(max(MINUTE * its.filled[j] / (span + 1e-9), 1.0), MINUTE))
-        band_caution = hurry * (1 + self.band_youth / (its.age[j] + 1))
+        band_caution = caution * hurry * (1 + self.band_youth / (its.age[j] + 1))
         record_caution = 1 + self.record_youth / (its.age[j] + 1)
         its.doubt[j] = record_caution if its.high[j] > its.low[j] else 1
         for band in range(VALUE + 1):
@@ -177,8 +185,10 @@ class Scales:
         """They are a part of their own, which seldom changes."""
         return current.Blocks(array_of(self.peaks))
 
-    def load(self, saved: current.Scales, blocks: current.Blocks) -> None:
+    def load(self, saved: current.Scales, blocks: current.Blocks, bands: current.Bands) -> None:
         self.least_age, self.peaks = saved.least_age, blocks.peaks
         self.table.load(saved.table)
         self.tops.load(saved.tops)
         self.bottoms.load(saved.bottoms)
+        self.bands.load(bands)
+        self.burstiness = self.bands.burstiness(self.columns)

@@ -89,7 +89,7 @@ class Surprises:
             # The slow errors are bounded, so that they do not outlast a huge fault by hundreds of samples.
             reach = abs(offset) + width if scales.mature[j] else ENDLESS
             errors.drift[j] = min(max(drift + trusted * drift_rate * (offset - drift) + TINY, -reach), reach)
-            step = min(readings.step[j], 4 * width)
+            step = min(readings.step[j], 4 * width if width else ENDLESS)
             rough = sqrt(step if scales.blocks[j] else 0.0) - its.roughness[j]
             errors.rough[j] += trusted * rough_rate * (rough - errors.rough[j]) + TINY
             rate = trusted * max(level_rate, forecasts.share[j])

@@ -4,7 +4,7 @@ from vigild.detection.expect.rhythm cimport Rhythm
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Rule, Scale, Surprise
 
-cdef int HOURS, LEAST_DAYS
+cdef int SPAN, LEAST_DAYS
 cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LIKE_CLOCKWORK, LOW, NAN
 
 @cython.final

@@ -3,9 +3,11 @@
 from typing import Any
 
 from vigild.detection.expect.rhythm import Rhythm
+from vigild.detection.findings import Means
 from vigild.detection.ordered import Ordered
+from vigild.detection.tables import NAN
 
-HOURS = 3  # that are taken together, since a job's start moves from night to night
+SPAN = 3  # hours that are taken together, since a job's start moves from night to night
 LEAST_DAYS = 12
 MOST_DAYS = 0.35  # the quantile of the days that it must have reached, which leaves out weekends
 CLEAR = 4.5  # times the difference between days
@@ -13,16 +15,13 @@ PROMINENT = 0.3  # the share of the day's highest hour that it must reach
 LEFT = 0.15  # the share of the activity under which it counts as absent
 LIKE_CLOCKWORK = 80.0  # times the difference between days, from which twice as much may be left
 LOW = 0.3  # the share of its range under which a feature can be idle
-NAN = float("nan")
 
 
 class Absences:
     def __init__(self) -> None:
         self.ordered = Ordered(24)
 
-    def watch(
-        self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any
-    ) -> list[tuple[int, float, float]]:
+    def watch(self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any) -> Means:
         """At the end of an hour: each absent feature, with its mean of late and the usual one."""
         found = []
         for j in range(rhythm.table.size):
@@ -36,10 +35,7 @@ class Absences:
         return found
 
     def mean(self, rhythm: Rhythm, j: int, days_ago: int) -> float:
-        total = 0.0
-        for hour in range(1, HOURS + 1):
-            total += rhythm.past(j, -24 * days_ago - hour)
-        return total / HOURS
+        return rhythm.mean(j, 24 * days_ago, SPAN)
 
     def missed(self, rhythm: Rhythm, j: int, now: float, wander: float) -> float:
         """The usual mean of these hours if today's lacks most of their activity, or else NaN."""
@@ -64,6 +60,6 @@ class Absences:
     def quietest(self, rhythm: Rhythm, j: int, days_ago: int) -> float:
         """The level of the quiet hours in the day before these ones. Leaves all of its hours in `ordered`."""
         self.ordered.clear()
-        for hour in range(HOURS + 1, HOURS + 25):
+        for hour in range(SPAN + 1, SPAN + 25):
             self.ordered.add(rhythm.past(j, -24 * days_ago - hour))
         return self.ordered.quantile(0.15)

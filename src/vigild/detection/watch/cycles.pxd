@@ -4,7 +4,7 @@ from vigild.art.lanes cimport summed_lanes
 from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
 
-cdef double TINY, NEAR, REGULAR, MOST_BETWEEN, LEAST_DUTY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
+cdef double TINY, NEAR, REGULAR, LOPSIDED, MOST_BETWEEN, LEAST_DUTY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
 
 @cython.final
 cdef class Cycles:

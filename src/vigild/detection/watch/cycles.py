@@ -13,6 +13,7 @@ NEAR = 0.45  # of the mean distance from the mean; to turn, a feature must cross
 MOST_BETWEEN = 0.15  # the share of values in that zone, of which noise has about 0.28
 LEAST_DUTY = 0.08
 REGULAR = 5.0  # the most that a stay may be of the usual one
+LOPSIDED = 40.0  # and of the longest on the other side; beyond that, it is a job now and then
 LEAST_TURNS = 12  # in a row that look like a machine's
 LEAST_STAY = 600.0  # seconds
 SHORTEST_STAY = 100.0  # unless it has several samples
@@ -77,14 +78,19 @@ class Cycles:
     def turn(self, j: int, longest: float, passed: float) -> None:
         its = self.columns
         # An overstay only doubles what is usual, so that the next one is reported too.
-        longest = 2 * longest if its.overstaying[j] else max(0.995 * longest, its.stay[j])
+        longest = (
+            2 * longest if its.overstaying[j] else max((1 - its.stay[j] / MEMORY) * longest, its.stay[j])
+        )
         if its.above[j]:
             its.longest_above[j] = longest
         else:
             its.longest_below[j] = longest
         its.period[j] += 0.1 * (its.stay[j] - its.period[j])
         its.above[j], its.stay[j] = 1 - its.above[j], 0
-        regular = max(its.longest_above[j], its.longest_below[j]) < min(REGULAR * its.period[j], LONGEST_STAY)
+        shorter = min(its.longest_above[j], its.longest_below[j])
+        regular = max(its.longest_above[j], its.longest_below[j]) < min(
+            REGULAR * its.period[j], LOPSIDED * shorter, LONGEST_STAY
+        )
         # A counter that is updated out of step with its samples gives two levels too.
         aliased = its.period[j] < min(4 * passed, SHORTEST_STAY)
         cycling = regular and not aliased and has_two_levels(its.between[j], its.duty[j])

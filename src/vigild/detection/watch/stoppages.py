@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from vigild.detection import tables
-from vigild.detection.findings import Manner
+from vigild.detection.findings import Manner, Means
 from vigild.detection.results import AlertKind
 from vigild.detection.stages import Stages
 from vigild.detection.tuning import HOUR
@@ -50,8 +50,8 @@ def of_overdue_jobs(stages: Stages) -> Iterator[Stoppage]:
         yield Stoppage("overstay", "is", late, time - symptoms["began"][late[0]])
 
 
-def of_absence(
-    stages: Stages, absent: list[tuple[int, float, float]], jobs: list[tuple[int, float]]
+def of_hours(
+    stages: Stages, absent: Means, jobs: list[tuple[int, float]], shifted: Means
 ) -> Iterator[Stoppage]:
     """Activity is in the rhythm, unless it is a job that stands out so far that it is kept as a habit."""
     bands, expected = stages.scales.table["tolerance"], stages.explainer.expected
@@ -60,3 +60,5 @@ def of_absence(
     absent = absent + [(j, expected(j), expected(j) + peak) for j, peak in clear]
     if absent:
         yield Stoppage("unexpected", "absent", [each[0] for each in absent], 0, *absent[0][1:])
+    elif shifted:
+        yield Stoppage("unexpected", "shifted", [each[0] for each in shifted], 0, *shifted[0][1:])
