@@ -15,6 +15,8 @@ FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping
 FLAGS += ["-ffp-contract=off", "-Wno-attributes"]  # Every width of vector rounds alike.
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
 FLAGS += ["-fno-tree-sink", "-fno-thread-jumps", "-fno-tree-pre"]  # They turn choices into branches.
+# In a module whose constants have single precision, or else `1 - x` would turn a whole loop into doubles.
+SINGLE = ["-fsingle-precision-constant"]
 # The loops over features are built three times, and glibc picks the widest that the processor has.
 WIDE = platform.machine() == "x86_64" and platform.libc_ver()[0] == "glibc"
 LANES = '__attribute__((flatten, target_clones("avx512f", "avx2", "default")))' if WIDE else ""
@@ -41,7 +43,8 @@ def is_module(declarations: Path) -> bool:
 def extension(declarations: Path) -> Extension:
     name = ".".join(declarations.with_suffix("").parts[1:])
     source = str(declarations.with_suffix(".py"))
-    return Extension(name, [source], define_macros=[("LANES", LANES)], extra_compile_args=FLAGS)
+    flags = FLAGS + SINGLE * ("\ncdef float" in declarations.read_text())
+    return Extension(name, [source], define_macros=[("LANES", LANES)], extra_compile_args=flags)
 
 
 modules = [extension(path) for path in sorted(Path("src").rglob("*.pxd")) if is_module(path)]

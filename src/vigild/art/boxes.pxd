@@ -10,7 +10,7 @@ cdef packed struct Witness:
     long input
 
 cdef class Boxes(Match):
-    cdef double[::1] pattern
+    cdef readonly double[::1] pattern
     cdef Witness[::1] witnesses
     cdef double inside
     cdef readonly Py_ssize_t width

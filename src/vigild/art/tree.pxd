@@ -2,7 +2,7 @@ cimport cython
 
 from vigild.art.match cimport Match
 
-cdef double RESET
+cdef double RESET, ROUNDING
 
 cdef packed struct Node:
     int parent, child, youngest, sibling, level, serial, sealed
@@ -15,11 +15,12 @@ cdef class Tree:
     cdef double[::1] _vigilances
     cdef int[::1] _counts, _sealed
     cdef Node[::1] _nodes
-    cdef int _winner, _open, _sealed_count
-    cdef double _fit
+    cdef int _winner, _open, _latest, _sealed_count
+    cdef double _fit, _least
 
     @cython.locals(holder=int)
     cpdef int search(self) noexcept
+    cdef double _bound(self) noexcept
     cdef void _descend(self, int parent) noexcept
     cpdef int learn(self, int node, bint may_grow) except -1
     cdef int _open_leaf(self, int parent) noexcept

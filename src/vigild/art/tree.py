@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from vigild.art.match import RESET, Match
 from vigild.art.tables import array_of, extended, record
 
+ROUNDING = 1e-6
 # `serial` counts the nodes of a level from 1, and `youngest` is the last child.
 NODE = record(parent="i4", child="i4", youngest="i4", sibling="i4", level="i4", serial="i4", sealed="i4")
 
@@ -36,6 +37,7 @@ class Tree:
         self._winner, self._fit = 0, RESET
         self.held = False  # the latest winner is known to have nothing to learn
         self._open = 0  # the latest winner that is not sealed
+        self._latest, self._least = 0, RESET  # the latest leaf that a descent found, and its bound
 
     def search(self) -> int:
         """The deepest node that resonates with the present pattern, and the best at that depth, or 0."""
@@ -46,17 +48,25 @@ class Tree:
             self._winner = self._open
         else:
             self._winner, self._fit, self.held = 0, RESET, False
+            self._least = self._bound()
             self._descend(0)
-            if self._nodes[self._winner].level == self.depth and not self._nodes[self._winner].sealed:
-                self._open = self._winner
+            if self._nodes[self._winner].level == self.depth:
+                self._latest = self._winner
+                self._open = self._open if self._nodes[self._winner].sealed else self._winner
         return self._winner
+
+    def _bound(self) -> float:
+        """Where parents hold their children, no branch can win that fits worse than the latest leaf does."""
+        if not (self._latest and self.match.near <= 1):
+            return RESET
+        return self.match.fit(self._latest, self._vigilances[self.depth]) - ROUNDING
 
     def _descend(self, parent: int) -> None:
         level = self._nodes[parent].level + 1
         node = self._nodes[parent].child
         while node:
             if self._fit < self.match.near or self._nodes[self._winner].level < self.depth:
-                fit = self.match.fit(node, self._vigilances[level])
+                fit = self.match.fit(node, max(self._vigilances[level], self._least))
             else:  # Only a node that holds the pattern can do better.
                 fit = 1.0 if self._fit < 1 and self.match.holds(node) else RESET
             if fit != RESET:

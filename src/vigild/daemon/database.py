@@ -4,12 +4,15 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from vigild.daemon.folder import sync
 from vigild.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"vgld")
-VERSION = 3  # Formats 1 and 2 lack only some tables. Their detectors are upgraded as they are loaded.
+VERSION = (
+    4  # Formats 1 and 2 lack only some tables. Older formats' detectors are upgraded as they are loaded.
+)
 BOOKMARKS_SINCE = 3
 BOOKMARKS = "CREATE TABLE bookmarks (collector TEXT PRIMARY KEY, data BLOB NOT NULL)"
 EVIDENCE_SINCE = 3
@@ -66,21 +69,26 @@ def create(path: Path) -> None:
         db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
 
 
+def _uri(path: Path, mode: str) -> str:
+    """`Path.as_uri` would import an HTTP client."""
+    return f"file://{quote(bytes(path.absolute()))}?{mode}"
+
+
 def read(path: Path) -> sqlite3.Connection:
     """Open without writing a byte, not even SQLite's shared memory. Nobody else may be writing."""
     mode = "mode=ro&vfs=unix-none" if write_log(path).exists() else "immutable=1"
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
+    db = sqlite3.connect(_uri(path, mode), uri=True)
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     return db
 
 
 def read_shared(path: Path) -> sqlite3.Connection:
     """Open for reading while a daemon may be writing."""
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    return sqlite3.connect(_uri(path, "mode=ro"), uri=True)
 
 
 def write(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0.02)
+    db = sqlite3.connect(_uri(path, "mode=rw"), uri=True, timeout=0.02)
     try:
         # A commit survives a crash at once, and a power cut after the next sync of the write log.
         db.execute("PRAGMA synchronous = NORMAL")

@@ -46,7 +46,7 @@ def table(array: ArrayLike) -> NDArray[np.float64]:
     rows = np.asarray(array, np.float64)
     if rows.ndim not in (1, 2):
         raise ValueError(f"a batch has a row for each sample, not {rows.ndim} dimensions")
-    return rows[:, None] if rows.ndim == 1 else rows
+    return np.ascontiguousarray(rows[:, None] if rows.ndim == 1 else rows)
 
 
 def leading(alerts: Sequence[Alert]) -> Alert:

@@ -15,13 +15,15 @@ def _table(stages: Stages) -> NDArray[Any]:
     return array_of(stages.states.table)[1 : stages.states.count() + 1]
 
 
+def _middles(stages: Stages) -> NDArray[np.float64]:
+    scales = stages.scales.table
+    return np.asarray(np.nan_to_num(stages.readings.table["origin"]) + (scales["low"] + scales["high"]) / 2)
+
+
 def typical(stages: Stages) -> NDArray[np.float64]:
     """A row for each category. A feature that came after its last visit stands at the middle of its range."""
-    scales, rows = (
-        stages.scales.table,
-        array_of(stages.states.typical)[1 : stages.states.count() + 1],
-    )
-    return np.where(np.isnan(rows), (scales["low"] + scales["high"]) / 2, rows)
+    rows = array_of(stages.states.typical)[1 : stages.states.count() + 1]
+    return np.where(np.isnan(rows), _middles(stages), rows)
 
 
 def ids(stages: Stages) -> list[int]:
@@ -43,7 +45,7 @@ def typical_of(stages: Stages, category: int) -> NDArray[np.float64]:
 def scaled_levels(stages: Stages) -> NDArray[np.float64]:
     """A row for each category, in ranges. Far ones are drawn in so that a map has room for the rest."""
     scales = stages.scales.table
-    offsets, widths = typical(stages) - (scales["low"] + scales["high"]) / 2, scales["high"] - scales["low"]
+    offsets, widths = typical(stages) - _middles(stages), scales["high"] - scales["low"]
     return np.asarray(np.arcsinh(np.divide(offsets, widths, out=10 * np.sign(offsets), where=widths > 0)))
 
 

@@ -1,17 +1,18 @@
 cimport cython
 
-ctypedef double* restrict Column
+ctypedef float* restrict Column
+ctypedef double* restrict ExactColumn
 
-cdef size_t LINE
+cdef size_t WIDEST
 
 @cython.final
 cdef class Table:
-    cdef readonly Py_ssize_t size, places, fields
+    cdef readonly Py_ssize_t size, places
     cdef Py_ssize_t start
     cdef object blank, room
-    cdef double* addresses[20]
+    cdef float* addresses[20]
 
     cdef void* columns(self) noexcept
-    cdef double* column(self, Py_ssize_t field) noexcept
-    @cython.locals(room=double[::1], field=Py_ssize_t)
+    cdef float* column(self, Py_ssize_t field) noexcept
+    @cython.locals(room=float[::1], field=Py_ssize_t, offset=Py_ssize_t)
     cdef void allot(self, Py_ssize_t count)

@@ -2,6 +2,9 @@
 
 Compiled code reads `table.columns()` as `its.field[j]`. A loop that does the same to every feature, with no
 call and no early exit, then takes several features at a step. Other code reads `table["field"]`.
+
+Most fields have single precision, which halves a stream's memory and doubles the features at a step. A loop
+stays in it only while it has no literal such as 1.0, which is a double. So it says `ONE`, or a whole number.
 """
 
 from typing import Any
@@ -13,12 +16,14 @@ from numpy.typing import NDArray
 from vigild.detection.stored import current
 from vigild.detection.tables import Blank
 
-LINE = 8  # floats in a cache line
+WIDEST = 8  # floats at a step
 
 
 class Table:
+    """`room` has the exact fields from `start` on, and then the others."""
+
     def __init__(self, blank: Blank) -> None:
-        self.blank, self.fields = blank, len(blank.values)
+        self.blank = blank
         self.allot(0)
 
     def columns(self) -> Any:
@@ -26,56 +31,70 @@ class Table:
         return self.addresses if cython.compiled else self  # type: ignore[attr-defined]
 
     def column(self, field: int) -> Any:
-        return self.addresses[field] if cython.compiled else self.rows()[field]  # type: ignore[attr-defined]
+        """Of a table with no exact field."""
+        return self.addresses[field] if cython.compiled else self.rows()[1][field]  # type: ignore[attr-defined]
 
-    def rows(self) -> NDArray[np.float64]:
-        """One for each field, with the blank places."""
-        return self.room[self.start : self.start + self.fields * self.places].reshape(
-            self.fields, self.places
+    def rows(self) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+        """One for each exact field and one for each other, with the blank places."""
+        exact, others = len(self.blank.exact), len(self.blank.others)
+        return (
+            np.ndarray((exact, self.places), np.float64, self.room, 4 * self.start),
+            np.ndarray(
+                (others, self.places), np.float32, self.room, 4 * self.start + 8 * exact * self.places
+            ),
         )
 
-    def __getitem__(self, field: str) -> NDArray[np.float64]:
-        start = self.start + self.blank.places[field] * self.places
-        return self.room[start : start + self.size]
+    def __getitem__(self, field: str) -> NDArray[Any]:
+        offset, kind = self.blank.fields[field]
+        return np.ndarray(self.size, kind, self.room, 4 * (self.start + offset * self.places))
 
     def widen(self, count: int) -> None:
-        before = self.rows()[:, : self.size]
+        before, size = self.rows(), self.size
         self.allot(count)
-        self.rows()[:, : before.shape[1]] = before
+        if size:
+            exact, others = self.rows()
+            exact[:, :size], others[:, :size] = before[0][:, :size], before[1][:, :size]
 
     def clear(self, j: int) -> None:
-        self.rows()[:, j : j + 1] = self.blank.values
+        exact, others = self.rows()
+        exact[:, j : j + 1], others[:, j : j + 1] = self.blank.exact, self.blank.others
 
-    def fill(self, rows: NDArray[np.float64]) -> None:
+    def fill(self, exact: NDArray[Any], others: NDArray[Any]) -> None:
         """With a row for each field."""
-        if rows.shape[1] != self.size:
-            self.allot(rows.shape[1])
-        self.rows()[:, : self.size] = rows
+        if others.shape[1] != self.size:
+            self.allot(others.shape[1])
+        rows = self.rows()
+        rows[0][:, : self.size], rows[1][:, : self.size] = exact, others
 
     def save(self) -> current.Table:
-        return current.Table(self.blank.names, self.rows()[:, : self.size].tobytes())
+        exact, others = self.rows()
+        return current.Table(
+            self.blank.names, exact[:, : self.size].tobytes(), others[:, : self.size].tobytes()
+        )
 
     def load(self, saved: current.Table) -> None:
         if saved.fields != self.blank.names:
             raise ValueError(f"a table has the fields {saved.fields!r}, not {self.blank.names!r}")
-        self.fill(np.frombuffer(saved.values, "<f8").reshape(self.fields, -1))
+        others = np.frombuffer(saved.others, "<f4").reshape(len(self.blank.others), -1)
+        self.fill(np.frombuffer(saved.exact, "<f8").reshape(len(self.blank.exact), others.shape[1]), others)
 
     def allot(self, count: int) -> None:
-        """The rows start at a cache line, because a vector that lies across two takes twice as long."""
-        self.size, self.places = count, places_for(count)
-        self.room: NDArray[np.float64] = np.empty(self.fields * self.places + LINE)
-        room, self.start = self.room, 0
+        """The rows start at a whole step, because a vector across two cache lines takes twice as long."""
+        self.size, self.places, self.start = count, places_for(count), 0
+        self.room: NDArray[np.float32] = np.empty(self.blank.floats * self.places + WIDEST, np.float32)
+        room = self.room
         if cython.compiled:
-            self.start = -cython.cast(cython.size_t, cython.address(room[0])) // 8 % LINE
-            for field in range(self.fields):
-                self.addresses[field] = cython.address(room[self.start + field * self.places])  # type: ignore[attr-defined]
+            self.start = -cython.cast(cython.size_t, cython.address(room[0])) // 4 % WIDEST
+            for field, (offset, _) in enumerate(self.blank.fields.values()):
+                self.addresses[field] = cython.address(room[self.start + offset * self.places])  # type: ignore[attr-defined]
         else:
-            vars(self).update(zip(self.blank.places, self.rows(), strict=True))
+            vars(self).update(zip(self.blank.fields, [*self.rows()[0], *self.rows()[1]], strict=True))
         if count:
-            self.rows()[:] = self.blank.values
+            exact, others = self.rows()
+            exact[:], others[:] = self.blank.exact, self.blank.others
 
 
 def places_for(count: int) -> int:
     """A few blank places after the last feature fill up a loop's last step, which is then quicker."""
-    step = LINE if count > 12 else LINE // 2 if count > 2 else 1
+    step = WIDEST if count > 12 else WIDEST // 2 if count > 2 else 1
     return (count + step - 1) // step * step

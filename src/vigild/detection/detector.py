@@ -131,7 +131,7 @@ class Detector:
             sample, fields = array_of(self._features.sample), {field_of(name) or name for name in known}
             for j, name in enumerate(names[len(known) :], len(known)):
                 if field_of(name) in fields and sample[j] == 1:
-                    self._stages.assume_still(j, 0)
+                    self._stages.assume_still(j)
 
     def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""

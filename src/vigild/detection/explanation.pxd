@@ -15,6 +15,7 @@ cdef class Explainer:
     cdef Error errors
     cdef Scale scales
 
+    @cython.locals(expected=double)
     cpdef double expected(self, Py_ssize_t j) noexcept
     cpdef double gap(self, Py_ssize_t j) noexcept
     cpdef object deviation(self, Py_ssize_t j)

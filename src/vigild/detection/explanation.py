@@ -43,6 +43,7 @@ class Explainer:
         low, high, band = self.scales.low[j], self.scales.high[j], self.scales.tolerance[j]
         # A prediction can overshoot, to a count below 0 for example.
         expected = min(max(expected, low), high) if self.scales.mature[j] else expected
+        expected += self.readings.origin[j] if self.forecasts.samples[j] else 0.0
         return float(expected) if abs(expected) > FAINT * band + DUST else 0.0
 
     def gap(self, j: int) -> float:

@@ -9,10 +9,13 @@ from vigild.detection.tables import ENDLESS, NAN
 
 
 class Ordered:
-    """Up to `depth` numbers in each of some columns, largest first."""
+    """Up to `depth` numbers in each of some columns, largest first.
+
+    It is only room to work in, so all streams share a few.
+    """
 
     def __init__(self, depth: int, columns: int = 1) -> None:
-        self.values: Any = np.full((depth + 1, columns), ENDLESS)  # the first row stays so
+        self.values: Any = np.full((depth + 1, columns), ENDLESS, np.float32)  # the first row stays so
         self.count = 0
 
     def clear(self) -> None:

@@ -6,8 +6,6 @@ from vigild.detection.judge cimport Judge
 from vigild.detection.stages cimport Stages
 from vigild.detection.warmup cimport Warmup
 
-cdef double NAN
-
 @cython.final
 cdef class Pipeline:
     cdef readonly Stages stages
@@ -22,13 +20,13 @@ cdef class Pipeline:
         stages=Stages, judge=Judge, diagnoser=Diagnoser, spells=list, lesson=int,
         silenced=bint, learning=bint, ordinary=bint, upset=bint,
     )
-    cpdef void step(self, const double[::1] sample, double time, object taught)
+    cpdef void step(self, double time, object taught)
     @cython.locals(
-        row=Py_ssize_t, sample=double[::1], categories=long[::1], scores=double[::1], labels=long[::1],
+        row=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
         outlook=double[:, :, ::1],
     )
     cpdef void run(
-        self, const double[:, :] rows, const int[::1] columns, const double[::1] times, list taught,
+        self, const double[:, ::1] rows, const int[::1] columns, const double[::1] times, list taught,
         Py_ssize_t start, Py_ssize_t stop, object results,
     )
     cpdef object observe(self, Features features, double time)

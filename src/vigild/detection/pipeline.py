@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +12,6 @@ from vigild.detection.encode.features import Features
 from vigild.detection.judge import Judge
 from vigild.detection.results import Verdict
 from vigild.detection.stages import Stages
-from vigild.detection.tables import NAN
 from vigild.detection.tuning import Tuning
 from vigild.detection.warmup import Warmup
 
@@ -24,16 +24,17 @@ class Pipeline:
         self.silenced_until = -np.inf
         self.category = self.label = 0
 
-    def step(self, sample: NDArray[np.float64], time: float, taught: str | None) -> None:
+    def step(self, time: float, taught: str | None) -> None:
+        """Take the sample that the readings have been given."""
         stages, judge, diagnoser = self.stages, self.judge, self.diagnoser
         silenced = (time if time == time else stages.clock.time + 1) < self.silenced_until
-        if not len(sample) or (not judge.warm and (silenced or judge.frozen)):
+        if not stages.readings.table.size or (not judge.warm and (silenced or judge.frozen)):
             return
         learning = not (silenced or judge.frozen)
         lesson = diagnoser.lesson(taught) if learning and taught is not None else 0
         ordinary = not diagnoser.is_fault_label(lesson)
 
-        stages.perceive(sample, time, learning and ordinary, judge.warm)
+        stages.perceive(time, learning and ordinary, judge.warm)
         spells = (
             stages.follow_symptoms(learning and ordinary, judge.warm)
             if stages.symptoms.active and not silenced
@@ -72,13 +73,14 @@ class Pipeline:
         """Step through rows, taking feature j from `columns[j]`, or as missing where that is -1."""
         categories, scores, labels = results.categories, results.scores, results.labels
         outlook: Any = results.outlook
-        sample = np.empty(len(columns))
         for row in range(start, stop):
-            for j in range(len(columns)):
-                sample[j] = rows[row, columns[j]] if columns[j] >= 0 else NAN
+            if cython.compiled:  # A pointer is far cheaper to pass than a view.
+                self.stages.readings.give_row(cython.address(rows[row, 0]), cython.address(columns[0]))
+            else:
+                self.stages.readings.give_row(rows[row], columns)
             if not self.judge.warm:
                 results.warmup_rows = row + 1
-            self.step(sample, times[row], None if taught is None else taught[row])
+            self.step(times[row], None if taught is None else taught[row])
             categories[row], scores[row], labels[row] = self.category, self.score(), self.label
             if outlook is not None:
                 self.stages.explainer.outlook(outlook[row])
@@ -86,7 +88,8 @@ class Pipeline:
                 results.alerts += [(row, alert) for alert in self.judge.collect()]
 
     def observe(self, features: Features, time: float) -> Verdict:
-        self.step(features.sample, time, None)
+        self.stages.readings.give(features.sample)
+        self.step(time, None)
         verdict = Verdict(self.category or None, self.score(), self.diagnoser.names[self.label])
         if self.judge.alerts:
             verdict.alerts = self.judge.collect()

@@ -41,7 +41,7 @@ cdef class Stages:
     cdef readonly bint hour_ended, watchers_called, scaled
 
     @cython.locals(slot=int)
-    cdef void perceive(self, const double[::1] sample, double time, bint learning, bint warm)
+    cdef void perceive(self, double time, bint learning, bint warm)
     cpdef int away(self) noexcept
     cdef bint is_stopped(self) noexcept
     cdef list follow_symptoms(self, bint may_stay, bint warm)
@@ -52,6 +52,7 @@ cdef class Stages:
     cdef void join_returned(self)
     cdef list culprits(self)
     cdef tuple watch_hours(self)
+    @cython.locals(j=Py_ssize_t)
     cdef list untold(self, list found)
     @cython.locals(states=States, well=bint)
     cdef void learn(self, bint ordinary, bint warm)

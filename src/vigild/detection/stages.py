@@ -48,11 +48,11 @@ class Stages:
         self.inherited: Any = None  # the categories of an older format
         self.rule_table = Table(RULE)
         self.rules: Any = cython.cast("Rule", self.rule_table.columns())
-        self.configure((), RULE.values[:, :0], 1.0)
+        self.configure((), [RULE.exact[:, :0], RULE.others[:, :0]], 1.0)
         self.evidence = self.news = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
 
-    def configure(self, names: tuple[str, ...], rules: NDArray[Any], sensitivity: float) -> None:
+    def configure(self, names: tuple[str, ...], rules: list[NDArray[Any]], sensitivity: float) -> None:
         """Take the settings, and make room for new features."""
         readings, expectation, surprises = self.readings, self.expectation, self.surprises
         scales = self.scales
@@ -69,13 +69,14 @@ class Stages:
                 self.creeps,
             ):
                 stage.widen(len(names))
-        self.rule_table.fill(rules)
+        self.rule_table.fill(*rules)
         surprises.evidence.gain = self.symptoms.evidence.gain = 2 / (1 + 1 / sensitivity)
         self.explainer = Explainer(
             names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
         )
 
-    def perceive(self, sample: NDArray[np.float64], time: float, learning: bool, warm: bool) -> None:
+    def perceive(self, time: float, learning: bool, warm: bool) -> None:
+        """The sample that the readings have been given."""
         readings, forecasts, surprises = (
             self.readings.columns,
             self.expectation.columns,
@@ -84,12 +85,12 @@ class Stages:
         scales, symptoms, rules = self.scales.columns, self.symptoms.columns, self.rules
         if self.clock.advance(time):
             self.restart()
-        self.readings.read(sample, rules, scales)
+        self.readings.read(rules, scales)
         if learning:
             self.watchers_called = (
                 self.sensors.watch(readings, symptoms, rules, self.clock, warm)
-                | self.cycles.watch(readings, scales, symptoms, self.clock.passed, warm)
-                | self.creeps.watch(forecasts, surprises, scales, symptoms, rules, self.clock, warm)
+                | self.cycles.watch(readings, scales, symptoms, self.clock, warm)
+                | self.creeps.watch(readings, forecasts, surprises, scales, symptoms, rules, self.clock, warm)
             )
         else:
             self.watchers_called = False
@@ -120,7 +121,14 @@ class Stages:
         """Returns those that have ended, and leaves the rest out of the news."""
         surprises, errors = self.surprises.columns, self.surprises.errors
         spells = self.symptoms.follow(
-            surprises, errors, self.scales.columns, self.clock, self.away(), may_stay, warm
+            self.readings.columns,
+            surprises,
+            errors,
+            self.scales.columns,
+            self.clock,
+            self.away(),
+            may_stay,
+            warm,
         )
         self.weigh_news()
         return spells
@@ -147,7 +155,7 @@ class Stages:
         """A rare state that returns while something else is wrong is known by the features that jumped."""
         if not self.symptoms.reported:
             return
-        level, scales, culprits = self.readings.table["level"], self.scales.table, self.culprits()
+        level, scales, culprits = self.readings.table["local"], self.scales.table, self.culprits()
         is_off = (self.symptoms.table["state"] != 0) | (level < scales["low"]) | (level > scales["high"])
         is_off[[j for j in culprits if self.surprises.columns.abrupt[j]] or culprits] = False
         slot = self.states.resembled(np.flatnonzero(is_off).tolist())
@@ -161,7 +169,7 @@ class Stages:
             drift = self.surprises.errors.drift[j]
             if (
                 surprises.strength[j] < GRADUAL
-                and self.scales.bands.size(j, DRIFT, drift) >= surprises.excess[j] > 0
+                and self.surprises.size_of(j, DRIFT, self.scales.bands) >= surprises.excess[j] > 0
             ):
                 known += not self.creeps.begin(
                     j, forecasts.usual[j], forecasts.slow[j], drift, self.clock.elapsed
@@ -178,7 +186,13 @@ class Stages:
         return self.untold(absent), self.untold(self.shifts.watch(rhythm, surprises, scales, self.rules))
 
     def untold(self, found: Means) -> Means:
-        return [each for each in found if self.symptoms.columns.ended[each[0]] < self.clock.time - TOLD]
+        """In the features' own units."""
+        origins, since = self.readings.columns.origin, self.clock.time - TOLD
+        return [
+            (j, origins[j] + now, origins[j] + usual)
+            for j, now, usual in found
+            if self.symptoms.columns.ended[j] < since
+        ]
 
     def learn(self, ordinary: bool, warm: bool) -> None:
         """Teach the sample to the tree and, if it is `ordinary` as far as its label goes, to the scales."""
@@ -203,14 +217,29 @@ class Stages:
                 self.calibrate()
 
     def calibrate(self) -> None:
-        self.scaled = self.states.calibrate(self.scales.columns)
+        for j in range(self.rule_table.size):
+            if self.scales.is_misplaced(j):
+                self.forget(j)
+        self.scaled = self.states.calibrate(self.readings.columns, self.scales.columns)
+
+    def forget(self, j: int) -> None:
+        """Learn a feature afresh, with its present level for an origin."""
+        self.readings.move_origin(j, 0)
+        self.expectation.forget(j)
+        self.scales.forget(j)
+        self.surprises.forget(j)
+        self.cycles.forget(j)
+        self.creeps.forget(j)
+        self.symptoms.set_state(j, IDLE)
 
     def is_unsettled(self) -> bool:
         return self.scales.unsettledness(self.clock.elapsed) > 0
 
-    def assume_still(self, j: int, value: float) -> None:
-        self.scales.assume_still(j, value)
-        self.expectation.assume_still(j, value)
+    def assume_still(self, j: int) -> None:
+        """Judge a new feature at once, as one that has always been 0."""
+        self.readings.assume_still(j)
+        self.scales.assume_still(j)
+        self.expectation.assume_still(j)
         self.calibrate()
 
     def end_warmup(self) -> None:
@@ -225,12 +254,18 @@ class Stages:
 
     def accept(self, j: int, may_return: bool) -> None:
         """Take a feature's present level as its usual one."""
-        low, high = self.scales.columns.low[j], self.scales.columns.high[j]
-        drift, offset = self.surprises.errors.drift[j], self.surprises.columns.offset[j]
-        shift = drift if abs(drift - offset) < (high - low) / 2 else offset
-        self.symptoms.remember_range(j, low if may_return else np.nan, high)
+        low, high, origin = (
+            self.scales.columns.low[j],
+            self.scales.columns.high[j],
+            self.readings.columns.origin[j],
+        )
+        noise = self.surprises.columns.offset[j] - self.surprises.errors.drift[j]
+        local = self.expectation.columns.usual[j] + (noise if abs(noise) < (high - low) / 2 else 0.0)
+        self.symptoms.remember_range(j, origin + low if may_return else np.nan, origin + high)
+        shift = self.readings.move_origin(j, local if high > low else low)
         self.expectation.accept(j, shift, abs(shift) > high - low)
-        self.scales.accept(j, shift)
+        self.scales.accept(j)
+        self.cycles.accept(j, shift)
         self.surprises.calm_down(j)
         self.creeps.forget(j)
 
@@ -250,7 +285,7 @@ class Stages:
         return any([self.has_returned(j) for j in range(self.rule_table.size)])  # noqa: C419 (compiles to less)
 
     def manner(self, j: int) -> Manner:
-        return self.explainer.manner(j, self.scales.bands.size(j, ROUGH, self.surprises.errors.rough[j]))
+        return self.explainer.manner(j, self.surprises.size_of(j, ROUGH, self.scales.bands))
 
     def save(self) -> list[Any]:
         stages = (
@@ -286,7 +321,8 @@ class Stages:
         self.sensors.load(saved[current.Sensors])
         self.expectation.load(saved[current.Expectation])
         self.expectation.rhythm.load(saved[current.Rhythm])
-        self.scales.load(saved[current.Scales], saved[current.Blocks], saved[current.Bands])
+        self.scales.load(saved[current.Scales], saved[current.Blocks])
+        self.scales.bands.load(saved[current.Bands])
         self.surprises.load(saved[current.Surprises])
         self.states.load(saved[current.States], saved[current.Tree])
         self.symptoms.load(saved[current.Symptoms])

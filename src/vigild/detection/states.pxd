@@ -17,12 +17,12 @@ cdef class States:
     cdef readonly int slot, home
     cdef readonly long misses
     cdef public long next_id
-    cdef double[::1] pattern
     cdef int capacity, node, visited
 
-    cdef bint calibrate(self, Scale scales) noexcept
+    cdef bint calibrate(self, Reading readings, Scale scales) noexcept
     cpdef bint has_ranges(self) noexcept
     cdef int match(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
+    @cython.locals(least=float)
     cdef summed_lanes encode(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
     cdef bint is_akin(self, int slot) noexcept
     cdef int resembled(self, list apart_from) except -1

@@ -30,26 +30,26 @@ class States:
         self.capacity, self.next_id = capacity, 1
         self.table: Any = np.zeros(1, tables.CATEGORY)
         self.typical: Any = np.zeros((1, 0))
-        self.pattern: Any = np.zeros(0)
         self.node = self.slot = self.home = self.visited = self.misses = 0
 
     def widen(self, count: int) -> None:
         self.boxes.widen(places_for(count))
-        self.pattern = np.full(places_for(count), NAN)
         more = ((0, 0), (0, count - len(self.typical[0])))
         self.typical = np.pad(array_of(self.typical), more, constant_values=NAN)
 
-    def calibrate(self, scales: Any) -> bool:
+    def calibrate(self, readings: Any, scales: Any) -> bool:
         """Widen the ordinary ranges, but not for a fault that has stayed. Returns whether there are any."""
-        for j in range(len(self.pattern)):
+        for j in range(self.boxes.width):
             if scales.mature[j] and (
                 not self.home or self.table[self.home].routine or not self.boxes.has_range(j)
             ):
-                self.boxes.calibrate(j, scales.low[j], scales.high[j])
+                self.boxes.calibrate(
+                    j, readings.origin[j] + scales.low[j], readings.origin[j] + scales.high[j]
+                )
         return self.has_ranges()
 
     def has_ranges(self) -> bool:
-        for j in range(len(self.pattern)):  # noqa: SIM110 (compiles to less)
+        for j in range(self.boxes.width):  # noqa: SIM110 (compiles to less)
             if self.boxes.has_range(j):
                 return True
         return False
@@ -57,21 +57,20 @@ class States:
     def match(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> int:
         """Returns the slot of the category that the sample resonates with, or 0."""
         if self.encode(readings, surprises, scales, rules):
-            for j in range(len(self.pattern)):  # Too small a change is no new state.
-                if abs(self.pattern[j] - self.boxes.middle(j)) < surprises.least[j]:
-                    self.pattern[j] = self.boxes.middle(j)
-        self.boxes.present(self.pattern)
+            for j in range(self.boxes.width):  # Too small a change is no new state.
+                if abs(self.boxes.pattern[j] - self.boxes.middle(j)) < surprises.least[j]:
+                    self.boxes.pattern[j] = self.boxes.middle(j)
         node = self.tree.search()
         self.node, self.slot = 0 if self.tree.held else node, self.tree.serial(node, CATEGORY)
         self.misses = 0 if self.slot else self.misses + 1
         return self.slot
 
     def encode(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> float:
-        """Returns 0 unless a feature has a least change."""
-        least = 0.0
-        for j in range(len(self.pattern)):
+        """Write the pattern. Returns 0 unless a feature has a least change."""
+        least = 0
+        for j in range(self.boxes.width):
             level = readings.level[j]
-            self.pattern[j] = level if scales.mature[j] > rules.ignored[j] else NAN
+            self.boxes.pattern[j] = level if scales.mature[j] > rules.ignored[j] else NAN
             least += surprises.least[j]
         return least
 
@@ -81,11 +80,10 @@ class States:
 
     def resembled(self, apart_from: list[int]) -> int:
         """The slot of the category that the sample would resonate with but for some features, or 0."""
-        pattern = array_of(self.pattern).copy()
-        pattern[apart_from] = NAN
-        self.boxes.present(pattern)
+        pattern = array_of(self.boxes.pattern)
+        whole, pattern[apart_from] = pattern.copy(), NAN
         slot = self.tree.serial(self.tree.search(), CATEGORY)
-        self.boxes.present(self.pattern)
+        self.boxes.present(whole)
         return slot
 
     def join(self, slot: int) -> None:

@@ -13,7 +13,7 @@ from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.expect.evidence import Evidence
 from vigild.detection.stored import current
-from vigild.detection.tables import DUST, ENDLESS, EXCUSED, IDLE, NEWS, REPORTED, SYMPTOM
+from vigild.detection.tables import DUST, ENDLESS, EXCUSED, IDLE, NEWS, ONE, REPORTED, SYMPTOM
 from vigild.detection.tuning import DAY, Tuning
 
 GROWING = 1.1  # times its peak
@@ -52,6 +52,7 @@ class Symptoms:
 
     def follow(
         self,
+        readings: Any,
         surprises: Any,
         errors: Any,
         scales: Any,
@@ -70,7 +71,9 @@ class Symptoms:
             offset, wander = surprises.offset[j], self.away * scales.wander[j] + DUST
             off = abs(offset) > wander + self.away * scales.tolerance[j]
             self.measure(j, surprises, off, clock)
-            learning = self.is_gauge(j, offset, scales) or (slow and scales.age[j] <= GROWN)
+            learning = self.is_gauge(j, offset, readings.origin[j], scales) or (
+                slow and scales.age[j] <= GROWN
+            )
             its.faulty[j] = warm and not learning and self.is_faulty(j, clock)
             drifted = abs(errors.drift[j]) > wander and scales.tolerance[j] > 0
             if off or drifted or surprises.abrupt[j] or surprises.strength[j] > self.away:
@@ -94,13 +97,13 @@ class Symptoms:
         if its.doubted[j] and clock.time > its.until[j] and lasts:
             its.limit[j], self.ripe = 0, True
 
-    def is_gauge(self, j: int, offset: float, scales: Any) -> bool:
+    def is_gauge(self, j: int, offset: float, origin: float, scales: Any) -> bool:
         """A gauge with coarse steps may have stood still so far, and has to learn how it moves.
 
         It shows itself by a third value near the first, or by a second move after one that has stayed.
         """
         its, still = self.columns, not scales.tolerance[j]
-        near = abs(offset) < STEP * abs(scales.low[j])
+        near = abs(offset) < STEP * abs(origin + scales.low[j])
         if still and near and abs(offset - its.peak[j]) > abs(its.peak[j]) / 4 < abs(offset):
             its.wandered[j] = True
         return bool((near and its.wandered[j]) or (still and its.former_low[j] == its.former_low[j]))
@@ -136,7 +139,7 @@ class Symptoms:
 
         Returns 0 unless a feature that stays out of its range is news.
         """
-        growth, outsiders = self.growth, 0.0
+        growth, reported, outsiders = self.growth, REPORTED, 0
         for j in range(self.table.places):
             state, offset, strength, worst = (
                 its.state[j],
@@ -145,9 +148,9 @@ class Symptoms:
                 its.worst[j],
             )
             outward = abs(errors.sudden[j] - offset) < abs(offset)
-            again = 1.0 if outward & (strength > growth * its.recent[j]) else 0.0
-            first = 1.0 if (state == 0) | ((state != REPORTED) & (abs(offset) > its.limit[j])) else 0.0
-            untold.counts[j] = counts = again if state == REPORTED else first
+            again = ONE if outward & (strength > growth * its.recent[j]) else 0
+            first = ONE if (state == 0) | ((state != reported) & (abs(offset) > its.limit[j])) else 0
+            untold.counts[j] = counts = again if state == reported else first
             untold.strength[j] = counts * (worst if its.doubted[j] else strength)
             untold.excess[j] = first * surprises.excess[j]
             untold.outside[j] = outside = first * surprises.confirmed[j] * surprises.outside[j]
@@ -187,8 +190,9 @@ class Symptoms:
         its.recent[j], its.limit[j], its.until[j] = max(its.recent[j], its.latest[j]), limit, until
 
     def doubt(self, j: int, surprises: Any, clock: Clock, category: int) -> None:
-        """Let it pass if it is a blip."""
-        self.excuse(j, surprises.offset[j], ENDLESS, clock.time + self.blip, clock, category)
+        """Let it pass if it is a blip, which counts from when it left its range."""
+        began = clock.time - max(surprises.run[j] - 1, 0) * clock.spacing
+        self.excuse(j, surprises.offset[j], ENDLESS, began + self.blip, clock, category)
         self.columns.doubted[j], self.columns.worst[j] = True, surprises.strength[j]
 
     def hold(self, j: int) -> None:

@@ -1,15 +1,17 @@
-from vigild.detection.columns cimport Column
+from vigild.detection.columns cimport Column, ExactColumn
 
 cdef struct RuleColumns:
-    Column lowest, highest, least, least_share, side, ignored
+    ExactColumn lowest, highest
+    Column least, least_share, side, ignored
 ctypedef RuleColumns* restrict Rule
 
 cdef struct ReadingColumns:
-    Column given, value, level, step, changed, fresh, counted, code_below, code_above, far_value, far_run
+    ExactColumn given, value, level, origin, code_below, code_above, far_value
+    Column far_run, local, step, changed, fresh, counted
 ctypedef ReadingColumns* restrict Reading
 
 cdef struct HourlyColumns:
-    Column level, last, present, coming, total, samples, origin
+    Column level, last, present, coming, total, samples, zero, step
 ctypedef HourlyColumns* restrict Hourly
 
 cdef struct ForecastColumns:
@@ -18,11 +20,11 @@ cdef struct ForecastColumns:
 ctypedef ForecastColumns* restrict Forecast
 
 cdef struct InputColumns:
-    Column newest, trend, pull, turn, gap
+    ExactColumn newest, trend, pull, turn, gap, output
 ctypedef InputColumns* restrict Input
 
 cdef struct SurpriseColumns:
-    Column offset, anchor, least, roughness, strength, excess, stirred, beyond, outside, run, abrupt
+    Column offset, anchor, least, roughness, strength, excess, still, beyond, outside, run, abrupt
     Column confirmed
 ctypedef SurpriseColumns* restrict Surprise
 
@@ -35,8 +37,8 @@ cdef struct ScaleColumns:
 ctypedef ScaleColumns* restrict Scale
 
 cdef struct SymptomColumns:
-    Column state, doubted, faulty, began, told, ended, grew, lasted, calm, peak, category, latest, recent
-    Column worst, limit, until, blips, wandered, former_low, former_high
+    ExactColumn began, told, ended, grew, until, former_low, former_high
+    Column state, doubted, faulty, lasted, calm, peak, category, latest, recent, worst, limit, blips, wandered
 ctypedef SymptomColumns* restrict Symptom
 
 cdef struct NewsColumns:
@@ -44,16 +46,18 @@ cdef struct NewsColumns:
 ctypedef NewsColumns* restrict News
 
 cdef struct SensorColumns:
-    Column born, readings, changes, absent, repeats, longest_absent, longest_repeats, failure, trusted
+    ExactColumn born
+    Column readings, changes, absent, repeats, longest_absent, longest_repeats, failure, trusted
 ctypedef SensorColumns* restrict Sensor
 
 cdef struct CycleColumns:
-    Column samples, centre, spread, between, duty, side, followed, above, stay, period, longest_below
+    Column samples, centre, spread, between, duty, followed, above, stay, period, longest_below
     Column longest_above, turns, lingering, overstaying
 ctypedef CycleColumns* restrict Cycle
 
 cdef struct CreepColumns:
-    Column top, bottom, rise, fall, moved, leaning, way, begun
+    ExactColumn moved
+    Column top, bottom, rise, fall, leaning, way, begun
 ctypedef CreepColumns* restrict Creep
 
 cdef packed struct Category:

@@ -39,7 +39,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
     band_youth: float = 45  # bands are wider by this over a feature's samples
     record_youth: float = 120  # and records by this
-    unsettled: float = 0.8  # bands are wider by this at first in a stream of bursts
+    unsettled: float = 0.6  # bands are wider by this at first in a stream of bursts
 
     # The score
     sustained_record: float = 1.25  # the weights of the four records

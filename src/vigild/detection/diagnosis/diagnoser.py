@@ -196,7 +196,7 @@ class Diagnoser:
 
     def renew_basis(self, anyway: bool) -> None:
         """Follow the scales once they have moved, and routine once half of what is kept of it is new."""
-        bands, old = self.stages.scales.table["tolerance"].copy(), self.basis
+        bands, old = self.stages.scales.table["tolerance"].astype(float), self.basis
         same = len(bands) == len(old.bands) and ((bands <= 2 * old.bands) & (old.bands <= 2 * bands)).all()
         if anyway or not same or self.routine.kept - old.kept > len(self.routine.values) // 2:
             self.routine.widen(self.expected())

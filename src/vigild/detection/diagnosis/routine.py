@@ -44,9 +44,9 @@ class Routine:
 
     def relate(self) -> None:
         """A long taught fault has come, so learn how features go together in the routine before it."""
-        if len(self.recent) >= subtle.LEAST_ROWS and subtle.has_no_trend(np.array(self.recent)):
-            self.relations = subtle.relate(np.array(self.recent))
-        self.recent = []
+        recent, self.recent = np.array(self.recent), []
+        if len(recent) >= subtle.LEAST_ROWS and subtle.has_no_trend(recent):
+            self.relations = subtle.relate(recent)
 
     def save(self) -> current.Routine:
         recent = np.array(self.recent) if self.recent else None

@@ -4,17 +4,24 @@ from vigild.art.lanes cimport lanes, summed_lanes
 from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Reading, Rule, Scale
 
-cdef double LARGEST, BRIEF
+cdef double NAN, LARGEST, BRIEF
+cdef float ONE
 
 @cython.final
 cdef class Readings:
     cdef readonly Table table
     cdef Reading columns
 
-    cdef void read(self, const double[::1] sample, Rule rules, Scale scales) noexcept
-    @cython.locals(suspects=double)
+    cdef double move_origin(self, Py_ssize_t j, float local) noexcept
+    cpdef void give(self, const double[::1] sample) noexcept
+    cdef void give_row(self, const double* row, const int* columns) noexcept
+    cdef void read(self, Rule rules, Scale scales) noexcept
+    @cython.locals(far=bint, suspects=float)
     cdef summed_lanes sift(self, Reading its, Rule rules, Scale scales) noexcept
-    cdef lanes take(self, Reading its, Rule rules, Scale scales) noexcept
+    @cython.locals(change=float, beside_flag=float, x=double)
+    cdef lanes take(self, Reading its) noexcept
+    @cython.locals(free=float, local=float, before=float)
+    cdef lanes place(self, Reading its, Rule rules, Scale scales) noexcept
     cdef bint is_error_code(self, Py_ssize_t j, double x, bint far, bint above) noexcept
 
-cdef bint is_far(double x, double low, double high) noexcept
+cdef bint is_far(float x, float low, float high) noexcept

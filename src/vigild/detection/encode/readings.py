@@ -6,9 +6,8 @@ import cython
 
 from vigild.detection.columns import Table
 from vigild.detection.stored import current
-from vigild.detection.tables import NAN, READING
+from vigild.detection.tables import LARGEST, NAN, ONE, READING
 
-LARGEST = 1e30
 BRIEF = 3  # samples; an error code that stays for longer is a fault like any other
 
 
@@ -22,38 +21,69 @@ class Readings:
 
     def forget(self) -> None:
         """The next sample does not follow from the last."""
-        self.table["value"][:] = self.table["level"][:] = NAN
+        self.table["value"][:] = self.table["level"][:] = self.table["local"][:] = NAN
 
-    def read(self, sample: Any, rules: Any, scales: Any) -> None:
+    def move_origin(self, j: int, local: float) -> float:
+        """So that the present level is this far from it. Returns how far it has moved."""
         its = self.columns
+        before, its.origin[j], its.local[j] = its.origin[j], its.level[j] - local, local
+        return float(its.origin[j] - before)
+
+    def assume_still(self, j: int) -> None:
+        self.columns.origin[j] = 0
+
+    def give(self, sample: Any) -> None:
+        given = self.columns.given
         for j in range(self.table.size):
-            its.given[j] = sample[j]
+            given[j] = sample[j]
+
+    def give_row(self, row: Any, columns: Any) -> None:
+        """Feature j is in `columns[j]`, or missing where that is -1."""
+        given = self.columns.given
+        for j in range(self.table.size):
+            given[j] = row[columns[j]] if columns[j] >= 0 else NAN
+
+    def read(self, rules: Any, scales: Any) -> None:
+        """The sample that has been given."""
+        its = self.columns
         if self.sift(its, rules, scales):
             for j in range(self.table.size):
-                far = is_far(sample[j], scales.low[j], scales.high[j])
+                local = its.given[j] - its.origin[j]
+                far = is_far(local, scales.low[j], scales.high[j])
                 if its.fresh[j] and (far or its.far_run[j]):
-                    its.fresh[j] = not self.is_error_code(j, sample[j], far, sample[j] > scales.high[j])
-        self.take(its, rules, scales)
+                    its.fresh[j] = not self.is_error_code(j, its.given[j], far, local > scales.high[j])
+        self.take(its)
+        self.place(its, rules, scales)
 
     def sift(self, its: Any, rules: Any, scales: Any) -> float:
         """Mark the valid values. Returns 0 unless one may be an error code."""
-        suspects = 0.0
+        suspects = 0
         for j in range(self.table.places):
             x, lowest, highest = its.given[j], rules.lowest[j], rules.highest[j]
             its.fresh[j] = 1.0 if (lowest <= x) & (x <= highest) else 0.0
-            suspects += its.far_run[j] + (1.0 if is_far(x, scales.low[j], scales.high[j]) else 0.0)
+            far = is_far(x - its.origin[j], scales.low[j], scales.high[j])
+            suspects += its.far_run[j] + (ONE if far else 0)
         return suspects
 
-    def take(self, its: Any, rules: Any, scales: Any) -> None:
+    def take(self, its: Any) -> None:
         for j in range(self.table.places):
-            x, value, level = min(max(its.given[j], -LARGEST), LARGEST), its.value[j], its.level[j]
+            x, value, origin = min(max(its.given[j], -LARGEST), LARGEST), its.value[j], its.origin[j]
+            fresh, counted = its.fresh[j], its.counted[j]
+            its.value[j] = x = x if fresh else value
+            its.origin[j] = origin if origin == origin else x
+            change, beside_flag = x - value, x * (x - 1)
+            its.changed[j] = fresh if change != 0 else 0
+            its.counted[j] = ONE if abs(beside_flag) > 0 else counted
+
+    def place(self, its: Any, rules: Any, scales: Any) -> None:
+        for j in range(self.table.places):
+            value, origin, before = its.value[j], its.origin[j], its.local[j]
             side, low, high = rules.side[j] * scales.mature[j], scales.low[j], scales.high[j]
-            x = x if its.fresh[j] else value
-            its.value[j], its.changed[j] = x, its.fresh[j] * (1.0 if x != value else 0.0)
-            its.counted[j] = max(its.counted[j], 1.0 if abs(x * (x - 1)) > 0 else 0.0)
-            x = max(x, low) if side > 0 else x
-            x = min(x, high) if side < 0 else x
-            its.level[j], its.step[j] = x, abs(x - level) if level == level else 0.0
+            free = value - origin
+            local = max(free, low) if side > 0 else free
+            its.local[j] = local = min(local, high) if side < 0 else local
+            its.step[j], harmless = abs(local - before) if before == before else 0, origin + local
+            its.level[j] = value if local == free else harmless
 
     def is_error_code(self, j: int, x: float, far: bool, above: bool) -> bool:
         """A probe that fails says -127 or 85 for a moment, and then says exactly that again.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vigild.config.stream import check_limits, least_change
 from vigild.detection.encode.features import matches
-from vigild.detection.tables import RULE
+from vigild.detection.tables import LARGEST, RULE
 
 SIDES = {"up": 1, "down": -1, "both": 0}
 FINITE = (-sys.float_info.max, sys.float_info.max)
@@ -28,7 +28,8 @@ class Rules(msgspec.Struct):
             raise ValueError(f'a direction is "up", "down" or "both", not {wrong.pop()!r}')
         check_limits(self.least_change, self.range)
 
-    def table(self, names: Sequence[str]) -> NDArray[Any]:
+    def table(self, names: Sequence[str]) -> list[NDArray[Any]]:
+        """The exact rows, and the others."""
         rows = [
             (
                 *(min(max(bound, FINITE[0]), FINITE[1]) for bound in _first(self.range, name, FINITE)),
@@ -38,7 +39,8 @@ class Rules(msgspec.Struct):
             )
             for name in names
         ]
-        return np.array(rows, np.float64).reshape(len(names), len(RULE.values)).T
+        exact, others = np.split(np.reshape(rows, (len(names), len(RULE.fields))).T, [len(RULE.exact)])
+        return [exact, np.minimum(others, LARGEST)]
 
 
 def _first[Setting](settings: Mapping[str, Setting], name: str, default: Setting) -> Setting:

@@ -4,14 +4,14 @@ from vigild.detection.columns cimport Table
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Error, Scale
 
-cdef double FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, CHANCE
+cdef double TINY, FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, CHANCE
 cdef int SUDDEN, ROUGH, VALUE, CLEAN, REPORTED
 
 @cython.final
 cdef class Bands:
     cdef Table up_table, down_table
     cdef Error ups, downs
-    cdef double[:, :, ::1] records
+    cdef float[:, :, ::1] records
     cdef double quantile, floor, other_side, least_record, least_value, record_reach
     cdef double weights[5]
 
@@ -24,6 +24,5 @@ cdef class Bands:
         self, Py_ssize_t j, int side, int kind, double usual, double fading, double peak, double most
     ) noexcept
     cdef inline double shared(self, double own, double other) noexcept
-    cdef double size(self, Py_ssize_t j, int band, double error) noexcept
     @cython.locals(total=double, count=double)
     cdef double burstiness(self, Scale scales) noexcept

@@ -15,7 +15,7 @@ from vigild.art.tables import array_of, extended
 from vigild.detection.columns import Table
 from vigild.detection.ordered import Ordered
 from vigild.detection.stored import current
-from vigild.detection.tables import ERROR, ROUGH, SIDES, SUDDEN, VALUE
+from vigild.detection.tables import ERROR, ROUGH, SIDES, SUDDEN, TINY, VALUE
 from vigild.detection.tuning import Tuning
 
 CLEAN, REPORTED = 0, 1  # records: without the blocks that had a symptom, and with them
@@ -37,12 +37,17 @@ class Bands:
         self.up_table, self.down_table = Table(ERROR), Table(ERROR)
         self.ups: Any = cython.cast("Error", self.up_table.columns())
         self.downs: Any = cython.cast("Error", self.down_table.columns())
-        self.records: Any = np.zeros((0, SIDES, 2))
+        self.records: Any = np.zeros((0, SIDES, 2), np.float32)
 
     def widen(self, count: int) -> None:
         self.up_table.widen(count)
         self.down_table.widen(count)
         self.records = extended(self.records, count)
+
+    def forget(self, j: int) -> None:
+        self.up_table.clear(j)
+        self.down_table.clear(j)
+        array_of(self.records)[j] = 0
 
     def renew(
         self,
@@ -75,6 +80,7 @@ class Bands:
             up, down = max(highest, least * up), max(lowest, least * down)
 
         weight, floor = self.weights[band] / caution, (self.floor if band == SUDDEN else RECORD_FLOOR) * width
+        floor += TINY
         self.up_table.column(band)[j] = weight / (self.shared(up, down) + floor) if width else 0
         self.down_table.column(band)[j] = weight / (self.shared(down, up) + floor) if width else 0
         return usual
@@ -89,9 +95,6 @@ class Bands:
 
     def shared(self, own: float, other: float) -> float:
         return own + self.other_side * max(other - own, 0.0)
-
-    def size(self, j: int, band: int, error: float) -> float:
-        return float(max(error * self.up_table.column(band)[j], -error * self.down_table.column(band)[j]))
 
     def burstiness(self, scales: Any) -> float:
         """From 0, while the sudden errors' records are no more bands than steady noise could give, to 1."""

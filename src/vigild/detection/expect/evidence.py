@@ -10,6 +10,8 @@ from cython.cimports.libc.math import log10, sqrt
 
 from vigild.detection.tuning import Tuning
 
+SLIGHT = 1e-10  # keeps squares from becoming denormal, which is slow
+
 
 class Evidence:
     def __init__(self, tuned: Tuning) -> None:
@@ -28,6 +30,7 @@ class Evidence:
         features = bands = records = 0.0
         for j in range(count):
             strength, excess = min(strengths[j] * gain, cap), min(excesses[j] * gain, record_cap)
+            strength, excess = strength + SLIGHT, excess + SLIGHT
             features += mature[j]
             bands += strength * strength
             records += excess * excess

@@ -7,7 +7,8 @@ from vigild.detection.columns cimport Table
 from vigild.detection.expect.rhythm cimport Rhythm
 from vigild.detection.tables cimport Forecast, Hourly, Input, Reading, Scale, Sensor, Symptom
 
-cdef double TINY, DUST, ENDLESS, NAN, STUCK, SHORTEST_LEVEL
+cdef float ONE, TINY, DUST, LARGEST, ENDLESS, NAN, STUCK, PULL, UNIT_RATE
+cdef double SHORTEST_LEVEL
 
 @cython.final
 cdef class Expectation:
@@ -16,22 +17,24 @@ cdef class Expectation:
     cdef Forecast columns
     cdef readonly Rhythm rhythm
     cdef Predictor predictor
-    cdef double[:, ::1] delayed, input_rows
+    cdef float[:, ::1] delayed
+    cdef double[:, ::1] input_rows
     cdef double[::1] outputs
     cdef int horizon, turn
-    cdef double lag_rate, learning_rate, level_rate
+    cdef float lag_rate, learning_rate, level_rate
 
     cdef bint forecast(self, Reading readings, Scale scales, Symptom symptoms, Clock clock, bint learning) except -1
-    @cython.locals(first=bint, begins=bint)
+    @cython.locals(first=bint, begins=bint, baseline=float, rhythm=float, level_before=float)
     cdef lanes follow_rhythm(self, Forecast its, Reading readings, Hourly hourly, Symptom symptoms) noexcept
-    @cython.locals(horizon=double, returned=bint, delayed=double, fast=double, middle=double, slow=double)
+    @cython.locals(horizon=float, returned=bint, gain=double, x=float, delayed=float, fast=float, middle=float, slow=float, run=float, share=float, trend=float, pull=float, turn=float, newest=float, gap=float)
     cdef lanes follow_values(
         self, Forecast its, Input inputs, Reading readings, Scale scales, Symptom symptoms
     ) noexcept
-    @cython.locals(learns=bint)
-    cdef lanes correct(self, Forecast its, Reading readings, Scale scales, Symptom symptoms, double learning) noexcept
+    @cython.locals(learns=bint, correction=float, miss=float)
+    cdef lanes correct(self, Forecast its, Input inputs, Reading readings, Scale scales, Symptom symptoms, float learning) noexcept
     cdef void learn(self, Reading readings, Sensor sensors, Scale scales, Symptom symptoms, double passed) noexcept
+    @cython.locals(x=float, step=float)
     cdef lanes follow_level(
-        self, Forecast its, Reading readings, Sensor sensors, Scale scales, Symptom symptoms, double rate
+        self, Forecast its, Reading readings, Sensor sensors, Scale scales, Symptom symptoms, float rate
     ) noexcept
     cpdef void accept(self, Py_ssize_t j, double shift, bint far)

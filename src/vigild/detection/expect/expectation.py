@@ -17,7 +17,7 @@ from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.expect.rhythm import Rhythm
 from vigild.detection.stored import current
-from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, NAN, STUCK, TINY
+from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, LARGEST, NAN, ONE, STUCK, TINY
 
 NETWORKS = {
     "time_delay": "TimeDelay",
@@ -26,6 +26,8 @@ NETWORKS = {
     "jordan": "Jordan",
     "radial": "RadialBasis",
 }
+PULL = 0.2  # of the slow average, in the first prediction
+UNIT_RATE = 0.01
 SHORTEST_LEVEL = 8 * tuning.HOUR  # or quick samples would let the level follow a leak
 
 
@@ -38,34 +40,44 @@ class Expectation:
         self.turn = 0
         self.rhythm = Rhythm(tuned)
         module = import_module(f"vigild.art.predictors.{tuned.predictor}")
-        self.predictor: Predictor = getattr(module, NETWORKS[tuned.predictor])(self.inputs.fields, series=0)
-        self.delayed: Any = np.zeros((self.horizon, 0))  # a ring of the latest values
-        self.outputs: Any = np.zeros(0)  # of the predictor, and then its errors
+        self.predictor: Predictor = getattr(module, NETWORKS[tuned.predictor])(
+            len(INPUT.fields) - 1, series=0
+        )
+        self.delayed: Any = np.zeros((self.horizon, 0), np.float32)  # a ring of the latest values
 
     def widen(self, count: int) -> None:
         for part in self.table, self.inputs, self.rhythm:
             part.widen(count)
         self.predictor.widen(self.table.places)
-        self.input_rows: Any = self.inputs.rows()
-        more = np.zeros((self.horizon, self.table.places - len(self.outputs)))
-        self.delayed, self.outputs = np.hstack([array_of(self.delayed), more]), np.zeros(self.table.places)
+        self.input_rows: Any = self.inputs.rows()[0]
+        self.outputs: Any = self.inputs.rows()[0][self.predictor.inputs]  # and then the errors
+        more = np.zeros((self.horizon, self.table.places - self.delayed.shape[1]), np.float32)
+        self.delayed = np.hstack([array_of(self.delayed), more])
 
     def restart(self) -> None:
         """After a gap, the values before it predict nothing."""
         self.table["run"][:] = 0
 
     def accept(self, j: int, shift: float, far: bool) -> None:
-        """Move a feature's usual level. The rhythm of a state that is `far` from the last is another."""
+        """The origin has moved with the usual level. A state `far` from the last has another rhythm."""
         its = self.columns
-        its.baseline[j] += shift
-        its.usual[j] += shift
+        its.fast[j], its.middle[j], its.slow[j] = (
+            its.fast[j] - shift,
+            its.middle[j] - shift,
+            its.slow[j] - shift,
+        )
+        array_of(self.delayed)[:, j] -= shift
         if far:
             its.baseline[j] = its.usual[j]
             its.rhythmic[j] = its.run[j] = its.rhythm[j] = its.rhythm_before[j] = 0
             self.rhythm.forget(j)
 
-    def assume_still(self, j: int, value: float) -> None:
-        self.columns.baseline[j], self.columns.samples[j], self.columns.share[j] = value, 1000, 0.001
+    def forget(self, j: int) -> None:
+        self.table.clear(j)
+        self.rhythm.forget(j)
+
+    def assume_still(self, j: int) -> None:
+        self.columns.samples[j], self.columns.share[j] = 1000, 0.001
 
     def forecast(self, readings: Any, scales: Any, symptoms: Any, clock: Clock, learning: bool) -> bool:
         """Returns whether an hour has just ended. The predictor learns here, except from symptoms."""
@@ -75,7 +87,7 @@ class Expectation:
         self.follow_rhythm(its, readings, self.rhythm.columns, symptoms)
         self.follow_values(its, inputs, readings, scales, symptoms)
         self.predictor.predict(self.input_rows, self.outputs)
-        self.correct(its, readings, scales, symptoms, learning)
+        self.correct(its, inputs, readings, scales, symptoms, learning)
         if learning and not self.turn:
             # A young predictor has more to gain from each sample than it has to lose.
             self.predictor.rate = min(self.learning_rate * (1 + 1500 / (50.0 + clock.samples)), 1.0)
@@ -84,7 +96,7 @@ class Expectation:
 
     def follow_rhythm(self, its: Any, readings: Any, hourly: Any, symptoms: Any) -> None:
         for j in range(self.table.places):
-            x, level, samples, rhythmic = readings.level[j], hourly.level[j], its.samples[j], its.rhythmic[j]
+            x, level, samples, rhythmic = readings.local[j], hourly.level[j], its.samples[j], its.rhythmic[j]
             baseline, middle, before, rhythm = (
                 its.baseline[j],
                 its.middle[j],
@@ -93,50 +105,57 @@ class Expectation:
             )
             level_before = baseline if symptoms.state[j] else middle
             first, begins = (samples == 0) & (x == x), (rhythmic == 0) & (level == level)
-            baseline, its.samples[j] = x if first else baseline, 1.0 if first else samples
+            baseline, its.samples[j] = x if first else baseline, ONE if first else samples
             baseline = level_before - level if begins else baseline
-            its.rhythm_before[j], its.rhythmic[j] = level if begins else before, 1.0 if begins else rhythmic
+            its.rhythm_before[j], its.rhythmic[j] = level if begins else before, ONE if begins else rhythmic
             its.rhythm[j] = rhythm = level if level == level else rhythm
             its.baseline[j], its.usual[j] = baseline, baseline + rhythm
 
     def follow_values(self, its: Any, inputs: Any, readings: Any, scales: Any, symptoms: Any) -> None:
         """Bring the averages up to date, and make of them a first prediction and the predictor's inputs."""
         rate, horizon, place = self.lag_rate, self.horizon, self.turn
-        fast_rate, slow_rate, rhythm_rate = min(5 * rate, 1.0), rate / 5, rate / (1 + rate * horizon)
+        fast_rate, slow_rate, rhythm_rate = min(5 * rate, ONE), rate / 5, rate / (1 + rate * horizon)
         for j in range(self.table.places):
-            x, low, high, delayed = readings.level[j], scales.low[j], scales.high[j], self.delayed[place, j]
+            x, low, high, delayed = readings.local[j], scales.low[j], scales.high[j], self.delayed[place, j]
             fast, middle, slow, run = its.fast[j], its.middle[j], its.slow[j], its.run[j] + 1
             # Back from a far excursion, which would otherwise echo in the averages for hundreds of samples.
             returned = (low <= x) & (x <= high) & (max(middle - high, low - middle) > high - low + DUST)
-            run = 1.0 if returned else run
-            its.run[j] = run = run if x == x else 0.0
+            run = ONE if returned else run
+            its.run[j] = run = run if x == x else 0
             self.delayed[place, j] = x = x if x == x else middle
-            delayed, share = delayed if run > horizon else fast, 1 / max(run, 1.0)
+            delayed, share = delayed if run > horizon else fast, 1 / max(run, ONE)
             its.fast[j] = fast = fast + max(share, fast_rate) * (delayed - fast) + TINY if run > 1 else x
             its.middle[j] = middle = middle + max(share, rate) * (delayed - middle) + TINY if run > 1 else x
             its.slow[j] = slow = slow + max(share, slow_rate) * (delayed - slow) + TINY if run > 1 else x
             rhythm, gain = its.rhythm[j], 1 / (its.unit[j] + TINY)
             trend, pull, turn = fast - middle, slow - middle, rhythm - its.rhythm_before[j]
-            turn, gap = turn if run > 1 else 0.0, its.usual[j] - middle
+            turn, newest = turn if run > 1 else 0, delayed - fast if run > 1 else 0
+            gap = its.usual[j] - middle
+            gap = 0 if symptoms.state[j] else gap
             its.rhythm_before[j] = rhythm - turn * (1 - rhythm_rate)
             # The network only corrects a blend that suits most series, so it is of use from the first sample.
-            its.predicted[j] = middle + 0.5 * trend + 0.2 * pull + 0.5 * turn
-            inputs.newest[j] = (delayed - fast) * gain if run > 1 else 0.0
+            its.predicted[j] = middle + (trend + turn) / 2 + PULL * pull
+            inputs.newest[j] = newest * gain
             inputs.trend[j], inputs.pull[j], inputs.turn[j] = trend * gain, pull * gain, turn * gain
-            inputs.gap[j] = 0.0 if symptoms.state[j] else gap * gain
+            inputs.gap[j] = gap * gain
 
-    def correct(self, its: Any, readings: Any, scales: Any, symptoms: Any, learning: float) -> None:
+    def correct(
+        self, its: Any, inputs: Any, readings: Any, scales: Any, symptoms: Any, learning: float
+    ) -> None:
         """Add the predictor's outputs, and leave in their place the errors that it is to learn from."""
         for j in range(self.table.places):
             unit, middle, width = its.unit[j], its.middle[j], scales.high[j] - scales.low[j]
-            its.predicted[j] = predicted = its.predicted[j] + unit * self.outputs[j]
-            error = readings.level[j] - predicted
+            correction = unit * inputs.output[j]
+            its.predicted[j] = predicted = its.predicted[j] + correction
+            error = readings.local[j] - predicted
             learns = (error == error) & (symptoms.state[j] < learning)
-            self.outputs[j] = error / (unit + TINY) if learns & (unit > TINY) else 0.0
+            miss = min(max(error / (unit + TINY), -LARGEST), LARGEST)
+            miss = miss if learns & (unit > TINY) else 0
+            inputs.output[j] = miss
             size = abs(error) + abs(its.fast[j] - middle) + abs(its.usual[j] - middle)
             most = width if width else ENDLESS
-            step = max(its.share[j], 0.01) * (min(size, most) - unit) + TINY
-            its.unit[j] = min(unit + (step if learns else 0.0), most)
+            step = max(its.share[j], UNIT_RATE) * (min(size, most) - unit) + TINY
+            its.unit[j] = min(unit + (step if learns else 0), most)
 
     def learn(self, readings: Any, sensors: Any, scales: Any, symptoms: Any, passed: float) -> None:
         """Take the sample into the usual levels."""
@@ -150,8 +169,8 @@ class Expectation:
     ) -> None:
         """In place of a fault, what was usual is learned. A stuck value predicts nothing either."""
         for j in range(self.table.places):
-            x, usual, fresh, mature = readings.level[j], its.usual[j], readings.fresh[j], scales.mature[j]
-            stuck, low, high = 1.0 if sensors.failure[j] == STUCK else 0.0, scales.low[j], scales.high[j]
+            x, usual, fresh, mature = readings.local[j], its.usual[j], readings.fresh[j], scales.mature[j]
+            stuck, low, high = ONE if sensors.failure[j] == STUCK else 0, scales.low[j], scales.high[j]
             faulty = max(symptoms.faulty[j], stuck)
             its.run[j] *= 1 - stuck
             reach = high - low if mature > faulty else ENDLESS
@@ -159,9 +178,9 @@ class Expectation:
             # A wild value may have come before there was a range to show it up.
             tamed = min(max(usual, low - reach), high + reach)
             its.samples[j] = samples = its.samples[j] + fresh
-            its.share[j] = share = 1 / max(samples, 1.0)
+            its.share[j] = share = 1 / max(samples, ONE)
             step = max(rate, share) * (x - tamed) + (tamed - usual)
-            its.baseline[j] += step if fresh else 0.0
+            its.baseline[j] += step if fresh else 0
             its.learned[j] = x if fresh * mature else NAN
 
     def save(self) -> current.Expectation:

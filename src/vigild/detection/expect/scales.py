@@ -23,7 +23,9 @@ MINUTE = 60.0
 BLOCKS = 16
 SHORTEST_BLOCK = 4 * tuning.HOUR  # or quick samples would have no memory of the day
 YOUNG = 8 * DAY  # until a stream has met its weekly jobs
+CALMING = 0.125  # the most that a stream's burstiness falls with a block
 WILD = 1000.0  # usual ranges; a value this far off widens nothing
+ordered = Ordered(BLOCKS, SIDES)
 
 
 class Scales:
@@ -36,31 +38,35 @@ class Scales:
         self.unsettled, self.burstiness = tuned.unsettled, 0.0
         self.table, self.tops, self.bottoms = Table(SCALE), Table(TOP), Table(TOP)
         self.columns: Any = cython.cast("Scale", self.table.columns())
-        self.peaks: Any = np.zeros((0, BLOCKS, SIDES))
+        self.peaks: Any = np.zeros((0, BLOCKS, SIDES), np.float32)
         self.least_age = 2 * FIRST_LENGTH
-        self.bands, self.ordered = Bands(tuned), Ordered(BLOCKS, SIDES)
+        self.bands = Bands(tuned)
 
     def widen(self, count: int) -> None:
         for part in self.table, self.tops, self.bottoms, self.bands:
             part.widen(count)
         self.peaks = extended(self.peaks, count)
 
-    def accept(self, j: int, shift: float) -> None:
-        """Take a feature's present level and noise as ordinary."""
+    def accept(self, j: int) -> None:
+        """Take a feature's present noise as ordinary."""
         its, peaks = self.columns, array_of(self.peaks)[j]
-        its.low[j] += shift
-        its.high[j] += shift
-        peaks[:, 2 * VALUE :] += [shift, -shift]
         noise = min(self.tops.column(SUDDEN)[j], self.bottoms.column(SUDDEN)[j])
         peaks[:, : 2 * SUDDEN + 2] = np.maximum(peaks[:, : 2 * SUDDEN + 2], noise)
         its.tainted[j] = True
 
-    def assume_still(self, j: int, value: float) -> None:
-        """Judge a new feature at once, as one that has always had this value."""
+    def is_misplaced(self, j: int) -> bool:
+        """Whether a young feature's origin has turned out too far from its range for single precision."""
         its = self.columns
-        its.low[j] = its.high[j] = value
-        its.mature[j], its.blocks[j] = True, 2
-        array_of(self.peaks)[j, :2, 2 * VALUE :] = [value, -value]
+        far = abs(its.low[j]) > WILD * (its.high[j] - its.low[j])
+        return bool(far and its.blocks[j] > 1 and its.length[j] == FIRST_LENGTH)
+
+    def forget(self, j: int) -> None:
+        for table in self.table, self.tops, self.bottoms:
+            table.clear(j)
+        self.bands.forget(j)
+
+    def assume_still(self, j: int) -> None:
+        self.columns.mature[j], self.columns.blocks[j] = True, 2
 
     def end_warmup(self, readings: Any, samples: int, elapsed: float) -> None:
         """All that has been seen is judged from here, and where it stands now is ordinary."""
@@ -69,8 +75,8 @@ class Scales:
             if its.filled[j] > (0 if its.blocks[j] < 2 else its.length[j] / 2):
                 self.close(j, elapsed)
             if its.mature[j]:
-                its.low[j] = min(its.low[j], readings.level[j])
-                its.high[j] = max(its.high[j], readings.level[j])
+                its.low[j] = min(its.low[j], readings.local[j])
+                its.high[j] = max(its.high[j], readings.local[j])
         self.least_age = min(max(samples // 2, 2 * FIRST_LENGTH), 200)
         self.burstiness = self.bands.burstiness(its)
 
@@ -83,7 +89,7 @@ class Scales:
         for j in range(self.table.size):
             if self.columns.due[j]:
                 self.close(j, elapsed)
-        self.burstiness = self.bands.burstiness(self.columns)
+        self.burstiness = max(self.bands.burstiness(self.columns), self.burstiness - CALMING)
         return True
 
     def unsettledness(self, elapsed: float) -> float:
@@ -92,7 +98,7 @@ class Scales:
 
     def reach(self, tops: Any, errors: Any, sensors: Any, sign: float) -> None:
         for j in range(self.table.places):
-            left_out = 0.0 if sensors.trusted[j] else ENDLESS
+            left_out = 0 if sensors.trusted[j] else ENDLESS
             tops.sudden[j] = max(tops.sudden[j], sign * errors.sudden[j] - left_out)
             tops.sustained[j] = max(tops.sustained[j], sign * errors.sustained[j] - left_out)
             tops.drift[j] = max(tops.drift[j], sign * errors.drift[j] - left_out)
@@ -101,7 +107,7 @@ class Scales:
 
     def fill(self, its: Any, sensors: Any, symptoms: Any, elapsed: float) -> float:
         """Count the sample. Returns how many blocks are full."""
-        count = 0.0
+        count = 0
         for j in range(self.table.places):
             trusted, opened = sensors.trusted[j], its.opened[j]
             its.opened[j] = opened = opened if its.age[j] else elapsed
@@ -109,7 +115,7 @@ class Scales:
             its.age[j] += trusted
             its.filled[j] = filled = its.filled[j] + trusted
             full = (filled >= its.length[j]) | self.is_full_grown(filled, elapsed - opened)
-            its.due[j] = due = trusted if full else 0.0
+            its.due[j] = due = trusted if full else 0
             count += due
         return count
 
@@ -127,7 +133,7 @@ class Scales:
                 self.peaks[j, blocks, 2 * band + 1] = self.bottoms.column(band)[j]
             its.blocks[j] = blocks = blocks + 1
         kept = 2 + cython.cast(cython.int, max(1 - self.quantile, 0) * blocks)
-        self.ordered.take(self.peaks, j, blocks, kept)
+        ordered.take(self.peaks, j, blocks, kept)
         if not its.tainted[j]:
             self.set_range(j, 1 - exp(-span / self.range_time) if blocks > 2 else 1)
         self.set_bands(j, span, 1 + self.unsettled * self.unsettledness(elapsed))
@@ -151,7 +157,7 @@ class Scales:
     def set_range(self, j: int, fading: float) -> None:
         """A value is ordinary once two blocks have reached it."""
         its = self.columns
-        peaks, above, below = self.ordered, 2 * VALUE, 2 * VALUE + 1
+        peaks, above, below = ordered, 2 * VALUE, 2 * VALUE + 1
         usual_high, high = peaks.quantile(self.quantile, above), peaks.runner_up(above)
         usual_low, low = -peaks.quantile(self.quantile, below), -peaks.runner_up(below)
         high = max(high, its.high[j] + fading * (high - its.high[j]))
@@ -171,7 +177,7 @@ class Scales:
         for band in range(VALUE + 1):
             top, bottom = self.tops.column(band)[j], self.bottoms.column(band)[j]
             caution = band_caution if band == SUDDEN else record_caution
-            usual = self.bands.renew(j, band, its, self.ordered, top, bottom, fading, caution)
+            usual = self.bands.renew(j, band, its, ordered, top, bottom, fading, caution)
             if band == SUDDEN:
                 its.tolerance[j] = usual
             elif band == DRIFT:
@@ -179,16 +185,16 @@ class Scales:
             self.tops.column(band)[j] = self.bottoms.column(band)[j] = -ENDLESS
 
     def save(self) -> current.Scales:
-        return current.Scales(self.least_age, self.table.save(), self.tops.save(), self.bottoms.save())
+        return current.Scales(
+            self.least_age, self.burstiness, self.table.save(), self.tops.save(), self.bottoms.save()
+        )
 
     def save_blocks(self) -> current.Blocks:
         """They are a part of their own, which seldom changes."""
         return current.Blocks(array_of(self.peaks))
 
-    def load(self, saved: current.Scales, blocks: current.Blocks, bands: current.Bands) -> None:
-        self.least_age, self.peaks = saved.least_age, blocks.peaks
+    def load(self, saved: current.Scales, blocks: current.Blocks) -> None:
+        self.least_age, self.burstiness, self.peaks = saved.least_age, saved.burstiness, blocks.peaks
         self.table.load(saved.table)
         self.tops.load(saved.tops)
         self.bottoms.load(saved.bottoms)
-        self.bands.load(bands)
-        self.burstiness = self.bands.burstiness(self.columns)

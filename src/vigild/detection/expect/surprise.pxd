@@ -7,7 +7,7 @@ from vigild.detection.expect.bands cimport Bands
 from vigild.detection.expect.evidence cimport Evidence
 from vigild.detection.tables cimport Error, Forecast, Reading, Rule, Scale, Sensor, Surprise, Symptom
 
-cdef double TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, SLOW_SAMPLES
+cdef float ONE, LARGEST, TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, SLOW_SAMPLES
 
 @cython.final
 cdef class Surprises:
@@ -16,7 +16,8 @@ cdef class Surprises:
     cdef Error errors
     cdef readonly Evidence evidence
     cdef readonly double score, jumps, furthest, longest_run
-    cdef double sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, score_rate, margin, mean, far
+    cdef float sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, margin
+    cdef double score_rate, mean, far
     cdef int lasting
 
     @cython.locals(flag=bint)
@@ -24,20 +25,23 @@ cdef class Surprises:
         self, Reading readings, Sensor sensors, Forecast forecasts, Scale scales, Bands bands,
         Symptom symptoms, Rule rules, Clock clock,
     ) noexcept
+    @cython.locals(root=float, step=float, x=float, error=float, offset=float, reach=float)
     cdef lanes follow_errors(
         self, Surprise its, Error errors, Reading readings, Sensor sensors, Forecast forecasts, Scale scales,
         Symptom symptoms,
     ) noexcept
+    @cython.locals(counts=float, up=float, down=float)
     cdef lanes compare(
         self, Surprise its, Error errors, Sensor sensors, Scale scales, Error ups, Error downs, Rule rules
     ) noexcept
-    @cython.locals(calm=bint)
+    @cython.locals(calm=bint, outsiders=float, jumps=float, expected=float, matters=float, strength=float, excess=float, beyond=float)
     cdef summed_lanes place(
         self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, Rule rules,
-        double time,
+        float passed,
     ) noexcept
     cdef void follow_run(self, Py_ssize_t j, double width, bint flag, bint after_gap, double doubt, double spacing) noexcept
+    cdef float size_of(self, Py_ssize_t j, int band, Bands bands) noexcept
     cdef double weigh(self, Scale scales) noexcept
     cpdef void calm_down(self, Py_ssize_t j)
 
-cdef double size(double error, double up, double down) noexcept
+cdef float size(float error, float up, float down) noexcept

@@ -18,7 +18,7 @@ from vigild.detection.columns import Table
 from vigild.detection.expect.bands import Bands
 from vigild.detection.expect.evidence import Evidence
 from vigild.detection.stored import current
-from vigild.detection.tables import ENDLESS, ERROR, SURPRISE, TINY
+from vigild.detection.tables import ENDLESS, ERROR, LARGEST, ONE, SURPRISE, TINY
 from vigild.detection.tuning import Tuning
 
 UNSCALED, FLIPPED = 2.0, 20.0  # how far outside a feature that has never moved is taken to be, and a flag
@@ -45,10 +45,13 @@ class Surprises:
         for part in self.evidence, self.table, self.error_table:
             part.widen(count)
 
-    def calm_down(self, j: int) -> None:
-        roughness = self.columns.roughness[j] + self.errors.rough[j]
+    def forget(self, j: int) -> None:
         self.table.clear(j)
         self.error_table.clear(j)
+
+    def calm_down(self, j: int) -> None:
+        roughness = self.columns.roughness[j] + self.errors.rough[j]
+        self.forget(j)
         self.columns.roughness[j], self.mean = roughness, 0
 
     def measure(
@@ -58,7 +61,7 @@ class Surprises:
         its, self.longest_run, self.furthest = self.columns, 0, 0
         self.follow_errors(its, self.errors, readings, sensors, forecasts, scales, symptoms)
         self.compare(its, self.errors, sensors, scales, bands.ups, bands.downs, rules)
-        if self.place(its, readings, forecasts, scales, symptoms, rules, clock.time):
+        if self.place(its, readings, forecasts, scales, symptoms, rules, clock.passed):
             for j in range(self.table.size):
                 if its.beyond[j] + its.run[j]:
                     its.confirmed[j] = 0
@@ -74,11 +77,11 @@ class Surprises:
         sudden_rate, sustained_rate, level_rate = self.sudden_rate, self.sustained_rate, self.level_rate
         drift_rate, rough_rate = self.drift_rate, self.rough_rate
         for j in range(self.table.places):
-            x, usual, trusted = readings.level[j], forecasts.usual[j], sensors.trusted[j]
+            x, usual, trusted = readings.local[j], forecasts.usual[j], sensors.trusted[j]
             errors.value[j] = x = x if x == x else usual
             error, width = x - forecasts.predicted[j], scales.high[j] - scales.low[j]
             its.offset[j] = offset = x - usual
-            kept = 1 - trusted if forecasts.run[j] == 1 else 1.0
+            kept = 1 - trusted if forecasts.run[j] == 1 else ONE
             sudden, sustained, drift = (
                 kept * errors.sudden[j],
                 kept * errors.sustained[j],
@@ -90,10 +93,12 @@ class Surprises:
             reach = abs(offset) + width if scales.mature[j] else ENDLESS
             errors.drift[j] = min(max(drift + trusted * drift_rate * (offset - drift) + TINY, -reach), reach)
             step = min(readings.step[j], 4 * width if width else ENDLESS)
-            rough = sqrt(step if scales.blocks[j] else 0.0) - its.roughness[j]
+            step = step if scales.blocks[j] else 0
+            root = sqrt(step)
+            rough = root - its.roughness[j]
             errors.rough[j] += trusted * rough_rate * (rough - errors.rough[j]) + TINY
             rate = trusted * max(level_rate, forecasts.share[j])
-            its.roughness[j] += (0.0 if symptoms.state[j] else rate * rough) + TINY
+            its.roughness[j] += (0 if symptoms.state[j] else rate * rough) + TINY
 
     def compare(
         self, its: Any, errors: Any, sensors: Any, scales: Any, ups: Any, downs: Any, rules: Any
@@ -101,46 +106,47 @@ class Surprises:
         """Where only one side matters, the other and the roughness do not count."""
         for j in range(self.table.places):
             side, offset, counts = rules.side[j], its.offset[j], sensors.trusted[j]
-            counts = 0.0 if offset * side < 0 else counts
-            up, down = 0.0 if side < 0 else counts, 0.0 if side > 0 else counts
+            counts = 0 if offset * side < 0 else counts
+            up, down = 0 if side < 0 else counts, 0 if side > 0 else counts
             its.strength[j] = strength = size(errors.sudden[j], up * ups.sudden[j], down * downs.sudden[j])
             value = errors.value[j] - (scales.high[j] + scales.low[j]) / 2
             its.excess[j] = max(
                 size(errors.sustained[j], up * ups.sustained[j], down * downs.sustained[j]),
                 size(errors.drift[j], up * ups.drift[j], down * downs.drift[j]),
                 size(errors.rough[j], ups.rough[j], downs.rough[j]) * up * down,
-                size(value if strength > STIRRED else 0.0, up * ups.value[j], down * downs.value[j]),
+                size(value if strength > STIRRED else 0, up * ups.value[j], down * downs.value[j]),
             )
 
     def place(
-        self, its: Any, readings: Any, forecasts: Any, scales: Any, symptoms: Any, rules: Any, time: float
+        self, its: Any, readings: Any, forecasts: Any, scales: Any, symptoms: Any, rules: Any, passed: float
     ) -> float:
         """Leave out what is too small to matter. Returns 0 unless a feature is or was out of its range."""
         gain, margin, outsiders, jumps = self.evidence.gain, self.margin, 0.0, 0.0
         for j in range(self.table.places):
             x, usual, anchor, low, high = (
-                readings.level[j],
+                readings.local[j],
                 forecasts.usual[j],
                 its.anchor[j],
                 scales.low[j],
                 scales.high[j],
             )
-            fresh, run, stirred = readings.fresh[j], its.run[j], its.stirred[j]
-            its.least[j] = least = max(rules.least[j], rules.least_share[j] * abs(usual + anchor))
+            fresh, run, still = readings.fresh[j], its.run[j], its.still[j] + passed
+            expected = readings.origin[j] + (usual + anchor)
+            its.least[j] = least = max(rules.least[j], rules.least_share[j] * abs(expected))
             matters = fresh * scales.mature[j]
-            matters = matters if abs(x - usual - anchor) >= least else 0.0
+            matters = matters if abs(x - usual - anchor) >= least else 0
             its.strength[j] = strength = matters * its.strength[j]
             its.excess[j] = excess = matters * its.excess[j]
-            its.stirred[j] = time if strength > ABRUPT else stirred
+            its.still[j] = 0 if strength > ABRUPT else still
             beyond = max(x - high, low - x) * gain
             its.beyond[j] = beyond = (
-                beyond if matters * beyond > margin * (high - low) * scales.doubt[j] else 0.0
+                beyond if matters * beyond > margin * (high - low) * scales.doubt[j] else 0
             )
             calm = (fresh > symptoms.state[j]) & (beyond == 0) & (run <= 1) & (strength <= 1)
             predicted = forecasts.predicted[j] - usual
-            its.anchor[j] = (predicted if excess < 1 else 0.0) if calm else anchor
+            its.anchor[j] = (predicted if excess < 1 else 0) if calm else anchor
             outsiders += beyond + run
-            jumps += 1.0 if strength > PLAIN_JUMP else 0.0
+            jumps += ONE if strength > PLAIN_JUMP else 0
         self.jumps = jumps
         return outsiders
 
@@ -155,12 +161,19 @@ class Surprises:
         if its.run[j] < self.lasting and (after_gap or not width or its.strength[j] > ABRUPT):
             its.abrupt[j] = True
         its.run[j] = min(its.run[j] + 1, 1000)
-        its.outside[j] = FLIPPED if flag else its.beyond[j] / (self.margin * width) if width else UNSCALED
+        its.outside[j] = (
+            FLIPPED if flag else min(its.beyond[j] / (self.margin * width), LARGEST) if width else UNSCALED
+        )
         if its.abrupt[j] or its.outside[j] > self.far * doubt:
             self.longest_run = max(self.longest_run, its.run[j])
             flag_lasting = 1 if spacing > SLOW_SAMPLES else 2
             its.confirmed[j] = its.run[j] >= (flag_lasting if flag else self.lasting - (not width))
             self.furthest = max(self.furthest, its.confirmed[j] * its.outside[j])
+
+    def size_of(self, j: int, band: int, bands: Bands) -> float:
+        """One of a feature's errors, in its bands or records."""
+        error = self.error_table.column(band)[j]
+        return size(error, bands.up_table.column(band)[j], bands.down_table.column(band)[j])
 
     def weigh(self, scales: Any) -> float:
         """The evidence of all features. `score` is the same above 1, and steadier below."""
@@ -183,4 +196,4 @@ class Surprises:
 
 def size(error: float, up: float, down: float) -> float:
     """`up` and `down` are the inverses of its bands."""
-    return max(error * up, -error * down)
+    return min(max(error * up, -error * down), LARGEST)

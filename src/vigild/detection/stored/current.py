@@ -1,4 +1,4 @@
-"""Format 3, field by field. Each class is one named part, and `tables` declares the columns of the arrays.
+"""Format 4, field by field. Each class is one named part, and `tables` declares the columns of the arrays.
 
 A change to either needs a new version, and a migration from this one.
 """
@@ -9,14 +9,15 @@ import msgspec
 
 from vigild.detection.results import LabelKind, Severity
 
-VERSION = 3
+VERSION = 4
 CLIP_PART = "diagnosis/clip/"
 Array = Any  # of numpy, which `packing` turns into bytes
 
 
 class Table(msgspec.Struct):
     fields: str  # with spaces between
-    values: bytes  # doubles: each field's for all features, and then the next one's
+    exact: bytes  # doubles: each field's for all features, and then the next one's
+    others: bytes  # the same in single precision
 
 
 class Head(msgspec.Struct):
@@ -63,6 +64,7 @@ class Rhythm(msgspec.Struct):
 
 class Scales(msgspec.Struct):
     least_age: int
+    burstiness: float
     table: Table
     tops: Table
     bottoms: Table

@@ -34,16 +34,20 @@ def join(parts: Mapping[str, bytes]) -> dict[type, Any]:
         if version > current.VERSION:
             raise NewerFormatError(f"has format {version}, and this release reads up to {current.VERSION}")
         head = unpack(checked(packed, crc))
-        if version < current.VERSION:
+        if version < 3:
             from vigild.detection.stored.upgrade import upgrade
 
             return upgrade(version, head, parts)
-        kinds = {name: getattr(current, name.title()) for name in head}
-        data = {
-            name: each if isinstance(each, bytes) else pieces(parts, name, *each)
+        plain = {
+            name: unpack(each if isinstance(each, bytes) else pieces(parts, name, *each))
             for name, each in head.items()
         }
-        records = {kinds[name]: msgspec.convert(unpack(data[name]), kinds[name]) for name in head}
+        if version == 3:
+            from vigild.detection.stored.upgrade_precision import narrow
+
+            narrow(plain)
+        kinds = {name: getattr(current, name.title()) for name in head}
+        records = {kinds[name]: msgspec.convert(plain[name], kinds[name]) for name in head}
         return records | {
             current.Clip: {n: msgspec.convert(clip, current.Clip) for n, clip in clips(parts).items()}
         }

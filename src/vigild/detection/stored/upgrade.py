@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vigild.detection.encode.rules import Rules
 from vigild.detection.packing import unpack
@@ -44,7 +45,7 @@ def upgrade(version: int, head: dict[str, Any], parts: Mapping[str, bytes]) -> d
         )
         records[current.Judge].warm = fields["engine"]["warm"]
         weights = np.frombuffer(bulk["weights"], "<f4").reshape(-1, 4 * len(names))
-        records |= upgrade_tree.records(fields, weights, pipeline.stages.scales.table)
+        records |= upgrade_tree.records(fields, weights, _ranges(pipeline))
         records |= upgrade_labels.records(parts)
     return records
 
@@ -58,12 +59,20 @@ def _from_format_1(fields: dict[str, Any]) -> None:
     }
 
 
+def _ranges(pipeline: Pipeline) -> NDArray[np.float64]:
+    """A row for each feature, which is NaN if it has none yet."""
+    scales, origins = pipeline.stages.scales.table, pipeline.stages.readings.table["origin"]
+    origins = np.where(scales["mature"], origins, np.nan)
+    return np.column_stack([origins + scales["low"], origins + scales["high"]])
+
+
 def _replay(pipeline: Pipeline, held: dict[str, Any], count: int) -> None:
     """A stream that was still holding its first samples simply sees them now."""
     rows = np.frombuffer(held["numbers"]).reshape(-1, held["width"] + 1)
     pipeline.warmup = Warmup(len(rows) + 2)
     for row, (time, *values) in enumerate(rows.tolist()):
-        pipeline.step(np.array(values + [np.nan] * (count - len(values))), time, held["labels"].get(row))
+        pipeline.stages.readings.give(np.array(values + [np.nan] * (count - len(values))))
+        pipeline.step(time, held["labels"].get(row))
 
 
 def _incidents(old: dict[str, Any], clock: dict[str, Any]) -> current.Incidents:
@@ -89,6 +98,10 @@ def _scales(pipeline: Pipeline, fields: dict[str, Any]) -> None:
     change = np.maximum(highs[:, 2], -lows[:, 2])
     top = filters["origin"] + highs[:, 1] + VALUE_TO_CHANGE * highs[:, 2].clip(0)
     bottom = filters["origin"] + lows[:, 1] + VALUE_TO_CHANGE * lows[:, 2].clip(None, 0)
+    values, middle = fields["encoder"]["values"], (top.max(axis=0) + bottom.min(axis=0)) / 2
+    mature = fields["calibration"]["traits"]["mature"]
+    origins = np.where(mature & np.isfinite(middle), middle, values)
+    top, bottom = top - origins, bottom - origins
     rough = np.tile(ROUGH_PEAK * np.sqrt(top.max(axis=0) - bottom.min(axis=0)), (blocks, 1))
     sudden, sustained = SUDDEN_TO_CHANGE * change, SUSTAINED_TO_CHANGE * change
     drift = np.maximum(highs[:, 0] - level, level - lows[:, 0]).clip(0)
@@ -96,7 +109,7 @@ def _scales(pipeline: Pipeline, fields: dict[str, Any]) -> None:
 
     stages = pipeline.stages
     table, forecasts, readings = stages.scales.table, stages.expectation.table, stages.readings.table
-    known = np.flatnonzero(fields["calibration"]["traits"]["mature"] & np.isfinite(peaks).all(axis=(1, 2)))
+    known = np.flatnonzero(mature & np.isfinite(peaks).all(axis=(1, 2)))
     stages.scales.save_blocks().peaks[known, :blocks] = peaks[known]
     stages.scales.bands.save().records[known, :-2] = peaks[known, :, :-2].max(axis=1)[..., None]
     table["low"][known], table["high"][known] = bottom.min(axis=0)[known], top.max(axis=0)[known]
@@ -105,8 +118,9 @@ def _scales(pipeline: Pipeline, fields: dict[str, Any]) -> None:
     table["age"][known], table["opened"][known] = filters["seen"][known], clock["elapsed"]
     for j in known.tolist():
         stages.scales.close(j, clock["elapsed"])
-    forecasts["baseline"][known] = (filters["origin"] + level)[known]
+    forecasts["baseline"][known] = (filters["origin"] + level - origins)[known]
     forecasts["samples"][known], forecasts["share"][known] = 100, 0.01
     stages.surprises.table["roughness"][known] = np.sqrt(STEP_TO_SPREAD * spread.clip(0))[known]
-    readings["value"][:] = readings["level"][:] = fields["encoder"]["values"]
-    readings["counted"][:] = ~np.isin(readings["value"], (0, 1)) | (table["high"] > 1.5)
+    readings["value"][:] = readings["level"][:] = values
+    readings["origin"][:], readings["local"][:] = origins, values - origins
+    readings["counted"][:] = ~np.isin(readings["value"], (0, 1)) | (origins + table["high"] > 1.5)

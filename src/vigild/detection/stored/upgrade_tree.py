@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.detection.columns import Table
 from vigild.detection.stored import current
 from vigild.detection.tables import CATEGORY
 
 
-def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: Table) -> dict[type, Any]:
+def records(
+    fields: dict[str, Any], weights: NDArray[np.float32], ranges: NDArray[np.float64]
+) -> dict[type, Any]:
     nodes, old, filters = fields["tree"]["nodes"], fields["categories"], fields["encoder"]["filters"]
     anchors, count = [nodes["younger"][0]], old["count"] + 1
     while anchors[-1]:
@@ -30,7 +31,7 @@ def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: Table)
         table,
         nodes["parent"][old_nodes],
         [np.vstack([typical[slot], levels[slots == slot]]) for slot in range(count)],
-        scales,
+        ranges,
     )
     home = int((table["samples"] * table["routine"]).argmax())
     found = [
@@ -43,12 +44,12 @@ def records(fields: dict[str, Any], weights: NDArray[np.float32], scales: Table)
 
 
 def _tree(
-    table: NDArray[Any], families: NDArray[Any], points: list[NDArray[Any]], scales: Table
+    table: NDArray[Any], families: NDArray[Any], points: list[NDArray[Any]], ranges: NDArray[np.float64]
 ) -> current.Tree:
     """Each category gets one variant, the box around its points. Also writes the categories' nodes."""
     anything = np.array([-np.inf, np.inf])
-    known = scales["mature"][:, None] != 0
-    boxes = [np.where(known, np.column_stack([scales["low"], scales["high"]]), anything)]
+    known = ~np.isnan(ranges)
+    boxes = [np.where(known, ranges, anything)]
     parents: list[int] = []
     family_nodes: dict[int, int] = {}
     for slot in range(1, len(table)):

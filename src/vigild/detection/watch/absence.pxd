@@ -6,11 +6,10 @@ from vigild.detection.tables cimport Rule, Scale, Surprise
 
 cdef int SPAN, LEAST_DAYS
 cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LIKE_CLOCKWORK, LOW, NAN
+cdef Ordered ordered
 
 @cython.final
 cdef class Absences:
-    cdef Ordered ordered
-
     @cython.locals(found=list, idle=bint)
     cdef list watch(self, Rhythm rhythm, Surprise surprises, Scale scales, Rule rules)
     cdef double mean(self, Rhythm rhythm, Py_ssize_t j, int days_ago) noexcept

@@ -15,12 +15,10 @@ PROMINENT = 0.3  # the share of the day's highest hour that it must reach
 LEFT = 0.15  # the share of the activity under which it counts as absent
 LIKE_CLOCKWORK = 80.0  # times the difference between days, from which twice as much may be left
 LOW = 0.3  # the share of its range under which a feature can be idle
+ordered = Ordered(24)
 
 
 class Absences:
-    def __init__(self) -> None:
-        self.ordered = Ordered(24)
-
     def watch(self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any) -> Means:
         """At the end of an hour: each absent feature, with its mean of late and the usual one."""
         found = []
@@ -40,26 +38,26 @@ class Absences:
     def missed(self, rhythm: Rhythm, j: int, now: float, wander: float) -> float:
         """The usual mean of these hours if today's lacks most of their activity, or else NaN."""
         idle_before = self.quietest(rhythm, j, 7)
-        peak = self.ordered.quantile(1)
+        peak = ordered.quantile(1)
         idle = self.quietest(rhythm, j, 0)
-        self.ordered.clear()
+        ordered.clear()
         for day in range(1, 15):
-            self.ordered.add(self.mean(rhythm, j, day))
-        least = min(self.mean(rhythm, j, 7), self.mean(rhythm, j, 14), self.ordered.quantile(MOST_DAYS))
-        activity, difference = least - idle, self.ordered.quantile(0.8) - self.ordered.quantile(0.4)
+            ordered.add(self.mean(rhythm, j, day))
+        least = min(self.mean(rhythm, j, 7), self.mean(rhythm, j, 14), ordered.quantile(MOST_DAYS))
+        activity, difference = least - idle, ordered.quantile(0.8) - ordered.quantile(0.4)
         clear = (
             activity > max(CLEAR * difference, PROMINENT * (peak - idle_before), wander / 2)
-            and self.ordered.count >= LEAST_DAYS
+            and ordered.count >= LEAST_DAYS
         )
         # A feature that has moved as a whole has not stopped.
         left = 2 * LEFT if activity > LIKE_CLOCKWORK * difference else LEFT
         stopped = abs(now - idle) < left * activity and abs(idle - idle_before) < LEFT * activity
         until_now = self.mean(rhythm, j, 1) > min(self.mean(rhythm, j, 8), least) - 2 * LEFT * activity
-        return self.ordered.quantile(0.6) if clear and stopped and until_now else NAN
+        return ordered.quantile(0.6) if clear and stopped and until_now else NAN
 
     def quietest(self, rhythm: Rhythm, j: int, days_ago: int) -> float:
         """The level of the quiet hours in the day before these ones. Leaves all of its hours in `ordered`."""
-        self.ordered.clear()
+        ordered.clear()
         for hour in range(SPAN + 1, SPAN + 25):
-            self.ordered.add(rhythm.past(j, -24 * days_ago - hour))
-        return self.ordered.quantile(0.15)
+            ordered.add(rhythm.past(j, -24 * days_ago - hour))
+        return ordered.quantile(0.15)

@@ -3,9 +3,10 @@ cimport cython
 from vigild.art.lanes cimport summed_lanes
 from vigild.detection.clock cimport Clock
 from vigild.detection.columns cimport Table
-from vigild.detection.tables cimport Creep, Forecast, Rule, Scale, Surprise, Symptom
+from vigild.detection.tables cimport Creep, Forecast, Reading, Rule, Scale, Surprise, Symptom
 
-cdef double DAY, DUST, LEAST_SHARE
+cdef double DAY
+cdef float ONE, DUST, LEAST_SHARE
 cdef long EVERY
 
 @cython.final
@@ -17,12 +18,13 @@ cdef class Creeps:
 
     @cython.locals(found=bint)
     cdef bint watch(
-        self, Forecast forecasts, Surprise surprises, Scale scales, Symptom symptoms, Rule rules, Clock clock,
-        bint warm,
+        self, Reading readings, Forecast forecasts, Surprise surprises, Scale scales, Symptom symptoms,
+        Rule rules, Clock clock, bint warm,
     ) noexcept
-    @cython.locals(afresh=bint, count=double)
+    @cython.locals(afresh=bint, count=float, ratio=float, whole=float, rise=float, fall=float, leaning=float)
     cdef summed_lanes swing(
-        self, Creep its, Forecast forecasts, Surprise surprises, Scale scales, Symptom symptoms, double fading
+        self, Creep its, Reading readings, Forecast forecasts, Surprise surprises, Scale scales,
+        Symptom symptoms, float fading
     ) noexcept
     cdef bint begin(self, Py_ssize_t j, double start, double level, double way, double elapsed) noexcept
     cdef void forget(self, Py_ssize_t j) noexcept

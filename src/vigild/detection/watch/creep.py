@@ -11,7 +11,7 @@ import cython
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.stored import current
-from vigild.detection.tables import CREEP, DUST
+from vigild.detection.tables import CREEP, DUST, ONE
 from vigild.detection.tuning import DAY, Tuning
 
 LEAST_SHARE = 0.1  # of its level
@@ -29,14 +29,22 @@ class Creeps:
         self.table.widen(count)
 
     def watch(
-        self, forecasts: Any, surprises: Any, scales: Any, symptoms: Any, rules: Any, clock: Clock, warm: bool
+        self,
+        readings: Any,
+        forecasts: Any,
+        surprises: Any,
+        scales: Any,
+        symptoms: Any,
+        rules: Any,
+        clock: Clock,
+        warm: bool,
     ) -> bool:
         """Returns whether a feature has just begun to count as creeping."""
         if clock.samples % EVERY:
             return False
         its, self.creeping, found = self.columns, 0, False
         fading = min(EVERY * clock.passed / self.memory, 1.0)
-        if not self.swing(its, forecasts, surprises, scales, symptoms, fading):
+        if not self.swing(its, readings, forecasts, surprises, scales, symptoms, fading):
             return False
         for j in range(self.table.size):
             if its.way[j]:
@@ -50,13 +58,20 @@ class Creeps:
         return found
 
     def swing(
-        self, its: Any, forecasts: Any, surprises: Any, scales: Any, symptoms: Any, fading: float
+        self,
+        its: Any,
+        readings: Any,
+        forecasts: Any,
+        surprises: Any,
+        scales: Any,
+        symptoms: Any,
+        fading: float,
     ) -> float:
         """Swings fade, so that growth over months is no leak, and an old upheaval hides none.
 
         Returns 0 unless a feature leans one way, or creeps.
         """
-        count, ratio = 0.0, self.ratio
+        count, ratio = 0, self.ratio
         for j in range(self.table.places):
             level, band, way = forecasts.slow[j], scales.tolerance[j], its.way[j]
             old_top, old_bottom, rise, fall = its.top[j], its.bottom[j], its.rise[j], its.fall[j]
@@ -71,9 +86,10 @@ class Creeps:
             its.top[j], its.bottom[j] = old_top if way else top, old_bottom if way else bottom
             its.rise[j] = rise = max(rise * (1 - fading / 4), level - bottom)
             its.fall[j] = fall = max(fall * (1 - fading / 4), top - level)
-            least = max(surprises.least[j], LEAST_SHARE * abs(level), 3 * band + DUST)
-            leaning = -1.0 if top - level > ratio * rise + least else 0.0
-            its.leaning[j] = leaning = 1.0 if level - bottom > ratio * fall + least else leaning
+            whole = readings.origin[j] + level
+            least = max(surprises.least[j], LEAST_SHARE * abs(whole), 3 * band + DUST)
+            leaning = -ONE if top - level > ratio * rise + least else 0
+            its.leaning[j] = leaning = ONE if level - bottom > ratio * fall + least else leaning
             its.begun[j] = scales.mature[j]
             count += abs(leaning) + abs(way)
         return count

@@ -1,10 +1,13 @@
 cimport cython
 
-from vigild.art.lanes cimport summed_lanes
+from vigild.art.lanes cimport lanes
+from vigild.detection.clock cimport Clock
 from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
 
-cdef double TINY, NEAR, REGULAR, LOPSIDED, MOST_BETWEEN, LEAST_DUTY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
+cdef float ONE, TINY, NEAR, MOST_BETWEEN, LEAST_DUTY
+cdef double REGULAR, LOPSIDED, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
+cdef long YOUTH, EVERY
 
 @cython.final
 cdef class Cycles:
@@ -13,12 +16,15 @@ cdef class Cycles:
     cdef readonly int stopped
     cdef double overstay, patience
 
-    cdef bint watch(self, Reading readings, Scale scales, Symptom symptoms, double passed, bint judging) noexcept
-    cdef summed_lanes measure(
-        self, Cycle its, Reading readings, Scale scales, Symptom symptoms, double least_rate
+    cdef void accept(self, Py_ssize_t j, double shift) noexcept
+    cdef bint watch(self, Reading readings, Scale scales, Symptom symptoms, Clock clock, bint judging) noexcept
+    @cython.locals(learns=float, offset=float)
+    cdef lanes measure(
+        self, Cycle its, Reading readings, Scale scales, Symptom symptoms, float least_rate
     ) noexcept
-    cdef void follow(self, Py_ssize_t j, double passed, bint judging) noexcept
+    cdef void follow(self, Py_ssize_t j, float level, double passed, bint judging) noexcept
     @cython.locals(regular=bint, aliased=bint, cycling=bint)
     cdef void turn(self, Py_ssize_t j, double longest, double passed) noexcept
 
-cdef bint has_two_levels(double between, double duty) noexcept
+cdef bint counts(Cycle its, Reading readings, Symptom symptoms, Py_ssize_t j) noexcept
+cdef bint has_two_levels(float between, float duty) noexcept

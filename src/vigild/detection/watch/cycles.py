@@ -4,9 +4,10 @@ from typing import Any
 
 import cython
 
+from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.stored import current
-from vigild.detection.tables import CYCLE, TINY
+from vigild.detection.tables import CYCLE, ONE, TINY
 from vigild.detection.tuning import DAY, Tuning
 
 NEAR = 0.45  # of the mean distance from the mean; to turn, a feature must cross this zone
@@ -19,6 +20,7 @@ LEAST_STAY = 600.0  # seconds
 SHORTEST_STAY = 100.0  # unless it has several samples
 LONGEST_STAY = DAY / 4  # beyond which it is the day's rhythm
 MEMORY = 2 * DAY
+YOUTH, EVERY = 300, 7  # samples; after the first ones, a few are enough to learn the spread from
 
 
 class Cycles:
@@ -31,49 +33,57 @@ class Cycles:
     def widen(self, count: int) -> None:
         self.table.widen(count)
 
-    def watch(self, readings: Any, scales: Any, symptoms: Any, passed: float, judging: bool) -> bool:
+    def forget(self, j: int) -> None:
+        self.table.clear(j)
+
+    def accept(self, j: int, shift: float) -> None:
+        """The origin has moved."""
+        self.columns.centre[j] -= shift
+
+    def watch(self, readings: Any, scales: Any, symptoms: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just overstayed."""
         its, before, self.stopped = self.columns, self.stopped, 0
-        if self.measure(its, readings, scales, symptoms, min(passed / MEMORY, 0.01)):
-            for j in range(self.table.size):
-                if its.followed[j]:
-                    self.follow(j, passed, judging)
+        if clock.samples < YOUTH or not clock.samples % EVERY:
+            self.measure(its, readings, scales, symptoms, min(EVERY * clock.passed / MEMORY, 0.05))
+        for j in range(self.table.size):
+            if its.followed[j] and counts(its, readings, symptoms, j):
+                self.follow(
+                    j, min(max(readings.local[j], scales.low[j]), scales.high[j]), clock.passed, judging
+                )
         return self.stopped > before
 
-    def measure(self, its: Any, readings: Any, scales: Any, symptoms: Any, least_rate: float) -> float:
-        """Learn how the values are spread. Returns how many features have two levels, or have had."""
-        count = 0.0
+    def measure(self, its: Any, readings: Any, scales: Any, symptoms: Any, least_rate: float) -> None:
+        """Learn how the values are spread, and follow the features that have two levels, or have had."""
         for j in range(self.table.places):
-            x, centre, spread, mature = readings.level[j], its.centre[j], its.spread[j], scales.mature[j]
-            counts = mature if (x == x) & ((symptoms.state[j] == 0) | (its.overstaying[j] > 0)) else 0.0
+            x, centre, spread, mature = readings.local[j], its.centre[j], its.spread[j], scales.mature[j]
+            learns = mature * (1 - its.lingering[j])
+            learns = learns if counts(its, readings, symptoms, j) else 0
             offset = min(max(x, scales.low[j]), scales.high[j]) - centre
-            offset = offset if counts else 0.0
-            near, above = 1.0 if abs(offset) <= NEAR * spread else 0.0, 1.0 if offset > 0 else 0.0
-            learns = counts * (1 - its.lingering[j])
+            offset = offset if learns else 0
+            near, above = ONE if abs(offset) <= NEAR * spread else 0, ONE if offset > 0 else 0
             its.samples[j] = samples = its.samples[j] + learns
-            rate = learns * max(1 / max(samples, 1.0), least_rate)
+            rate = learns * max(1 / max(samples, ONE), least_rate)
             its.centre[j] = centre + rate * offset
-            its.spread[j] = spread + rate * ((abs(offset) if samples > 1 else 0.0) - spread) + TINY
+            its.spread[j] = spread + rate * ((abs(offset) if samples > 1 else 0) - spread) + TINY
             its.between[j] = between = its.between[j] + rate * (near - its.between[j]) + TINY
             its.duty[j] = duty = its.duty[j] + rate * (above - its.duty[j]) + TINY
-            its.side[j] = (1 - near) * (2 * above - 1)
-            its.followed[j] = followed = counts if has_two_levels(between, duty) | (its.turns[j] > 0) else 0.0
-            count += followed
-        return count
+            its.followed[j] = mature if has_two_levels(between, duty) | (its.turns[j] > 0) else 0
 
-    def follow(self, j: int, passed: float, judging: bool) -> None:
+    def follow(self, j: int, level: float, passed: float, judging: bool) -> None:
         its = self.columns
         its.stay[j] += passed
         longest = its.longest_above[j] if its.above[j] else its.longest_below[j]
-        if its.side[j] == (-1 if its.above[j] else 1):
+        if (level - its.centre[j]) * (1 - 2 * its.above[j]) > NEAR * its.spread[j]:
             self.turn(j, longest, passed)
         # While it lasts unusually long, it teaches nothing.
-        its.lingering[j] = judging and its.turns[j] >= LEAST_TURNS and its.stay[j] > longest
-        limit = max(self.overstay * longest + 10 * passed, LEAST_STAY)
-        its.overstaying[j] = its.lingering[j] != 0 and its.stay[j] > limit
-        if its.lingering[j] and its.stay[j] > self.overstay * longest + self.patience:
-            its.turns[j] = its.samples[j] = its.overstaying[j] = its.lingering[j] = 0
-        self.stopped += its.overstaying[j] != 0
+        its.lingering[j] = its.overstaying[j] = 0
+        if judging and its.turns[j] >= LEAST_TURNS and its.stay[j] > longest:
+            if its.stay[j] > self.overstay * longest + self.patience:
+                its.turns[j] = its.samples[j] = 0
+            else:
+                its.lingering[j] = True
+                its.overstaying[j] = its.stay[j] > max(self.overstay * longest + 10 * passed, LEAST_STAY)
+                self.stopped += its.overstaying[j] != 0
 
     def turn(self, j: int, longest: float, passed: float) -> None:
         its = self.columns
@@ -104,5 +114,10 @@ class Cycles:
         self.table.load(saved.table)
 
 
+def counts(its: Any, readings: Any, symptoms: Any, j: int) -> bool:
+    """A symptom's values say nothing of the cycle, unless that has stopped."""
+    return (readings.local[j] == readings.local[j]) & ((symptoms.state[j] == 0) | (its.overstaying[j] > 0))  # type: ignore[no-any-return]
+
+
 def has_two_levels(between: float, duty: float) -> bool:
-    return (between < MOST_BETWEEN) & (abs(duty - 0.5) < 0.5 - LEAST_DUTY)
+    return (between < MOST_BETWEEN) & (min(duty, 1 - duty) > LEAST_DUTY)

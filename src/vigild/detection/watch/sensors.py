@@ -7,7 +7,7 @@ import cython
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
 from vigild.detection.stored import current
-from vigild.detection.tables import GONE, MISSING, SENSOR, STUCK
+from vigild.detection.tables import ENDLESS, GONE, MISSING, SENSOR, STUCK
 from vigild.detection.tuning import DAY, Tuning
 
 LEAST_READINGS = 24
@@ -32,7 +32,7 @@ class Sensors:
     def watch(self, readings: Any, symptoms: Any, rules: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just failed."""
         its, self.failing, failed = self.columns, 0, False
-        if not self.count(its, readings, LEAST_READINGS if judging else 1e300):
+        if not self.count(its, readings, LEAST_READINGS if judging else ENDLESS):
             return False
         for j in range(self.table.size):
             if its.trusted[j]:
@@ -62,11 +62,11 @@ class Sensors:
 
     def count(self, its: Any, readings: Any, least_readings: float) -> float:
         """Follow the runs of missing and repeated values. Returns how many features cannot be trusted."""
-        doubtful = float(self.table.size)
+        doubtful = self.table.size
         for j in range(self.table.places):
             fresh, changed, failure = readings.fresh[j], readings.changed[j], its.failure[j]
             absent, repeats, seen = its.absent[j], its.repeats[j], its.readings[j]
-            back = fresh if absent else 0.0
+            back = fresh if absent else 0
             its.longest_absent[j] = longest(its.longest_absent[j], absent, failure, back)
             failure *= 1 - back
             its.longest_repeats[j] = usual = longest(its.longest_repeats[j], repeats, failure, changed)
@@ -74,7 +74,7 @@ class Sensors:
             its.repeats[j] = repeats = (repeats + fresh) * (1 - changed)
             its.changes[j] = changes = its.changes[j] + changed
             frozen = (seen >= least_readings) & (changes > NOISY * seen) & (repeats > 2 * usual + 4)
-            its.trusted[j] = trusted = 0.0 if frozen else fresh
+            its.trusted[j] = trusted = 0 if frozen else fresh
             its.readings[j] = seen + trusted
             doubtful -= trusted
         return doubtful

@@ -9,14 +9,13 @@ cdef double LEAST_HOURS, SPREADS, DAILY_MARGIN, CAP
 @cython.final
 cdef class Shifts:
     cdef double margin
-    cdef double levels[25]
-    cdef double counts[25]
 
     @cython.locals(suspects=list, found=list, j=Py_ssize_t, total=double)
     cdef list watch(self, Rhythm rhythm, Surprise surprises, Scale scales, Rule rules)
-    @cython.locals(above=bint, below=bint, day=int)
-    cdef bint stands_out(self, Rhythm rhythm, Py_ssize_t j, double margin, double side) noexcept
-    @cython.locals(hour=int, ago=int)
-    cdef double take_levels(self, Rhythm rhythm, Py_ssize_t j) noexcept
-    @cython.locals(ago=int, record=double, squares=double)
-    cdef double size(self, Rhythm rhythm, Py_ssize_t j, bint daily, double margin) noexcept
+
+@cython.locals(above=bint, below=bint, day=int, days=int)
+cdef bint stands_out(Rhythm rhythm, Py_ssize_t j, double margin, double side) noexcept
+@cython.locals(hour=int, ago=int)
+cdef double take_levels(Rhythm rhythm, Py_ssize_t j, double* means, double* levels) noexcept
+@cython.locals(ago=int, record=double, squares=double, count=int)
+cdef double size(double now, double* means, double* levels, bint daily, double margin) noexcept

@@ -6,6 +6,7 @@ the second a day that stays far under its usual peak.
 
 from typing import Any
 
+import cython
 from cython.cimports.libc.math import sqrt
 
 from vigild.detection.expect.rhythm import Rhythm
@@ -23,62 +24,62 @@ ALL = 24  # stands for any hour of the day
 
 
 class Shifts:
-    """`levels` and `counts` are of one feature's earlier means, by the hour of the day."""
-
     def __init__(self, tuned: Tuning) -> None:
         self.margin = tuned.shift
-        zeros = [0.0] * (ALL + 1)
-        self.levels, self.counts = zeros, zeros[:]
 
     def watch(self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any) -> Means:
         """At the end of an hour: each shifted feature, with its mean of late and the usual one."""
         features, suspects, found, total = rhythm.table.size, [], [], 0.0
+        means, levels = cython.declare(cython.double[360]), cython.declare(cython.double[25])
         for j in range(features):
-            if self.stands_out(rhythm, j, self.margin * (scales.high[j] - scales.low[j]), rules.side[j]):
+            if stands_out(rhythm, j, self.margin * (scales.high[j] - scales.low[j]), rules.side[j]):
                 suspects.append(j)
         for j in suspects if CAP * len(suspects) >= features else []:
-            if self.take_levels(rhythm, j) >= LEAST_HOURS:
+            if take_levels(rhythm, j, means, levels) >= LEAST_HOURS:
                 now, margin = rhythm.mean(j, 0, SPAN), self.margin * (scales.high[j] - scales.low[j])
-                overall = self.size(rhythm, j, False, margin)
-                daily = self.size(rhythm, j, True, DAILY_MARGIN * margin)
-                size, usual = max(overall, daily), self.levels[0 if daily > overall else ALL]
+                overall = size(now, means, levels, False, margin)
+                daily = size(now, means, levels, True, DAILY_MARGIN * margin)
+                largest, usual = (daily, levels[0]) if daily > overall else (overall, levels[ALL])
                 if abs(now - usual) >= surprises.least[j]:
-                    total += min(size * size, CAP)
-                    found += [(j, now, usual)] if size > 1 else []
+                    total += min(largest * largest, CAP)
+                    found += [(j, now, usual)] if largest > 1 else []
         return found if total >= features else []
 
-    def stands_out(self, rhythm: Rhythm, j: int, margin: float, side: float) -> bool:
-        """Whether it is beyond the same hours of all other days. Few hours are, and need a closer look."""
-        now = rhythm.mean(j, 0, SPAN)
-        above, below = margin > 0 and side >= 0 and now == now, margin > 0 and side <= 0 and now == now
-        for day in range(1, HOURS // 24):
-            rise = now - rhythm.mean(j, 24 * day, SPAN)
-            if rise == rise:
-                above, below = above and rise > margin, below and -rise > margin
-            if not (above or below):
-                return False
-        return True
 
-    def take_levels(self, rhythm: Rhythm, j: int) -> float:
-        """Returns how many hours they are of."""
-        for hour in range(ALL + 1):
-            self.levels[hour] = self.counts[hour] = 0
-        for ago in range(OWN_START, HOURS - SPAN):
-            mean = rhythm.mean(j, ago, SPAN)
-            for hour in (ago % 24, ALL):
-                self.levels[hour] += mean if mean == mean else 0.0
-                self.counts[hour] += mean == mean
-        for hour in range(ALL + 1):
-            self.levels[hour] /= max(self.counts[hour], 1.0)
-        return self.counts[ALL]
+def stands_out(rhythm: Rhythm, j: int, margin: float, side: float) -> bool:
+    """Whether it is beyond the same hours of all other days. Few hours are, and need a closer look."""
+    now, days = rhythm.mean(j, 0, SPAN), 0
+    above, below = margin > 0 and side >= 0, margin > 0 and side <= 0
+    for day in range(1, HOURS // 24):
+        if not (above or below):
+            break
+        rise = now - rhythm.mean(j, 24 * day, SPAN)
+        if rise == rise:
+            above, below, days = above and rise > margin, below and -rise > margin, days + 1
+    return (above or below) and 24 * days >= LEAST_HOURS
 
-    def size(self, rhythm: Rhythm, j: int, daily: bool, margin: float) -> float:
-        """How far the latest mean is from its level, against the furthest that any other was that way."""
-        if daily and not self.counts[0]:
-            return 0.0
-        shift, record, squares = rhythm.mean(j, 0, SPAN) - self.levels[0 if daily else ALL], 0.0, 0.0
-        for ago in range(OWN_START, HOURS - SPAN):
-            offset = rhythm.mean(j, ago, SPAN) - self.levels[ago % 24 if daily else ALL]
-            if offset == offset:
-                record, squares = max(record, offset if shift > 0 else -offset), squares + offset * offset
-        return abs(shift) / (max(record, SPREADS * sqrt(squares / self.counts[ALL])) + margin)
+
+def take_levels(rhythm: Rhythm, j: int, means: Any, levels: Any) -> float:
+    """Write the earlier means, and their averages by the hour of the day. Returns how many there are."""
+    counts = cython.declare(cython.double[25])
+    for hour in range(ALL + 1):
+        levels[hour] = counts[hour] = 0
+    for ago in range(OWN_START, HOURS - SPAN):
+        means[ago] = mean = rhythm.mean(j, ago, SPAN)
+        if mean == mean:
+            levels[ago % 24], counts[ago % 24] = levels[ago % 24] + mean, counts[ago % 24] + 1
+            levels[ALL], counts[ALL] = levels[ALL] + mean, counts[ALL] + 1
+    for hour in range(ALL + 1):
+        levels[hour] /= max(counts[hour], 1.0)
+    return float(counts[ALL])
+
+
+def size(now: float, means: Any, levels: Any, daily: bool, margin: float) -> float:
+    """How far the latest mean is from its level, against the furthest that any other was that way."""
+    shift, record, squares, count = now - levels[0 if daily else ALL], 0.0, 0.0, 0
+    for ago in range(OWN_START, HOURS - SPAN):
+        offset = means[ago] - levels[ago % 24 if daily else ALL]
+        if offset == offset:
+            record = max(record, offset if shift > 0 else -offset)
+            squares, count = squares + offset * offset, count + 1
+    return float(abs(shift) / (max(record, SPREADS * sqrt(squares / count)) + margin))

@@ -27,6 +27,7 @@ class Stoppage(msgspec.Struct):
 
 def of_watchers(stages: Stages) -> Iterator[Stoppage]:
     sensors, cycles, creeps = stages.sensors.table, stages.cycles.table, stages.creeps.table
+    origins = stages.readings.table["origin"]
     failures: list[tuple[int, Manner, str]] = [
         (tables.MISSING, "missing", "absent"),
         (tables.STUCK, "stuck", "repeats"),
@@ -36,10 +37,10 @@ def of_watchers(stages: Stages) -> Iterator[Stoppage]:
         if failed := latest_first[sensors["failure"][latest_first] == failure].tolist():
             yield Stoppage("sensor_fault", manner, failed, sensors[run][failed[0]] * stages.clock.spacing)
     for j in np.flatnonzero(cycles["overstaying"]).tolist():
-        yield Stoppage("overstay", "is", [j], cycles["stay"][j], expected=cycles["centre"][j])
+        yield Stoppage("overstay", "is", [j], cycles["stay"][j], expected=origins[j] + cycles["centre"][j])
     if crept := np.flatnonzero(creeps["way"] * (creeps["moved"] == stages.clock.elapsed)).tolist():
         start = creeps["bottom" if creeps["way"][crept[0]] > 0 else "top"][crept[0]]
-        yield Stoppage("unexpected", "crept", crept, expected=start)
+        yield Stoppage("unexpected", "crept", crept, expected=origins[crept[0]] + start)
 
 
 def of_overdue_jobs(stages: Stages) -> Iterator[Stoppage]:
@@ -55,7 +56,7 @@ def of_hours(
 ) -> Iterator[Stoppage]:
     """Activity is in the rhythm, unless it is a job that stands out so far that it is kept as a habit."""
     bands, expected = stages.scales.table["tolerance"], stages.explainer.expected
-    still = stages.surprises.table["stirred"] < stages.clock.time - 3 * HOUR
+    still = stages.surprises.table["still"] > 3 * HOUR
     clear = [(j, peak) for j, peak in jobs if still[j] and abs(peak) > CLEARLY * bands[j]]
     absent = absent + [(j, expected(j), expected(j) + peak) for j, peak in clear]
     if absent:
