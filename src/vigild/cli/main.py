@@ -11,6 +11,7 @@ from importlib import import_module
 
 from vigild import __version__
 from vigild.cli.arguments import bind, choose
+from vigild.cli.imports import defer_imports
 from vigild.errors import UserError
 
 # Each is the function of its name in a module, which is imported only when the command runs.
@@ -34,6 +35,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    defer_imports()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:

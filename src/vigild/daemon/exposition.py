@@ -3,7 +3,9 @@
 import zlib
 from collections.abc import Iterator
 
-from prometheus_client import PROCESS_COLLECTOR, Metric, generate_latest
+from prometheus_client.exposition import generate_latest
+from prometheus_client.metrics_core import Metric
+from prometheus_client.process_collector import PROCESS_COLLECTOR
 
 HEADER_LINES = 2
 

@@ -13,8 +13,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
-from uvicorn.lifespan.off import LifespanOff
+from uvicorn.config import Config
 from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import Server
 
 from vigild.daemon.core import Daemon
 from vigild.daemon.tasks import give_way
@@ -110,7 +111,7 @@ async def serving_http(daemon: Daemon) -> AsyncIterator[None]:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     daemon.url = f"http://{settings.listen.rpartition(':')[0]}:{listener.getsockname()[1]}"
-    config = uvicorn.Config(
+    config = Config(
         application(daemon),
         http=ImpatientProtocol,
         ws="none",
@@ -121,10 +122,11 @@ async def serving_http(daemon: Daemon) -> AsyncIterator[None]:
         server_header=False,
         backlog=2 * MAX_CONNECTIONS,
     )
+    vars(uvicorn)["Config"] = Config  # Loading asks the package for it, which would import its command line.
     config.load()
     # Server.serve would take over the signals, and wake ten times a second to look at them.
-    server = uvicorn.Server(config)
-    server.lifespan = LifespanOff(config)
+    server = Server(config)
+    server.lifespan = config.lifespan_class(config)
     await server.startup([listener])
     try:
         yield
