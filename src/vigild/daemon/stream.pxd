@@ -4,6 +4,8 @@ from vigild.daemon.evidence.witness cimport Witness
 from vigild.daemon.web.timeline cimport Timeline
 from vigild.daemon.zones cimport DeviceClock
 
+cdef double SPACING_WEIGHT
+
 cdef class Stream:
     cdef readonly DeviceClock clock
     cdef readonly Timeline timeline
@@ -14,7 +16,7 @@ cdef class Stream:
     cdef public long long feature_count, samples, unfading
     cdef public bint active
 
-    @cython.locals(now=double)
+    @cython.locals(now=double, sent=double, true_time=double, score=double)
     cpdef object observe(self, object sample)
     @cython.locals(step=double, usual=double)
     cdef _follow_spacing(self, double time)

@@ -147,24 +147,24 @@ class Stream:
         )
 
     def observe(self, sample: Sample) -> Verdict:
-        now = time.time()
+        now, sent = time.time(), sample.time
         if self.silenced_until is not None:  # However wrong the device's clock is.
-            self.detector.silence(sample.time + self.silenced_until - now)
+            self.detector.silence(sent + self.silenced_until - now)
         before = None if self.closed is None else self.detector.status().score
-        verdict = self.detector.observe(sample.values, sample.time)
+        verdict = self.detector.observe(sample.values, sent)
+        score = verdict.score
         if before is not None:  # The score of a fault that is over takes a while to fall.
-            self.unfading = self.unfading + 1 if verdict.score > max(1, FADING * before) else 0
+            self.unfading = self.unfading + 1 if score > max(1, FADING * before) else 0
         self.samples += 1
         self.missing_since = None
         self.origin = sample.origin or self.origin
-        self._follow_spacing(sample.time)
+        self._follow_spacing(sent)
         if not sample.past:
-            self.clock.follow(sample.time, now)
-        true_time = sample.time - (self.clock.offset or 0)
-        self.timeline.add(true_time, verdict.category, verdict.score)
-        outlook = self.detector.outlook()
-        self.feature_count = outlook.size // 3
-        self.witness.see(true_time, outlook)
+            self.clock.follow(sent, now)
+        true_time = sent - (self.clock.offset or 0)
+        self.timeline.add(true_time, verdict.category, score)
+        self.witness.see(true_time, self.detector.outlook())
+        self.feature_count = self.witness.recent.width
         if self.witness.open and self.witness.is_fresh:
             self.save_by(self.seen + EVIDENCE_SECONDS)
         return verdict

@@ -13,10 +13,11 @@ Columns = dict[str, NDArray[np.float64]]
 
 def follow_number(features: Features, name: str, cells: list[Cell], times: list[float]) -> Columns:
     """The number as it is and its rate, of which a row has one."""
-    values, rate, levels, rates = features.values, rate_name(name), [], []
+    values, rate, levels, rates = features.values_of(name), rate_name(name), [], []
     for cell, time in zip(cells, times, strict=True):
         if cell is not None:
             features.update({name: cell}, time)
+            values = features.values_of(name)
         levels.append(values.get(name, nan))
         rates.append(values.get(rate, nan))
     columns = {name: np.array(levels), rate: np.array(rates)}

@@ -1,9 +1,18 @@
 cimport cython
 
+cdef Py_ssize_t VALUE, EXPECTED, BAND
+
+@cython.final
 @cython.no_gc
 cdef class Recent:
     cdef readonly long long count
-    cdef Py_ssize_t _width
-    cdef object _origins, _outlooks, _times
+    cdef readonly Py_ssize_t width
+    cdef list _origins
+    cdef float[:, :, ::1] _cells
+    cdef double[30] _times  # LEAD
+    cdef object _outlooks
 
-    cpdef add(self, object time, object outlook)
+    @cython.locals(place=Py_ssize_t, more=Py_ssize_t, j=Py_ssize_t, origin=double)
+    cpdef add(self, double time, const double[:, :] outlook)
+    @cython.locals(j=Py_ssize_t)
+    cdef _move_origins(self, const double[:, :] outlook)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 LEAD = 30  # Samples.
 STEADY = 10_000  # A level of this many bands leaves a band only three of single precision's digits.
+VALUE, EXPECTED, BAND = 0, 1, 2  # An outlook's rows.
 
-# A value past single precision becomes a hole in the lead-in. Checking for it would cost every sample.
+# A value past single precision becomes a hole in the lead-in.
 warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning, __name__)
 
 
@@ -21,35 +22,40 @@ class Recent:
     """
 
     def __init__(self, count: int = 0) -> None:
-        self.count = count
-        self._width = 0
+        self.count, self.width = count, 0
         self._times = array("d", [np.nan]) * LEAD
-        self._outlooks = np.empty((LEAD, 3, 0), np.float32)
-        self._origins: NDArray[np.float64] | None = None
+        self._outlooks = self._cells = np.empty((LEAD, 3, 0), np.float32)  # Compiled, `_cells` is a view.
+        self._origins: list[float] | None = None
 
     def add(self, time: float, outlook: NDArray[np.float64]) -> None:
         place = self.count % LEAD
-        if more := outlook.size // 3 - self._width:
+        if more := outlook.shape[1] - self.width:
             self._widen(more)
         if more or not place:
             self._move_origins(outlook)
         self._times[place] = time
-        self._outlooks[place] = outlook if self._origins is None else outlook - self._origins
+        for j in range(self.width):
+            origin = self._origins[j] if self._origins else 0.0
+            self._cells[place, VALUE, j] = outlook[VALUE, j] - origin
+            self._cells[place, EXPECTED, j] = outlook[EXPECTED, j] - origin
+            self._cells[place, BAND, j] = outlook[BAND, j]
         self.count += 1
 
     def _widen(self, more: int) -> None:
-        self._width += more
-        self._outlooks = np.dstack([self._outlooks, np.full((LEAD, 3, more), np.nan, np.float32)])
-        if self._origins is not None:
-            self._origins = np.pad(self._origins, ((0, 0), (0, more)))
+        self.width += more
+        wider = np.full((LEAD, 3, self.width), np.nan, np.float32)
+        wider[:, :, :-more] = self._outlooks
+        self._outlooks = self._cells = wider
+        if self._origins:
+            self._origins += [0.0] * more
 
     def _move_origins(self, outlook: NDArray[np.float64]) -> None:
-        _, expected, band = outlook
-        steady = np.abs(expected) / STEADY > band
-        if self._origins is not None or steady.any():
-            origins = np.zeros_like(outlook)
-            origins[:2, steady] = expected[steady]
-            self._outlooks += -origins if self._origins is None else self._origins - origins
+        origins = [0.0] * self.width
+        for j in range(self.width):
+            if abs(outlook[EXPECTED, j]) / STEADY > outlook[BAND, j]:
+                origins[j] = outlook[EXPECTED, j]
+        if self._origins or any(origins):
+            self._outlooks[:, :BAND] += np.subtract(self._origins or 0.0, origins)
             self._origins = origins
 
     def extend(self, times: NDArray[np.float64], outlooks: NDArray[np.float64]) -> None:
@@ -59,14 +65,14 @@ class Recent:
 
     def rows(self, column: int) -> NDArray[np.float64]:
         """One feature's samples as the rows of a `Trace`, oldest first."""
-        if column >= self._width:
+        if column >= self.width:
             return np.empty((0, 5))
         rows, oldest = np.empty((2, LEAD, 5)), self.count % LEAD  # The ring twice, so one slice is in order.
         rows[:, :, 1], rows[:, :, 2:] = self._times, self._outlooks[:, :, column]
         ordered = rows.reshape(-1, 5)[oldest : oldest + LEAD]
         ordered[:, 0] = np.arange(self.count - LEAD, self.count)
-        if self._origins is not None:
-            ordered[:, 2:] += self._origins[:, column]
+        if self._origins:
+            ordered[:, 2:4] += self._origins[column]
         return ordered.compress(~np.isnan(ordered[:, 1]), axis=0)
 
     def longest_pause(self) -> float:

@@ -1,5 +1,7 @@
 cimport cython
 
+cdef double FINEST
+
 @cython.no_gc
 cdef class Records:
     cdef bytes _latest, _older
@@ -10,7 +12,10 @@ cdef class Records:
 @cython.no_gc
 cdef class Timeline:
     cdef tuple _records
-    cdef object _category, _slot
-    cdef double _score
+    cdef object _category
+    cdef double _score, _slot
 
-    cpdef add(self, object time, object category, double score)
+    @cython.locals(slot=double)
+    cpdef add(self, double time, object category, double score)
+    @cython.locals(records=Records, width=long)
+    cdef _flush(self)

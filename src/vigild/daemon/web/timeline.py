@@ -12,6 +12,7 @@ import numpy as np
 # Dumps are stored in the state file, so later releases must read these widths and this record.
 SLOTS = 180
 WIDTHS = (5, 120, 3360)  # Seconds a slot, which make 15 minutes, 6 hours and 7 days.
+FINEST = WIDTHS[0]
 MAX_SCORE = 60_000.0  # Fits a half-precision float.
 RECORD = struct.Struct("<iQe")  # Slot, category, score.
 FIELDS = np.dtype([("slot", "<i4"), ("rest", f"V{RECORD.size - 4}")])
@@ -92,12 +93,12 @@ class Timeline:
     def __init__(self, dumped: bytes | None = None) -> None:
         saved = msgspec.msgpack.decode(dumped, type=list[bytes]) if dumped else [b""] * len(WIDTHS)
         self._records = tuple(map(Records, saved))
-        self._slot: float | None = None
+        self._slot = -inf
         self._category = 0
         self._score = 0.0
 
     def add(self, time: float, category: int | None, score: float) -> None:
-        slot = time // WIDTHS[0]
+        slot = time // FINEST
         if slot != self._slot:
             self._flush()
             self._slot = slot
@@ -109,7 +110,7 @@ class Timeline:
         """One track for each width, finest first, without the strays that lie far ahead of the present."""
         self._flush()
         latest = sorted(_slots(bytes(self._records[0]))[-3:])
-        horizon = max(now, latest[(len(latest) - 1) // 2] * WIDTHS[0] if latest else now) + AHEAD
+        horizon = max(now, latest[(len(latest) - 1) // 2] * FINEST if latest else now) + AHEAD
         tracks = []
         for width, records in zip(WIDTHS, self._records, strict=True):
             slots = sorted((slot * width, *rest) for slot, *rest in RECORD.iter_unpack(bytes(records)))
@@ -121,8 +122,8 @@ class Timeline:
         return msgspec.msgpack.encode([bytes(records) for records in self._records])
 
     def _flush(self) -> None:
-        if self._slot is None:
+        if self._slot == -inf:
             return
         score = min(self._score, MAX_SCORE)
         for width, records in zip(WIDTHS, self._records, strict=True):
-            records.put(int(self._slot * WIDTHS[0] // width), self._category, score)
+            records.put(int(self._slot * FINEST // width), self._category, score)

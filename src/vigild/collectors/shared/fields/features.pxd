@@ -6,16 +6,24 @@ from vigild.collectors.shared.fields.trends cimport Trend
 @cython.no_gc
 cdef class _Field(Trend):
     cdef object feature, total
+    cdef double value
     cdef bint guessed, worded
+
+cdef _Field LABEL, LEFT_OUT
+cdef object GAUGE
+cdef double nan
 
 cdef class Features:
     cdef readonly object stream
-    cdef readonly dict values
     cdef dict _fields
     cdef object _ledger, _marked, _states, _units
 
     @cython.locals(field=_Field, fresh=bint, moment=double, number=double)
     cpdef bint update(self, object fields, object time, object kinds=*, bint late=*) except -1
+    @cython.locals(field=_Field, values=dict)
+    cpdef dict values(self)
+    @cython.locals(field=_Field)
+    cpdef forget_values(self)
     @cython.locals(field=_Field)
     cpdef dict values_of(self, object name)
     @cython.locals(field=_Field)

@@ -1,7 +1,7 @@
 """From a source's fields to a stream's features: counters as rates, and text as states."""
 
 from collections.abc import Callable, Mapping
-from math import isfinite
+from math import isfinite, nan
 from sys import intern
 from typing import Any
 
@@ -16,7 +16,7 @@ from vigild.collectors.shared.fields.kinds import (
     reads_the_time,
 )
 from vigild.collectors.shared.fields.ledger import CONTROLS, Ledger
-from vigild.collectors.shared.fields.states import Changes, States
+from vigild.collectors.shared.fields.states import States
 from vigild.collectors.shared.fields.totals import Total
 from vigild.collectors.shared.fields.trends import STILL, Trend
 from vigild.collectors.shared.fields.units import Units, split_measure
@@ -44,6 +44,7 @@ class _Field(Trend):
     ) -> None:
         super().__init__(kind, value, time, settled=settled)
         self.feature = ""
+        self.value = nan  # The feature's latest, or NaN while it is missing.
         self.guessed = guessed
         self.worded = worded  # It began with a word such as "on", so other words are states.
         self.total: Total | None = None
@@ -55,11 +56,10 @@ LABEL = _Field(GAUGE, 0, 0, settled=True, guessed=False, worded=False)
 
 
 class Features:
-    """One stream's features. `values` holds the latest of each, which merges partial updates."""
+    """One stream's features. Each keeps its latest value, which merges partial updates."""
 
     def __init__(self, stream: str, marked: Callable[[str], str | None], context: Context) -> None:
         self.stream = stream
-        self.values: dict[str, float] = {}
         self._marked = marked
         self._ledger = Ledger(stream, context)
         self._fields: dict[str, _Field] = {}
@@ -79,7 +79,7 @@ class Features:
         `time` is None if they are of unknown age. `kinds` has those that the source declares.
         `late` ones have waited, so that `time` is too rough for a rate.
         """
-        values, known, fresh, moment = self.values, self._fields, False, time or 0.0
+        known, fresh, moment = self._fields, False, time or 0.0
         for name, raw in fields.items():
             field = known.get(name)
             if field is LEFT_OUT:
@@ -109,17 +109,26 @@ class Features:
                 self._ledger.drop("not_finite", f"{name} is {value}")
                 value = None
             if value is None:
-                values.pop(field.feature, None)
+                field.value = nan
             else:
-                values[field.feature] = value
-                fresh = True
+                field.value, fresh = value, True
         if self._ledger.unsaved:
             self._ledger.save()
         return fresh
 
+    def values(self) -> dict[str, float]:
+        values = {}
+        for field in self._fields.values():
+            if field.value == field.value:
+                values[field.feature] = field.value
+        return values | self._states.flags if self._states else values
+
     def forget_values(self) -> None:
-        """For a source whose every update is whole. A sample may keep the former ones."""
-        self.values = {}
+        """For a source whose every update is whole."""
+        for field in self._fields.values():
+            field.value = nan
+        if self._states:
+            self._states.flags.clear()
 
     def measured(self, name: str, value: object, unit: str) -> tuple[str, object]:
         """The field and the value of a reading that comes with its unit."""
@@ -128,10 +137,9 @@ class Features:
 
     def values_of(self, name: str) -> dict[str, float]:
         """The present values of the features that come from this field."""
-        field, words = self._fields.get(name), self._words_of(name)
-        values = self.values
-        found = {field.feature: values[field.feature]} if field and field.feature in values else {}
-        return found | {flag: values[flag] for flag in words.features if flag in values} if words else found
+        field = self._fields.get(name)
+        found = {field.feature: field.value} if field and field.value == field.value else {}
+        return found | self._states.flags_of(name) if self._states else found
 
     def kind_of(self, name: str) -> str | None:
         """What a field of numbers seems to be, as it would be noted."""
@@ -198,7 +206,7 @@ class Features:
         if not self._ledger.has_room(name):
             field.kind, field.guessed = former_kind, False
             return
-        self.values.pop(field.feature, None)
+        field.value = nan
         self._ledger.note(name, self.kind_of(name) or GAUGE)
         self._name_feature(name, field, exact=False)
 
@@ -215,12 +223,12 @@ class Features:
             return None
         # Among other words, "off" is one more, unless the field began as a switch.
         if not is_word and not (field is None and is_switch(raw) and self._ledger.noted(name) != GAUGE):
-            self._apply(self._states.take_other(name, missing=value is None))
+            self._states.take_other(name, missing=value is None)
             return None
         # A switch keeps its position while it says something else. A measurement is then missing.
         if field and field.last not in (0, 1):
-            self.values.pop(field.feature, None)
-        return self._apply(self._states.take(name, str(raw), time or 0.0))
+            field.value = nan
+        return self._states.take(name, str(raw), time or 0.0)
 
     def _meet_words(self, name: str, *, is_word: bool) -> None:
         if (is_word or self._ledger.noted(words_key(name)) is not None) and self.may_be_state(name):
@@ -228,12 +236,3 @@ class Features:
             self._states.meet(name, recurring=name in self._fields)
             if name in self._fields:
                 self._ledger.note(name, GAUGE)
-
-    def _apply(self, changes: Changes) -> bool:
-        """Says whether any feature has a value."""
-        for feature, value in changes.items():
-            if value is None:
-                self.values.pop(feature, None)
-            else:
-                self.values[feature] = value
-        return any(value is not None for value in changes.values())

@@ -5,7 +5,9 @@ from vigild.collectors.shared.fields.features cimport Features
 @cython.final
 cdef class _Stream:
     cdef readonly Features features
-    cdef public object last, last_time, moment, topics, usual
+    cdef public object last_time, moment, topics, usual
+    cdef Py_hash_t fingerprint
+    cdef double fingerprinted
     cdef bint known
 
     cpdef object sample(self, object time)

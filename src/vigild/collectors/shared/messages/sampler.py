@@ -26,7 +26,7 @@ class _Stream:
     def __init__(self, features: Features, known: bool) -> None:
         self.features = features
         self.known = known
-        self.last = (0, 0.0)  # The fingerprint and the time of the latest reading.
+        self.fingerprint, self.fingerprinted = 0, 0.0  # Of the latest reading, and its time.
         self.last_time = 0.0
         # When joined: the topics heard since the last sample, and the most that a sample has had.
         self.topics: set[str] | None = None
@@ -42,7 +42,7 @@ class _Stream:
             self.moment[1].add(name)
 
     def sample(self, time: float) -> Sample:
-        return Sample(self.features.stream, time, self.features.values.copy())
+        return Sample(self.features.stream, time, self.features.values())
 
 
 class Sampler:
@@ -198,11 +198,11 @@ class Sampler:
         return time
 
     def _repeats(self, state: _Stream, reading: Reading, time: float, sequences: tuple[str, ...]) -> bool:
-        last, state.last = state.last, (fingerprint(reading, sequences), time)
-        if last[0] == state.last[0] and abs(time - last[1]) <= reading.echo:
-            state.last = last
+        digest = fingerprint(reading, sequences)
+        if digest == state.fingerprint and abs(time - state.fingerprinted) <= reading.echo:
             self._context.dropped("repeated", "the same reading came again", state.features.stream)
             return True
+        state.fingerprint, state.fingerprinted = digest, time
         return False
 
     def _join(self, state: _Stream, topic: str, now: float, time: float) -> list[Sample]:
@@ -218,7 +218,8 @@ class Sampler:
     def _end_round(self, state: _Stream, time: float) -> list[Sample]:
         del self._rounds[state]
         state.usual, state.topics = max(state.usual, len(state.topics or ())), None
-        return [state.sample(time)] if state.features.values else []
+        sample = state.sample(time)
+        return [sample] if sample.values else []
 
 
 def _name_value(reading: Reading, roles: Roles, by: tuple[str, ...]) -> str | None:

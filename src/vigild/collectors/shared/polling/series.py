@@ -60,4 +60,4 @@ class Polls:
                 continue
             features.forget_values()
             if features.update(fields, time, kinds):
-                yield Sample(stream, time, features.values)
+                yield Sample(stream, time, features.values())

@@ -28,7 +28,8 @@ class Frames:
     def feed(self, chunk: bytes, now: float) -> tuple[list[Delivery], list[int]]:
         """The messages that are now complete, and the numbers of those that were too large."""
         data, start = self._rest + chunk, self._skip
-        deliveries, too_large = list[Delivery](), list[int]()
+        deliveries: list[Delivery] = []
+        too_large: list[int] = []
         while start < len(data):
             try:
                 size, body = _integer(data, start + 1)
@@ -38,29 +39,29 @@ class Frames:
             if size > MAX_PACKET:
                 if body + MAX_HEAD > len(data):
                     break
-                too_large.append(self._split(flags, data[body : body + MAX_HEAD])[2])
+                too_large.append(self._delivery(flags, data[body : body + MAX_HEAD], now)[1])
             elif end > len(data):
                 break
             elif flags & KIND == PUBLISH:
-                topic, payload, number = self._split(flags, data[body:end])
-                deliveries.append(((topic, payload, now, flags & RETAIN > 0), number, flags & AGAIN > 0))
+                deliveries.append(self._delivery(flags, data[body:end], now))
             else:
                 self.others += data[start:end]
             start = end
         self._rest, self._skip = data[start:], max(0, start - len(data))
         return deliveries, too_large
 
-    def _split(self, flags: int, body: bytes) -> tuple[bytes, bytes, int]:
+    def _delivery(self, flags: int, body: bytes, now: float) -> Delivery:
         try:
             topic_end = start = 2 + (body[0] << 8 | body[1])
             number = 0
             if flags & QOS:
                 number, start = body[start] << 8 | body[start + 1], start + 2
             if self._properties:
-                start = sum(_integer(body, start))
+                size, start = _integer(body, start)
+                start += size
         except IndexError:
             raise ConnectionError("the broker sent a damaged packet") from None
-        return body[2:topic_end], body[start:], number
+        return (body[2:topic_end], body[start:], now, flags & RETAIN > 0), number, flags & AGAIN > 0
 
 
 def _integer(data: bytes, start: int) -> tuple[int, int]:

@@ -1,3 +1,5 @@
+cdef Py_ssize_t OVERHEAD
+
 cdef class Inbox:
     cdef object _context, _groups, _waiting, _taken, _arrived, _batched, _backlog
     cdef dict _group_of, _subscribers

@@ -113,11 +113,12 @@ class Inbox:
                 yield message
 
     def _group(self, topic: bytes) -> int | None:
-        if topic not in self._group_of:
+        try:
+            return self._group_of[topic]
+        except KeyError:
             if len(self._group_of) == MOST_TOPICS:
                 self._group_of.clear()
-            self._group_of[topic] = _group_of(self._groups, topic)
-        return self._group_of[topic]
+            return self._group_of.setdefault(topic, _group_of(self._groups, topic))
 
     def _is_repeat(self, message: Message, number: int, again: bool) -> bool:
         receipt = crc32(message[1], crc32(message[0], number))
