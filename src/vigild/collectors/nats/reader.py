@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from time import monotonic
-from typing import NamedTuple
 
 import msgspec
 from nats.aio.client import Client
@@ -14,13 +13,12 @@ from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 from vigild.collectors.nats.connection import FAILURES, TIMEOUT
 
 BATCH = 500
-REQUEST = msgspec.json.encode({"batch": BATCH, "expires": 1_000_000_000})
 OVERDUE = 1.1  # Seconds.
 EXPIRED = "408"
 ABANDONED_SECONDS = 30
 
 
-class Stored(NamedTuple):
+class Stored(msgspec.Struct, gc=False):
     """`time` is when the server took it, and `waiting` how many more it held for this reader."""
 
     subject: str
@@ -31,7 +29,7 @@ class Stored(NamedTuple):
 
 
 async def read(
-    client: Client, stream: str, subject: str | None, position: int
+    client: Client, stream: str, subject: str | None, position: int, at_once: int = BATCH
 ) -> AsyncGenerator[list[Stored]]:
     """The messages after `position`, and an empty list for each second without one. Raises at any gap."""
     # The position is saved with what was learned, so the server needs no acknowledgements.
@@ -54,14 +52,15 @@ async def read(
 
     inbox, pull = client.new_inbox(), f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer.name}"
     subscription = await client.subscribe(f"{inbox}.*", cb=keep)
+    request = msgspec.json.encode({"batch": at_once, "expires": 1_000_000_000})
     delivered = owed = requests = 0
     asked = heard = monotonic()
     try:
         while True:
             # Version 2.9 drops a request without a word if a message comes just as it expires.
             if owed <= 0 or monotonic() >= asked + OVERDUE:
-                owed, requests, asked = BATCH, requests + 1, monotonic()
-                await client.publish(pull, REQUEST, f"{inbox}.{requests}")
+                owed, requests, asked = at_once, requests + 1, monotonic()
+                await client.publish(pull, request, f"{inbox}.{requests}")
             with suppress(TimeoutError):
                 async with asyncio.timeout(asked + OVERDUE - monotonic()):
                     await filled.wait()

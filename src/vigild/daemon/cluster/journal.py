@@ -7,6 +7,7 @@ the former owner sends, however long it has been frozen or cut off.
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 
 import msgspec
 from nats.errors import Error
@@ -37,16 +38,16 @@ class Journal:
         if latest and msgspec.msgpack.decode(latest, type=Piece).format > database.VERSION:
             raise ConnectionError("a newer vigild has written this state: upgrade this worker")
         await self.confirm()
-        position, entry = 0, None
-        while position < self.position:
-            position, data = await self._link.following(self._duty, position)
-            piece = msgspec.msgpack.decode(data, type=Piece)
-            if piece.first:
-                entry = bytearray()
-            if entry is not None:
-                entry += piece.data
-                if piece.last and entry:
-                    yield bytes(entry)
+        entry: list[bytes] | None = None
+        async with aclosing(self._link.through(self._duty, self.position)) as messages:
+            async for data in messages:
+                piece = msgspec.msgpack.decode(data, type=Piece)
+                if piece.first:
+                    entry = []
+                if entry is not None:
+                    entry.append(piece.data)
+                    if piece.last and any(entry):
+                        yield b"".join(entry)
 
     async def confirm(self) -> None:
         """Raise unless the duty is still ours."""

@@ -1,13 +1,16 @@
 """What a cluster keeps on the server, and under which names."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
 
 from nats.aio.client import Client
 from nats.js.api import Header
 from nats.js.errors import APIError, NotFoundError
 
 from vigild.collectors.nats.connection import TIMEOUT, ensure_stream, token
+from vigild.collectors.nats.reader import read
 
+AT_ONCE = 2  # Pieces of a key. Beats share the connection, and must not wait behind many.
 WRONG_SEQUENCE = 10071
 ALERT_SECONDS = 7 * 86_400
 
@@ -43,10 +46,14 @@ class Link:
             return 0, b""
         return message.seq or 0, message.data or b""
 
-    async def following(self, key: str, position: int) -> tuple[int, bytes]:
-        subject = self._subject_of(key)
-        message = await self.jetstream.get_msg(self.state, position + 1, subject, next=True)
-        return message.seq or 0, message.data or b""
+    async def through(self, key: str, position: int) -> AsyncGenerator[bytes]:
+        """The data of a key's messages, up to the one at `position`."""
+        async with aclosing(read(self.client, self.state, self._subject_of(key), 0, AT_ONCE)) as batches:
+            async for batch in batches:
+                for message in batch:
+                    yield message.payload
+                    if message.position >= position:
+                        return
 
     async def append(self, key: str, data: bytes, after: int) -> int:
         """The server refuses it unless the key's latest message is still the one at `after`."""

@@ -120,7 +120,7 @@ class Session:
                 self._take_our_share()
             self._report_progress(now)
             await self._beat()
-            await asyncio.sleep(BEAT)
+            await asyncio.sleep(BEAT if self.roster.settled else BEAT / 5)
 
     async def _beat(self) -> None:
         member, now = self._member, time.monotonic()
