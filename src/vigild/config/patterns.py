@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import accumulate
 
 Patterns = str | tuple[str, ...]
 
@@ -28,5 +29,4 @@ def lineage(name: str) -> Iterator[str]:
     >>> list(lineage("switches/sw1/eth0"))
     ['switches', 'switches/sw1', 'switches/sw1/eth0']
     """
-    yield from (name[:end] for end, letter in enumerate(name) if letter == "/")
-    yield name
+    return accumulate(name.split("/"), "{}/{}".format)

@@ -16,3 +16,5 @@ cdef class Recent:
     cpdef add(self, double time, const double[:, :] outlook)
     @cython.locals(j=Py_ssize_t)
     cdef _move_origins(self, const double[:, :] outlook)
+    @cython.locals(cells=double[:, ::1], kept=Py_ssize_t, number=cython.longlong, place=Py_ssize_t, origin=double)
+    cpdef rows(self, Py_ssize_t column)

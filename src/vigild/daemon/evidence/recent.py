@@ -28,7 +28,7 @@ class Recent:
         self._origins: list[float] | None = None
 
     def add(self, time: float, outlook: NDArray[np.float64]) -> None:
-        place = self.count % LEAD
+        place = self.count % len(self._cells)
         if more := outlook.shape[1] - self.width:
             self._widen(more)
         if more or not place:
@@ -67,13 +67,17 @@ class Recent:
         """One feature's samples as the rows of a `Trace`, oldest first."""
         if column >= self.width:
             return np.empty((0, 5))
-        rows, oldest = np.empty((2, LEAD, 5)), self.count % LEAD  # The ring twice, so one slice is in order.
-        rows[:, :, 1], rows[:, :, 2:] = self._times, self._outlooks[:, :, column]
-        ordered = rows.reshape(-1, 5)[oldest : oldest + LEAD]
-        ordered[:, 0] = np.arange(self.count - LEAD, self.count)
-        if self._origins:
-            ordered[:, 2:4] += self._origins[column]
-        return ordered.compress(~np.isnan(ordered[:, 1]), axis=0)
+        rows, kept = np.empty((LEAD, 5)), 0
+        cells, origin = rows, self._origins[column] if self._origins else 0.0
+        for number in range(self.count - LEAD, self.count):
+            place = number % len(self._cells)
+            if self._times[place] == self._times[place]:
+                cells[kept, 0], cells[kept, 1] = number, self._times[place]
+                cells[kept, 2] = origin + float(self._cells[place, VALUE, column])
+                cells[kept, 3] = origin + float(self._cells[place, EXPECTED, column])
+                cells[kept, 4] = self._cells[place, BAND, column]
+                kept += 1
+        return rows[:kept]
 
     def longest_pause(self) -> float:
         return float(np.fmax.reduce(np.diff(self._times), initial=0))

@@ -5,9 +5,9 @@ cdef double FINEST
 @cython.no_gc
 cdef class Records:
     cdef bytes _latest, _older
-    cdef object _highest
+    cdef long _highest
 
-    cpdef put(self, object slot, object category, object score)
+    cpdef put(self, long slot, object category, double score)
 
 @cython.no_gc
 cdef class Timeline:
@@ -17,5 +17,5 @@ cdef class Timeline:
 
     @cython.locals(slot=double)
     cpdef add(self, double time, object category, double score)
-    @cython.locals(records=Records, width=long)
+    @cython.locals(records=Records, width=long, score=double)
     cdef _flush(self)

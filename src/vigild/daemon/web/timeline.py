@@ -63,8 +63,9 @@ class Records:
         return found
 
     def _keep(self, records: bytes) -> None:
-        older, self._latest = records[: -RECORD.size], records[-RECORD.size :]
-        self._older = older and _packed(older)
+        self._older, self._latest = b"", records
+        if len(records) > LOOSE * RECORD.size:
+            self._older, self._latest = _packed(records[: -RECORD.size]), records[-RECORD.size :]
         self._highest = max(_slots(records), default=0)
 
 
