@@ -53,6 +53,21 @@ def test_a_label_is_listed_corrected_and_removed(page, upset):
     assert labels(upset) == {}
 
 
+def test_a_rename_that_is_refused_for_one_place_changes_none(page, upset):
+    commonest = max(upset.json("states"), key=lambda state: state["samples"])["category"]
+    upset.json("label", "idle", "--kind", "normal", "--incident", 1)
+    upset.json("label", "idle", "--category", commonest)
+    before = upset.json("label")
+    open_unlocked(page, upset)
+    card = page.locator(".labels")
+    card.get_by_text("Edit").click()
+    card.get_by_label("Name").fill("jam")
+    card.get_by_label("Kind").select_option("fault")
+    card.get_by_text("Save").click()
+    expect(card).to_contain_text("is the commonest state")
+    assert upset.json("label") == before
+
+
 def test_a_stream_is_silenced_with_a_reason_and_heard_again(page, upset):
     open_unlocked(page, upset)
     page.get_by_label("Length of the silence").select_option("for 4 hours")

@@ -7,6 +7,8 @@ import msgspec
 from vigild.daemon.commands.labels import label, unlabel
 from vigild.daemon.commands.operate import silence
 from vigild.daemon.core import Daemon
+from vigild.detection.detector import Detector
+from vigild.detection.diagnosis.desk import Desk
 from vigild.detection.diagnosis.labels import LabelUse
 from vigild.detection.results import LabelKind
 from vigild.errors import UserError
@@ -63,14 +65,21 @@ class Correction(Change):
             return label(daemon, self.stream, self.name, self.kind, note=self.note)
         if new_name in labels:
             raise UserError(f"There is already a label “{new_name}”.")
-        places = [(None, incident) for incident in use.incidents], [(each, None) for each in use.categories]
-        if not any(places):
+        if not (use.incidents or use.categories):
             raise UserError(f"“{self.name}” was taught by a replay. Replay with the new name to change it.")
-        for category, incident in (*places[0], *places[1]):
-            answer = label(daemon, self.stream, new_name, self.kind, category, incident, self.note)
-        if self.name in self.labels(daemon):
-            unlabel(daemon, self.stream, self.name, None, None)
-        return answer
+        detector = daemon.stream(self.stream).detector
+        # Any step may be refused, so a copy goes first. Then one commit holds them all.
+        for each in Detector.restore(detector.snapshot()), detector:
+            self._move(each.diagnoser, use, new_name)
+        return label(daemon, self.stream, new_name, self.kind, note=self.note)
+
+    def _move(self, desk: Desk, use: LabelUse, new_name: str) -> None:
+        for incident in use.incidents:
+            desk.label(new_name, self.kind, incident=incident, note=self.note)
+        for category in use.categories:
+            desk.label(new_name, self.kind, category=category, note=self.note)
+        if any(left.name == self.name for left in desk.labels()):
+            desk.unlabel(self.name)
 
 
 class Removal(Change):
