@@ -42,7 +42,7 @@ def words(*meanings: tuple[str, str]) -> list[model.ValueMapping]:
     return [model.ValueMap(results)]
 
 
-def number[Panel](title: str, expression: str, nonzero: str = "text") -> stat.Panel:
+def number(title: str, expression: str, nonzero: str = "text") -> stat.Panel:
     """The present value, which takes the colour `nonzero` from 1 up."""
     return (
         place(stat.Panel(), title, query(expression).instant(), 4, 4)
@@ -52,7 +52,7 @@ def number[Panel](title: str, expression: str, nonzero: str = "text") -> stat.Pa
     )
 
 
-def graph[Panel](title: str, expression: str, legend: str, width: int = 12) -> timeseries.Panel:
+def graph(title: str, expression: str, legend: str, width: int = 12) -> timeseries.Panel:
     return (
         place(timeseries.Panel(), title, query(expression, legend).range(), width, 8)
         .legend(common.VizLegendOptions().show_legend(True).placement(style.LegendPlacement.BOTTOM))
@@ -60,7 +60,7 @@ def graph[Panel](title: str, expression: str, legend: str, width: int = 12) -> t
     )
 
 
-def timeline[Panel](title: str, expression: str, legend: str, width: int = 24) -> statetimeline.Panel:
+def timeline(title: str, expression: str, legend: str, width: int = 24) -> statetimeline.Panel:
     return (
         place(statetimeline.Panel(), title, query(expression, legend).range(), width, 8)
         .color_scheme(dashboard.FieldColor().mode(model.FieldColorModeId.PALETTE_CLASSIC_BY_NAME))
@@ -69,7 +69,7 @@ def timeline[Panel](title: str, expression: str, legend: str, width: int = 24) -
     )
 
 
-def listing[Panel](title: str, expression: str, columns: dict[str, str]) -> table.Panel:
+def listing(title: str, expression: str, columns: dict[str, str]) -> table.Panel:
     """A row for each series. `columns` gives the heading of each label to show, or of "Value"."""
     order = {name: index for index, name in enumerate(columns)}
     keep = {"include": {"names": list(columns)}}
