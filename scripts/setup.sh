@@ -56,8 +56,11 @@ need_environment() {
     (
         cd "$checkout"
         shopt -s globstar nullglob
-        declarations=(src/**/*.pxd)
-        sources=$(sha256sum .python-version setup.py "${declarations[@]}" "${declarations[@]/%.pxd/.py}" 2>/dev/null || :)
+        files=(.python-version setup.py)
+        for declarations in src/**/*.pxd; do
+            files+=("$declarations" "${declarations%.pxd}".p[y]) # As a pattern, it is left out if there is none.
+        done
+        sources=$(sha256sum "${files[@]}")
         if [[ $sources != "$(cat .venv/compiled.sha256 2>/dev/null)" ]]; then
             echo "Compiling vigild, which takes a few minutes." >&2
             rm -f .venv/compiled.sha256 src/**/*.so
