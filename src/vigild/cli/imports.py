@@ -1,4 +1,4 @@
-"""Keep out of memory what libraries import, but vigild seldom or never uses."""
+"""Keep out of memory what libraries import, but a daemon seldom or never uses."""
 
 import sys
 from collections.abc import Sequence
@@ -10,13 +10,12 @@ from typing import Any
 
 # By what imports them. Of a package, only `__init__` waits, so its modules can be imported one by one.
 DEFERRED = {
-    *("bz2", "lzma", "compression.zstd"),  # shutil, for argparse
     *("ctypes", "platform", "numpy.lib.format", "numpy.lib.scimath"),  # numpy
     *("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"),  # They only attach docstrings.
-    *("asyncio.sslproto", "structlog.threadlocal", "structlog.twisted"),
+    *("asyncio.sslproto", "structlog.threadlocal"),
     *("uvicorn", "logging.config"),  # uvicorn's command line brings click and multiprocessing.
-    *("anyio", "http.cookies", "email.parser"),  # starlette
-    *("prometheus_client", "html", "gzip"),
+    *("anyio", "anyio.abc", "http.client", "http.cookies"),  # starlette
+    "prometheus_client",
 }
 
 _running = RLock()

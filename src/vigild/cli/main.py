@@ -11,7 +11,7 @@ from importlib import import_module
 
 from vigild import __version__
 from vigild.cli.arguments import bind, choose
-from vigild.cli.imports import defer_imports
+from vigild.cli.imports import import_without
 from vigild.errors import UserError
 
 # Each is the function of its name in a module, which is imported only when the command runs.
@@ -35,7 +35,7 @@ COMMANDS = {
 
 
 def main() -> None:
-    defer_imports()
+    import_without("shutil", "bz2", "lzma", "compression.zstd")  # argparse only asks it for the width.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:

@@ -5,7 +5,7 @@ import signal
 from functools import partial
 from pathlib import Path
 
-from vigild.cli.imports import import_without
+from vigild.cli.imports import defer_imports, import_without
 
 
 def run(*, config: Path | None = None) -> None:
@@ -18,6 +18,7 @@ def run(*, config: Path | None = None) -> None:
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # A reload during the start must not end the process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Read when numpy loads; more threads only spin.
+    defer_imports()
     import_without("structlog", "rich", "greenlet")
     import_without("msgspec", "typing_extensions")
 
