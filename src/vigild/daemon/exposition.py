@@ -1,13 +1,18 @@
-"""Prometheus's text format, written by prometheus-client a piece at a time."""
+"""Prometheus's text format, written by prometheus-client a piece at a time.
+
+Its writer for that format imports an HTTP server and client, which take 2 MiB. The one for OpenMetrics
+does not, and differs for gauges and counters only in its last line and in the names in its headers.
+"""
 
 import zlib
 from collections.abc import Iterator
 
-from prometheus_client.exposition import generate_latest
 from prometheus_client.metrics_core import Metric
+from prometheus_client.openmetrics.exposition import generate_latest
 from prometheus_client.process_collector import PROCESS_COLLECTOR
 
 HEADER_LINES = 2
+LAST_LINE = b"# EOF\n"
 
 
 class Family:
@@ -15,12 +20,11 @@ class Family:
 
     def __init__(self, name: str, meaning: str) -> None:
         kind = "counter" if name.endswith("_total") else "gauge"
-        self._name = name
-        self._metric = Metric(name.removesuffix("_total"), meaning, kind)
+        self._metric = Metric(name, meaning, kind)
         self._pieces: list[bytes] = []
 
     def add(self, labels: dict[str, str], value: float) -> None:
-        self._metric.add_sample(self._name, labels, value)
+        self._metric.add_sample(self._metric.name, labels, value)
 
     def collect(self) -> list[Metric]:
         return [self._metric]
@@ -29,7 +33,7 @@ class Family:
         """Turn the series that were added since the last piece into text."""
         if self._pieces and not self._metric.samples:
             return
-        text = generate_latest(self)
+        text = generate_latest(self).removesuffix(LAST_LINE)  # type: ignore[no-untyped-call]
         if self._pieces:
             text = text.split(b"\n", HEADER_LINES)[-1]
         self._pieces.append(zlib.compress(text, 1))
@@ -39,5 +43,10 @@ class Family:
         return map(zlib.decompress, self._pieces)
 
 
-def process_text() -> bytes:
-    return generate_latest(PROCESS_COLLECTOR)
+def process_pieces() -> Iterator[bytes]:
+    for metric in PROCESS_COLLECTOR.collect():
+        for sample in metric.samples:
+            family = Family(sample.name, metric.documentation)
+            family.add(sample.labels, sample.value)
+            family.write_piece()
+            yield from family.pieces()

@@ -7,7 +7,7 @@ from itertools import chain
 from vigild import __version__
 from vigild.collectors.protocol import REASONS
 from vigild.daemon.core import Daemon
-from vigild.daemon.exposition import Family, process_text
+from vigild.daemon.exposition import Family, process_pieces
 from vigild.daemon.health import BROKER_CAUSES, TABLE_REASONS
 from vigild.daemon.message import KINDS, SEVERITIES, rank
 from vigild.daemon.situations.report import Report
@@ -85,7 +85,7 @@ async def render(daemon: Daemon) -> Iterator[bytes]:
             write(_stream_series(daemon, stream))
         async for family in paced(families.values()):
             family.write_piece()
-    return chain(*map(Family.pieces, families.values()), [process_text()])
+    return chain(*map(Family.pieces, families.values()), process_pieces())
 
 
 def _stream_series(daemon: Daemon, stream: Stream) -> Iterator[Series]:
