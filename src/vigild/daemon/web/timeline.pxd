@@ -1,16 +1,21 @@
 cimport cython
 
+cdef double FINEST
+
 @cython.no_gc
 cdef class Records:
     cdef bytes _latest, _older
-    cdef object _highest
+    cdef long _highest
 
-    cpdef put(self, object slot, object category, object score)
+    cpdef put(self, long slot, object category, double score)
 
 @cython.no_gc
 cdef class Timeline:
     cdef tuple _records
-    cdef object _category, _slot
-    cdef double _score
+    cdef object _category
+    cdef double _score, _slot
 
-    cpdef add(self, object time, object category, double score)
+    @cython.locals(slot=double)
+    cpdef add(self, double time, object category, double score)
+    @cython.locals(records=Records, width=long, score=double)
+    cdef _flush(self)
