@@ -25,10 +25,11 @@ cdef class Boxes(Match):
     cdef void call_witness(self, int node, long i) noexcept
     cdef inline bint is_outside(self, int node, Py_ssize_t i) noexcept
     cdef summed_lanes misses(self, int node) noexcept
+    @cython.locals(witness=Witness, i=long)
     cpdef double fit(self, int node, double vigilance) noexcept
     @cython.locals(widest=int, width=int, i=int)
     cdef summed_lanes furthest(self, int node) noexcept
-    cdef inline double gap(self, int node, Py_ssize_t i) noexcept
+    cdef inline double gap(self, Py_ssize_t i, double start, double end) noexcept
     cpdef void create(self, int node)
     cpdef void adapt(self, int node, double vigilance) noexcept
     cpdef int first_holder(self, const int[::1] nodes, int count) noexcept

@@ -109,12 +109,15 @@ class Boxes(Match):
         return count
 
     def fit(self, node: int, vigilance: float) -> float:
-        if 1 - self.gap(node, self.witnesses[node].input) < vigilance:
-            return RESET
-        if not (self.is_ruled_out(node) or self.misses(node)):
+        if self.is_ruled_out(node):
+            witness = self.witnesses[node]
+            if 1 - self.gap(witness.input, witness.low, witness.high) < vigilance:
+                return RESET
+        elif not self.misses(node):
             return 1.0
-        self.call_witness(node, int(self.furthest(node)))
-        fit = 1 - self.gap(node, self.witnesses[node].input)
+        i = int(self.furthest(node))
+        self.call_witness(node, i)
+        fit = 1 - self.gap(i, self.weights[node, i], self.weights[node, self.width + i])
         return min(fit, self.near) if fit >= vigilance else RESET
 
     def furthest(self, node: int) -> float:
@@ -122,13 +125,13 @@ class Boxes(Match):
         widest, width = 0, self.width
         steps = float(2**29 // width - 1)
         for i in range(width):
-            gap = self.gap(node, i)
+            gap = self.gap(i, self.weights[node, i], self.weights[node, self.width + i])
             widest = max(widest, cython.cast(cython.int, min(gap, 2.0) * steps) * width + i)
         return widest % width
 
-    def gap(self, node: int, i: int) -> float:
+    def gap(self, i: int, start: float, end: float) -> float:
         x, low, high = self.pattern[i], self.weights[0, i], self.weights[0, self.width + i]
-        edge = min(max(x, self.weights[node, i]), self.weights[node, self.width + i])
+        edge = min(max(x, start), end)
         within = abs(min(max(x, low), high) - min(max(edge, low), high))
         share = (abs(x - edge) - (1 - self.inside) * within) / (max(x, high) - min(x, low) + 1e-300)
         return float(share) if abs(x - edge) > 0 else 0.0

@@ -16,8 +16,6 @@ LATEST = 1e12  # seconds; later than this, they are surely milliseconds
 
 def seconds(timestamp: Timestamp) -> float:
     """Unix time, or NaN for none."""
-    if type(timestamp) is float and -LATEST < timestamp < LATEST:
-        return timestamp
     if isinstance(timestamp, np.datetime64):
         return float((timestamp - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     if isinstance(timestamp, datetime):

@@ -81,10 +81,11 @@ class Detector:
         self, values: Mapping[str, float | None] | Sequence[float | None], timestamp: batch.Timestamp = None
     ) -> Verdict:
         """Judge a sample and learn from it. Without a timestamp it is one second after the last."""
-        time = batch.seconds(timestamp)
-        if self._features.read(values):
+        verdict = self._pipeline.observe(self._features, values, timestamp)
+        if verdict is None:
             self._fit_features()
-        return self._pipeline.observe(self._features, time)
+            verdict = self._pipeline.verdict(self._features, batch.seconds(timestamp))
+        return verdict
 
     def observe_many(
         self,

@@ -6,6 +6,8 @@ from vigild.detection.judge cimport Judge
 from vigild.detection.stages cimport Stages
 from vigild.detection.warmup cimport Warmup
 
+cdef double LATEST
+
 @cython.final
 cdef class Pipeline:
     cdef readonly Stages stages
@@ -29,5 +31,7 @@ cdef class Pipeline:
         self, const double[:, ::1] rows, const int[::1] columns, const double[::1] times, list taught,
         Py_ssize_t start, Py_ssize_t stop, object results,
     )
-    cpdef object observe(self, Features features, double time)
+    @cython.locals(plain=bint, time=double)
+    cpdef object observe(self, Features features, object values, object timestamp)
+    cpdef object verdict(self, Features features, double time)
     cpdef double score(self) noexcept

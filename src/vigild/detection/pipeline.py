@@ -6,7 +6,7 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.detection.batch import Results, leading
+from vigild.detection.batch import LATEST, Results, Timestamp, leading, seconds
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.encode.features import Features
 from vigild.detection.judge import Judge
@@ -87,7 +87,13 @@ class Pipeline:
             if self.judge.alerts:
                 results.alerts += [(row, alert) for alert in self.judge.collect()]
 
-    def observe(self, features: Features, time: float) -> Verdict:
+    def observe(self, features: Features, values: Any, timestamp: Timestamp) -> Verdict | None:
+        """None if the values bring new features, for which the stages need room first."""
+        plain = type(timestamp) is float and abs(cython.cast(cython.double, timestamp)) < LATEST
+        time = cython.cast(cython.double, timestamp) if plain else seconds(timestamp)
+        return None if features.read(values) else self.verdict(features, time)
+
+    def verdict(self, features: Features, time: float) -> Verdict:
         self.stages.readings.give(features.sample)
         self.step(time, None)
         verdict = Verdict(self.category or None, self.score(), self.diagnoser.names[self.label])

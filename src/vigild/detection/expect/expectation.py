@@ -120,10 +120,10 @@ class Expectation:
             fast, middle, slow, run = its.fast[j], its.middle[j], its.slow[j], its.run[j] + 1
             # Back from a far excursion, which would otherwise echo in the averages for hundreds of samples.
             returned = (low <= x) & (x <= high) & (max(middle - high, low - middle) > high - low + DUST)
-            run = ONE if returned else run
+            share, run = 1 / run, ONE if returned else run
             its.run[j] = run = run if x == x else 0
             self.delayed[place, j] = x = x if x == x else middle
-            delayed, share = delayed if run > horizon else fast, 1 / max(run, ONE)
+            delayed = delayed if run > horizon else fast
             its.fast[j] = fast = fast + max(share, fast_rate) * (delayed - fast) + TINY if run > 1 else x
             its.middle[j] = middle = middle + max(share, rate) * (delayed - middle) + TINY if run > 1 else x
             its.slow[j] = slow = slow + max(share, slow_rate) * (delayed - slow) + TINY if run > 1 else x

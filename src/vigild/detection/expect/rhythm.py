@@ -109,9 +109,11 @@ class Rhythm:
 
     def mean(self, j: int, hours_ago: int, span: int) -> float:
         """Of so many hours that ended so long ago, or NaN."""
+        if not len(self.history):
+            return NAN
         total, end = 0, self.place - hours_ago
         for place in range(end - span, end):
-            steps = self.history[place if place >= 0 else place + HOURS, j] if len(self.history) else NONE
+            steps = self.history[place if place >= 0 else place + HOURS, j]
             if steps == NONE:
                 return NAN
             total += steps

@@ -48,8 +48,11 @@ class Shifts:
 
 def stands_out(rhythm: Rhythm, j: int, margin: float, side: float) -> bool:
     """Whether it is beyond the same hours of all other days. Few hours are, and need a closer look."""
+    rise = rhythm.past(j, -1) - rhythm.past(j, -25)  # It must not be over yet.
+    above, below = side >= 0 and not rise <= margin, side <= 0 and not -rise <= margin
+    if not (margin > 0 and (above or below)):
+        return False
     now, days = rhythm.mean(j, 0, SPAN), 0
-    above, below = margin > 0 and side >= 0, margin > 0 and side <= 0
     for day in range(1, HOURS // 24):
         if not (above or below):
             break
