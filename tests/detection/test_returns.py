@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from lab.simulator import simulate
 from tests.detection.streams import DAY, incidents, kinds, minutes, noise, raised, watch
 from vigild import Detector
 
@@ -168,3 +169,23 @@ def test_the_end_of_an_outage_that_had_become_usual_raises_nothing(late):
     rows, end = noise(8 * DAY, 1), 6 * DAY + 170 + late
     rows[4 * DAY : end] = 0
     assert not raised(watch(rows, Detector()), end)
+
+
+@seeds
+def test_a_fault_that_ends_as_it_is_told_is_not_learned(seed):
+    rows = noise(3200, 20, seed)
+    rows += 4 * np.sin(2 * np.pi * np.arange(3200) / 288)[:, None]
+    starts = [1164, 1548, 1980, 2172, 2364, 2796]
+    for start in starts:
+        rows[start : start + 6, 0] += 30
+    verdicts = Detector().observe_many(rows, 300.0 * np.arange(3200))
+    assert raised(verdicts, starts[-1], starts[-1] + 6)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 29])
+@pytest.mark.parametrize("seconds", [10, 60])
+def test_a_busy_servers_first_week_has_few_incidents_and_no_critical_one(seed, seconds):
+    times, rows = simulate(7, seconds, seed)
+    verdicts = Detector().observe_many(rows, times)
+    assert len(incidents(verdicts) - {0}) <= 7
+    assert "critical" not in [alert.severity for alert in raised(verdicts)]

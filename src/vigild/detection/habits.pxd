@@ -23,7 +23,7 @@ cdef class Habits:
     cdef bint is_like(self, Py_ssize_t i, int feature, double size, double growth) noexcept
     cdef long days_ago(self, Py_ssize_t i, double time) noexcept
     @cython.locals(days=long, ago=long, known=bint, frequent=bint, rivals=long, needed=long, daily=long)
-    cdef object excuse(self, int feature, double size, double time, bint accompanied, double lived)
+    cdef object excuse(self, int feature, double size, double time, bint accompanied, double age, bint has_jobs)
     @cython.locals(category=int, incident=long, told=bint, fits=bint, punctual=bint)
     cdef object excuse_by(self, str reason, int feature, double size, double time, double growth)
     cdef bint has_blips(self, double time) noexcept

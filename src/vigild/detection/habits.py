@@ -103,11 +103,11 @@ class Habits:
         return int(whole) if abs(days - whole) * DAY <= self.punctuality and 0 < whole < 30 else 0
 
     def excuse(
-        self, feature: int, size: float, time: float, accompanied: bool, lived: float
+        self, feature: int, size: float, time: float, accompanied: bool, age: float, has_jobs: bool
     ) -> Excuse | None:
         """One that is `accompanied` by routine symptoms need only have come at this hour before.
 
-        In a stream that has `lived` only a few days, a daily one need only have come on each of them.
+        In a young stream, it need only have come on every day so far. In one that `has_jobs`, one will do.
         """
         growth = self.growth if feature != SILENCE else 1.25
         days, weakest, known, frequent = 0, ENDLESS, False, False
@@ -117,7 +117,7 @@ class Habits:
                 if ago := self.days_ago(i, time):
                     days, weakest = days | 1 << ago, min(weakest, abs(self.spells[i].peak))
                     known |= accompanied or (self.spells[i].excused != 0 and ago < 7)
-        needed = int(min(self.routine_days, lived, 30.0))
+        needed = int(min(self.routine_days, max(age / DAY, 1.0 if has_jobs else 2.0), 30.0))
         daily = (2 << needed) - 2
         if known or days & daily == daily or count_of(days & LAST_WEEK) >= 5:
             return self.excuse_by("it comes daily at this hour", feature, size, time, growth)
@@ -144,9 +144,10 @@ class Habits:
         return Excuse(reason, growth * largest, until, category, 0 if told else incident)
 
     def has_blips(self, time: float) -> bool:
-        """Whether a brief symptom has come on an earlier visit."""
+        """Whether a brief symptom has come on an earlier visit, or been told an hour ago."""
         for i in range(self.count):
-            if self.spells[i].length < BRIEF and time - self.spells[i].began > APART:
+            apart = HOUR if self.spells[i].incident else APART
+            if self.spells[i].length < BRIEF and time - self.spells[i].began > apart:
                 return True
         return False
 

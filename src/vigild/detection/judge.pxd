@@ -8,7 +8,7 @@ from vigild.detection.clock cimport Clock
 from vigild.detection.states cimport States
 from vigild.detection.symptoms cimport Symptoms
 
-cdef double DAY
+cdef double HAS_JOBS
 
 @cython.final
 cdef class Judge:
@@ -17,7 +17,7 @@ cdef class Judge:
     cdef readonly bint warm, frozen, silent
     cdef readonly long incident
     cdef object reporter
-    cdef double critical, calm, lasting, blip, growth
+    cdef double critical, calm, lasting, blip, growth, clear
     cdef Habits habits
     cdef Stages stages
     cdef Diagnoser diagnoser
@@ -31,8 +31,10 @@ cdef class Judge:
     cdef void excuse(self)
     @cython.locals(stages=Stages, clock=Clock, has_jobs=bint)
     cdef object habit_of(self, Py_ssize_t j, double offset)
-    @cython.locals(stages=Stages, clock=Clock, j=Py_ssize_t)
+    @cython.locals(stages=Stages, clock=Clock, j=Py_ssize_t, culprits=list, wait=double)
     cdef void doubt(self)
+    @cython.locals(j=Py_ssize_t)
+    cdef bint is_ripple(self, list culprits) except -1
     @cython.locals(stages=Stages, states=States, symptoms=Symptoms, age=long, follows=bint, foreign=bint, settling=bint, all_excused=bint)
     cdef bint needs_category(self) except -1
     @cython.locals(stages=Stages, states=States)

@@ -18,9 +18,10 @@ from vigild.detection.stages import Stages
 from vigild.detection.stored import current
 from vigild.detection.symptoms import EARLIER, Spell
 from vigild.detection.tables import REPORTED, SILENCE
-from vigild.detection.tuning import DAY, HOUR, Tuning
+from vigild.detection.tuning import HOUR, Tuning
 from vigild.detection.watch import stoppages
 
+HAS_JOBS = 0.7  # burstiness
 LABEL_LEEWAY = 1.3  # times its size that a state with a normal label may grow before it is looked at again
 
 
@@ -29,7 +30,7 @@ class Judge:
 
     def __init__(self, tuned: Tuning, stages: Stages, diagnoser: Diagnoser) -> None:
         self.critical, self.calm, self.lasting = tuned.critical, tuned.calm, tuned.lasting
-        self.blip, self.growth = tuned.blip, tuned.growth
+        self.blip, self.growth, self.clear = tuned.blip, tuned.growth, tuned.clear
         self.stages, self.diagnoser, self.habits = stages, diagnoser, Habits(tuned)
         self.reporter = Reporter(tuned, stages, diagnoser, self.habits)
         self.incidents = self.reporter.incidents
@@ -101,20 +102,29 @@ class Judge:
             self.doubt()
 
     def habit_of(self, j: int, offset: float) -> Excuse | None:
-        """Only among the jobs of a very unsettled stream is the same hour on a second day no chance."""
+        """A stream of bursts is likely to have jobs, but a flag is never one of them."""
         stages, clock = self.stages, self.stages.clock
-        has_jobs = stages.scales.unsettledness(clock.elapsed) > 0.5 and stages.readings.columns.counted[j] > 0
-        lived = max(clock.elapsed / DAY, 1.0 if has_jobs else 2.0)
-        return self.habits.excuse(j, offset, clock.time, stages.symptoms.has_excused(), lived)
+        has_jobs = stages.scales.burstiness > HAS_JOBS and stages.readings.columns.counted[j] > 0
+        return self.habits.excuse(
+            j, offset, clock.time, stages.symptoms.has_excused(), clock.elapsed, has_jobs
+        )
 
     def doubt(self) -> None:
-        """In an unsettled stream that has had a blip, a symptom must last."""
-        stages, clock = self.stages, self.stages.clock
-        if clock.spacing < self.blip and stages.is_unsettled() and self.habits.has_blips(clock.time):
-            for j in stages.culprits():
+        """In a stream of bursts that has had a blip, a symptom may have to last."""
+        stages, clock, culprits = self.stages, self.stages.clock, self.stages.culprits()
+        wait = self.blip if stages.is_unsettled() else self.blip / 2 if self.is_ripple(culprits) else 0.0
+        if wait and clock.spacing < self.blip and self.habits.has_blips(clock.time):
+            for j in culprits:
                 if stages.readings.columns.counted[j] and not stages.symptoms.columns.state[j]:
-                    stages.symptoms.doubt(j, stages.surprises.columns, clock, stages.away())
+                    stages.symptoms.doubt(j, stages.surprises.columns, clock, wait, stages.away())
             stages.weigh_news()
+
+    def is_ripple(self, culprits: list[int]) -> bool:
+        """Several features of a stream of bursts have moved at once, and none of them clearly."""
+        for j in culprits:
+            if self.stages.surprises.columns.strength[j] > self.clear:
+                return False
+        return len(culprits) > 1 and self.stages.scales.burstiness > HAS_JOBS
 
     def give_notice(self, excuse: Excuse, features: tuple[Deviation, ...]) -> None:
         if excuse.category:
@@ -203,7 +213,7 @@ class Judge:
         clock = self.stages.clock
         if seconds < max(clock.patience(), self.tolerated) or self.silent:
             return
-        if excuse := self.habits.excuse(SILENCE, seconds, clock.time, False, np.inf):
+        if excuse := self.habits.excuse(SILENCE, seconds, clock.time, False, np.inf, False):
             self.give_notice(excuse, ())
         else:
             found = Finding(kind="no_data", time=time, seconds=seconds)
@@ -214,7 +224,7 @@ class Judge:
         clock = self.stages.clock
         if clock.pause and not self.frozen:
             began = clock.time - clock.pause
-            excused = self.habits.excuse(SILENCE, clock.pause, began, False, np.inf) is not None
+            excused = self.habits.excuse(SILENCE, clock.pause, began, False, np.inf, False) is not None
             spell = Spell(SILENCE, began, clock.time, clock.pause, 0, excused)
             self.habits.note(spell, self.incident if self.silent else 0, False)
         if self.silent:

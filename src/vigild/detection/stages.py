@@ -259,7 +259,7 @@ class Stages:
             self.scales.columns.high[j],
             self.readings.columns.origin[j],
         )
-        noise = self.surprises.columns.offset[j] - self.surprises.errors.drift[j]
+        noise = self.readings.columns.local[j] - self.expectation.columns.fast[j]
         local = self.expectation.columns.usual[j] + (noise if abs(noise) < (high - low) / 2 else 0.0)
         self.symptoms.remember_range(j, origin + low if may_return else np.nan, origin + high)
         shift = self.readings.move_origin(j, local if high > low else low)

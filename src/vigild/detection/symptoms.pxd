@@ -41,7 +41,7 @@ cdef class Symptoms:
     cdef void report(self, Py_ssize_t j, Surprise surprises, Clock clock, long category) noexcept
     cdef void excuse(self, Py_ssize_t j, double offset, double limit, double until, Clock clock, long category) noexcept
     @cython.locals(began=double)
-    cdef void doubt(self, Py_ssize_t j, Surprise surprises, Clock clock, long category) noexcept
+    cdef void doubt(self, Py_ssize_t j, Surprise surprises, Clock clock, double wait, long category) noexcept
     cdef void hold(self, Py_ssize_t j) noexcept
     cdef void begin(self, Py_ssize_t j, int state, double offset, Clock clock, long category) noexcept
     cpdef void set_state(self, Py_ssize_t j, int state) noexcept

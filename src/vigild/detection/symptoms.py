@@ -182,6 +182,7 @@ class Symptoms:
         self.begin(j, REPORTED, surprises.offset[j], clock, category)
         # Its next few samples are part of the same news.
         self.columns.recent[j] = self.columns.latest[j] = self.growth * max(surprises.strength[j], 1.0)
+        self.columns.worst[j] = max(self.columns.worst[j], self.clear * surprises.confirmed[j])
         self.showing += 1
 
     def excuse(self, j: int, offset: float, limit: float, until: float, clock: Clock, category: int) -> None:
@@ -189,10 +190,10 @@ class Symptoms:
         self.begin(j, REPORTED if its.state[j] == REPORTED else EXCUSED, offset, clock, category)
         its.recent[j], its.limit[j], its.until[j] = max(its.recent[j], its.latest[j]), limit, until
 
-    def doubt(self, j: int, surprises: Any, clock: Clock, category: int) -> None:
-        """Let it pass if it is a blip, which counts from when it left its range."""
+    def doubt(self, j: int, surprises: Any, clock: Clock, wait: float, category: int) -> None:
+        """Let it pass unless it lasts for so many seconds, from when it left its range."""
         began = clock.time - max(surprises.run[j] - 1, 0) * clock.spacing
-        self.excuse(j, surprises.offset[j], ENDLESS, began + self.blip, clock, category)
+        self.excuse(j, surprises.offset[j], ENDLESS, began + wait, clock, category)
         self.columns.doubted[j], self.columns.worst[j] = True, surprises.strength[j]
 
     def hold(self, j: int) -> None:

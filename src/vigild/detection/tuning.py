@@ -21,14 +21,13 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     rhythm_days: int = 7  # that the daily rhythm is a median of
 
     # The four errors
-    sudden_rate: float = 0.7
-    sustained_rate: float = 0.12
-    drift_rate: float = 0.1
-    rough_rate: float = 0.06
+    sudden_rate: float = 0.77
+    slow_rate: float = 0.12  # of the sustained error and the drift
+    rough_rate: float = 0.05
 
     # Their scales
     block_samples: float = 180  # over which a peak is taken
-    band_quantile: float = 0.75  # of the blocks' peaks; under 1, so that bad days do not count
+    band_quantile: float = 0.77  # of the blocks' peaks; under 1, so that bad days do not count
     band_floor: float = 0.1  # share of the range; keeps the spikes of a mostly idle feature in proportion
     other_side: float = 0.65  # share of a wider band on one side that the other side gets too
     range_days: float = 60  # for a range to shrink
@@ -36,16 +35,14 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     least_record: float = 1.8  # bands; plain noise sets small records now and then
     least_value: float = 1.45  # the same for the value
     record_reach: float = 3  # how many times a reported fault can raise a record
-    hurry: float = 0.12  # bands are wider by this times the logarithm of the samples in a minute
+    hurry: float = 0.09  # bands are wider by this times the logarithm of the samples in a minute
     band_youth: float = 45  # bands are wider by this over a feature's samples
     record_youth: float = 120  # and records by this
     unsettled: float = 0.6  # bands are wider by this at first in a stream of bursts
 
     # The score
-    sustained_record: float = 1.25  # the weights of the four records
-    drift_record: float = 1.15
-    rough_record: float = 1.3
-    value_record: float = 1.2
+    record_weight: float = 1.25  # of a record, against a band
+    drift_weight: float = 1.15  # the same for the drift's, which the seasons break
     cap: float = 3.6  # bands; one spiking feature is the commonest false page
     cap_share: float = 0.5  # in a wide stream, the cap is the root of this share of its features
     band_crowd: float = 2.2  # calm features that are added to a stream's own, so that few must move further
@@ -62,7 +59,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     away: float = 2.8  # bands from the usual level at which a symptom still lasts
     calm: int = 20  # ordinary samples in a row that end a symptom
     growth: float = 2  # times its size that a symptom must grow to be news again
-    clear: float = 3.3  # bands; a symptom that stays under this is learned from, unless it lasts
+    clear: float = 4.4  # bands; a symptom that stays under this is learned from, unless it lasts
     blip: float = 100  # seconds; a symptom that is over sooner is learned from
     first_days: float = 1.5  # in which a gradual one is too
     accept_days: float = 2  # after which a steady symptom is the new usual

@@ -4,7 +4,7 @@ from vigild.detection.columns cimport Table
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Error, Scale
 
-cdef double TINY, FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, CHANCE
+cdef double TINY, FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, STEADY, CHANCE
 cdef int SUDDEN, ROUGH, VALUE, CLEAN, REPORTED
 
 @cython.final

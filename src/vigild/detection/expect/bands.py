@@ -21,7 +21,7 @@ from vigild.detection.tuning import Tuning
 CLEAN, REPORTED = 0, 1  # records: without the blocks that had a symptom, and with them
 FURTHEST_RECORD = 10.0  # bands
 RECORD_FLOOR = 0.003  # share of the range
-CHANCE = 0.4  # bands by which one feature's record in steady noise may be over its band
+STEADY, CHANCE = 0.95, 0.45  # bands: a record in steady noise, and how far one feature's may be from that
 BURSTY = 0.15  # bands beyond that, on average, at which a stream is wholly one of bursts
 BURST = 2.0  # bands, at most, for one feature, so that its wild value does not make it so
 
@@ -33,7 +33,8 @@ class Bands:
         self.quantile, self.floor, self.other_side = tuned.band_quantile, tuned.band_floor, tuned.other_side
         self.least_record, self.least_value = tuned.least_record, tuned.least_value
         self.record_reach = tuned.record_reach
-        self.weights = [1, tuned.sustained_record, tuned.drift_record, tuned.rough_record, tuned.value_record]
+        weight = tuned.record_weight
+        self.weights = [1, weight, tuned.drift_weight, weight, weight]
         self.up_table, self.down_table = Table(ERROR), Table(ERROR)
         self.ups: Any = cython.cast("Error", self.up_table.columns())
         self.downs: Any = cython.cast("Error", self.down_table.columns())
@@ -103,7 +104,7 @@ class Bands:
             if scales.tolerance[j]:
                 total += min(self.records[j, 2 * SUDDEN, CLEAN] / scales.tolerance[j], BURST)
                 count += 1
-        return min(max((total - count - CHANCE * sqrt(count)) / (BURSTY * count + 1e-9), 0.0), 1.0)
+        return min(max((total - STEADY * count - CHANCE * sqrt(count)) / (BURSTY * count + 1e-9), 0.0), 1.0)
 
     def save(self) -> current.Bands:
         return current.Bands(self.up_table.save(), self.down_table.save(), array_of(self.records))

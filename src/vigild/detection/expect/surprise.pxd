@@ -16,7 +16,7 @@ cdef class Surprises:
     cdef Error errors
     cdef readonly Evidence evidence
     cdef readonly double score, jumps, furthest, longest_run
-    cdef float sudden_rate, sustained_rate, drift_rate, rough_rate, level_rate, margin
+    cdef float sudden_rate, slow_rate, rough_rate, level_rate, margin
     cdef double score_rate, mean, far
     cdef int lasting
 

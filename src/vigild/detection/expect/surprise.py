@@ -30,8 +30,8 @@ SLOW_SAMPLES = 100.0  # seconds apart, at which a flag cannot wait for a second 
 
 class Surprises:
     def __init__(self, tuned: Tuning) -> None:
-        self.sudden_rate, self.sustained_rate = tuned.sudden_rate, tuned.sustained_rate
-        self.drift_rate, self.rough_rate = tuned.drift_rate, tuned.rough_rate
+        self.sudden_rate, self.slow_rate = tuned.sudden_rate, tuned.slow_rate
+        self.rough_rate = tuned.rough_rate
         self.level_rate, self.score_rate = 1 / tuned.level_samples, tuned.score_rate
         self.lasting, self.far = tuned.lasting, tuned.far
         self.margin = 1 / tuned.vigilance - 1  # the ranges beyond its range at which a category lets go
@@ -74,8 +74,8 @@ class Surprises:
     def follow_errors(
         self, its: Any, errors: Any, readings: Any, sensors: Any, forecasts: Any, scales: Any, symptoms: Any
     ) -> None:
-        sudden_rate, sustained_rate, level_rate = self.sudden_rate, self.sustained_rate, self.level_rate
-        drift_rate, rough_rate = self.drift_rate, self.rough_rate
+        sudden_rate, slow_rate = self.sudden_rate, self.slow_rate
+        rough_rate, level_rate = self.rough_rate, self.level_rate
         for j in range(self.table.places):
             x, usual, trusted = readings.local[j], forecasts.usual[j], sensors.trusted[j]
             errors.value[j] = x = x if x == x else usual
@@ -88,10 +88,10 @@ class Surprises:
                 kept * errors.drift[j],
             )
             errors.sudden[j] = sudden + trusted * sudden_rate * (error - sudden) + TINY
-            errors.sustained[j] = sustained + trusted * sustained_rate * (error - sustained) + TINY
+            errors.sustained[j] = sustained + trusted * slow_rate * (error - sustained) + TINY
             # The slow errors are bounded, so that they do not outlast a huge fault by hundreds of samples.
             reach = abs(offset) + width if scales.mature[j] else ENDLESS
-            errors.drift[j] = min(max(drift + trusted * drift_rate * (offset - drift) + TINY, -reach), reach)
+            errors.drift[j] = min(max(drift + trusted * slow_rate * (offset - drift) + TINY, -reach), reach)
             step = min(readings.step[j], 4 * width if width else ENDLESS)
             step = step if scales.blocks[j] else 0
             root = sqrt(step)

@@ -6,7 +6,7 @@ from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
 
 cdef float ONE, TINY, NEAR, MOST_BETWEEN, LEAST_DUTY
-cdef double REGULAR, LOPSIDED, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
+cdef double REGULAR, LOPSIDED, ASTRAY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
 cdef long YOUTH, EVERY
 
 @cython.final
@@ -23,6 +23,7 @@ cdef class Cycles:
         self, Cycle its, Reading readings, Scale scales, Symptom symptoms, float least_rate
     ) noexcept
     cdef void follow(self, Py_ssize_t j, float level, double passed, bint judging) noexcept
+    cdef bint is_astray(self, Py_ssize_t j, float level) noexcept
     @cython.locals(regular=bint, aliased=bint, cycling=bint)
     cdef void turn(self, Py_ssize_t j, double longest, double passed) noexcept
 

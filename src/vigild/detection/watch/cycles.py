@@ -15,6 +15,7 @@ MOST_BETWEEN = 0.15  # the share of values in that zone, of which noise has abou
 LEAST_DUTY = 0.08
 REGULAR = 5.0  # the most that a stay may be of the usual one
 LOPSIDED = 40.0  # and of the longest on the other side; beyond that, it is a job now and then
+ASTRAY = 0.55  # of the way to the other level
 LEAST_TURNS = 12  # in a row that look like a machine's
 LEAST_STAY = 600.0  # seconds
 SHORTEST_STAY = 100.0  # unless it has several samples
@@ -78,12 +79,21 @@ class Cycles:
         # While it lasts unusually long, it teaches nothing.
         its.lingering[j] = its.overstaying[j] = 0
         if judging and its.turns[j] >= LEAST_TURNS and its.stay[j] > longest:
-            if its.stay[j] > self.overstay * longest + self.patience:
+            if its.stay[j] > self.overstay * longest + self.patience or self.is_astray(j, level):
                 its.turns[j] = its.samples[j] = 0
             else:
                 its.lingering[j] = True
                 its.overstaying[j] = its.stay[j] > max(self.overstay * longest + 10 * passed, LEAST_STAY)
                 self.stopped += its.overstaying[j] != 0
+
+    def is_astray(self, j: int, level: float) -> bool:
+        """Whether it is nearer to the other level, as a drift with spikes is. A machine keeps to its own."""
+        its = self.columns
+        duty = its.duty[j]
+        height = (
+            duty + (level - its.centre[j]) * 2 * duty * (1 - duty) / its.spread[j]
+        )  # 0 is low, and 1 high
+        return bool(abs(height - its.above[j]) > ASTRAY and 0 < height < 1)
 
     def turn(self, j: int, longest: float, passed: float) -> None:
         its = self.columns

@@ -4,7 +4,7 @@ from vigild.detection.expect.rhythm cimport Rhythm
 from vigild.detection.tables cimport Rule, Scale, Surprise
 
 cdef int HOURS, SPAN, OWN_START, ALL
-cdef double LEAST_HOURS, SPREADS, DAILY_MARGIN, CAP
+cdef double LEAST_HOURS, YOUTH, SPREADS, DAILY_MARGIN, CAP
 
 @cython.final
 cdef class Shifts:

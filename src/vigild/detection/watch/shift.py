@@ -17,6 +17,7 @@ from vigild.detection.tuning import Tuning
 SPAN = 6  # hours that are taken together
 OWN_START = 10  # the latest hours, which must not set the record that they are to break
 LEAST_HOURS = 72
+YOUTH = 12.0  # hours; a record is higher by this over the hours that it is of
 SPREADS = 3.0  # standard deviations; plain noise sets small records now and then
 DAILY_MARGIN = 4.0  # times the margin, for the same hours, which differ more from week to week
 CAP = 4.0  # features that one can speak for, so that a quarter of them must have shifted
@@ -85,4 +86,5 @@ def size(now: float, means: Any, levels: Any, daily: bool, margin: float) -> flo
         if offset == offset:
             record = max(record, offset if shift > 0 else -offset)
             squares, count = squares + offset * offset, count + 1
-    return float(abs(shift) / (max(record, SPREADS * sqrt(squares / count)) + margin))
+    youth = 1 + YOUTH / count
+    return float(abs(shift) / (max(record, SPREADS * sqrt(squares / count)) + margin) / youth)
