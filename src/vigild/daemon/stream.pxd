@@ -6,6 +6,9 @@ from vigild.daemon.zones cimport DeviceClock
 
 cdef double SPACING_WEIGHT
 
+@cython.locals(room=double[:, :])
+cpdef object new_room(tuple shape)
+
 cdef class Stream:
     cdef readonly DeviceClock clock
     cdef readonly Timeline timeline

@@ -5,10 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from vigild.collectors.protocol import Origin, Sample
 from vigild.daemon.evidence.witness import Evidence, Witness
@@ -36,6 +38,15 @@ class LastAlert(msgspec.Struct, gc=False):
     label: str | None
     feature: str | None
     summary: str = ""
+
+
+def new_room(shape: tuple[int, int]) -> Any:
+    """Compiled, it is a view, which costs far less to hand on than an array."""
+    room = np.empty(shape)
+    return room  # noqa: RET504
+
+
+room_for = cache(new_room)  # Streams take turns at it.
 
 
 class Extras(msgspec.Struct):
@@ -163,7 +174,7 @@ class Stream:
             self.clock.follow(sent, now)
         true_time = sent - (self.clock.offset or 0)
         self.timeline.add(true_time, verdict.category, score)
-        self.witness.see(true_time, self.detector.outlook())
+        self.witness.see(true_time, self.detector.outlook(room_for))
         self.feature_count = self.witness.recent.width
         if self.witness.open and self.witness.is_fresh:
             self.save_by(self.seen + EVIDENCE_SECONDS)

@@ -1,6 +1,6 @@
 """The Detector: one stream's samples in, verdicts out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Self
 
@@ -185,9 +185,12 @@ class Detector:
         is_off = self._pipeline.score() > 1 or self._judge.incident
         return self._stages.explainer.deviations(-1) if is_off else ()
 
-    def outlook(self) -> NDArray[np.float64]:
-        """Three rows: each feature's latest value, its expected one, and the half-width of its band."""
-        rows = np.empty((3, len(self.features)))
+    def outlook(self, rooms: Callable[[tuple[int, int]], Any] = np.empty) -> NDArray[np.float64]:
+        """Three rows: each feature's latest value, its expected one, and the half-width of its band.
+
+        They are written into what `rooms` gives for their shape.
+        """
+        rows: NDArray[np.float64] = rooms((3, len(self._stages.explainer.names)))
         self._stages.explainer.outlook(rows)
         return rows
 
@@ -215,16 +218,13 @@ class Detector:
         **settings: Any,
     ) -> Self:
         """Go on from a snapshot. A `frozen` Detector classifies as a fresh run, and learns nothing."""
-        records, self = join(parts), cls(capacity=capacity, tuning=tuning)
+        records, self = join(parts), cls(capacity=capacity, tuning=tuning, **settings)
         head = records[current.Head]
-        self._features, self._pipeline.silenced_until = (
-            Features(head.names, head.columns),
-            head.silenced_until,
-        )
+        self._features = Features(head.names, head.columns, self._rules.ignore)
+        self._pipeline.silenced_until = head.silenced_until
         self._fit_features()
         self._stages.load(records)
         self._judge.load(records, frozen)
-        self.configure(**settings)
         self._diagnoser.load(records, frozen)
         if frozen:
             self._stages.start_afresh()

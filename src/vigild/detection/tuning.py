@@ -49,7 +49,7 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
     record_crowd: float = 0.45
     threshold: float = 0.88  # the root mean square, in bands, that scores 1
     critical: float = 1.5  # score
-    score_rate: float = 0.03  # of the average that steadies scores under 1
+    score_rate: float = 0.02  # of the average that steadies scores under 1
 
     # Categories and symptoms
     vigilance: float = 0.7  # the least match of a category

@@ -10,7 +10,7 @@ cdef class Features:
     cdef tuple ignore
     cdef bint direct
 
-    @cython.locals(late=list, names=list)
+    @cython.locals(late=list, names=list, tried=bint)
     cpdef bint read(self, object values) except -1
     @cython.locals(j=Py_ssize_t, number=double)
     cdef void put(self, object name, object value, list late)

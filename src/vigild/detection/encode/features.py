@@ -22,11 +22,13 @@ def matches(name: str, pattern: str) -> bool:
 class Features:
     """A feature begins with its first finite value, and keeps its place for good."""
 
-    def __init__(self, names: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+    def __init__(
+        self, names: Sequence[str] = (), columns: Sequence[str] = (), ignore: Sequence[str] = ()
+    ) -> None:
         self.names = [sys.intern(name) for name in names]
         self.columns = [sys.intern(name) for name in columns]  # what the positions of a sequence mean
         self.sample = np.full(len(names), NAN)
-        self.configure(())
+        self.configure(ignore)
 
     def configure(self, ignore: Iterable[str]) -> None:
         self.ignore, self.direct = tuple(ignore), False
@@ -37,7 +39,8 @@ class Features:
 
     def read(self, values: Any) -> bool:
         """Fill the sample from a mapping or a sequence, and return whether that added features."""
-        if type(values) is list and self.direct and self.read_floats(values):
+        tried = type(values) is list and self.direct
+        if tried and self.read_floats(values):
             return False
         self.sample[:] = NAN
         late: list[tuple[str, float]] = []
@@ -48,7 +51,7 @@ class Features:
             numbers = values.tolist() if isinstance(values, np.ndarray) else values
             names = self.column_names(len(numbers))
             self.direct = not self.ignore and names == self.names
-            if self.direct and self.read_floats(list(numbers)):
+            if self.direct and not tried and self.read_floats(list(numbers)):
                 return False
             for column in range(len(names)):
                 self.put(names[column], numbers[column], late)
