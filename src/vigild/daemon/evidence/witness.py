@@ -74,7 +74,7 @@ class Witness:
         if self._columns:
             room = self._room()
             for trace, column in self._columns:
-                trace.add([self.recent.count, time, *outlook[:, column]], room)
+                trace.add([self.recent.count, time, *map(float, outlook[:, column])], room)
         self.recent.add(time, outlook)
 
     def see_many(self, times: NDArray[np.float64], outlooks: NDArray[np.float64]) -> None:
