@@ -277,3 +277,12 @@ def test_a_faults_typical_values_leave_out_its_aftermath():
     rows[1000:1030, 0] = 90
     watch(rows, detector)
     assert detector.states()[-1].typical["x0"] == pytest.approx(90, abs=3)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_counter_that_rises_noisily_is_found_among_many_features(seed):
+    rows, random = noise(2100, 30, seed), np.random.default_rng(seed)
+    rows[:, 0] = random.poisson(0.1, len(rows)) + 4 * (np.arange(len(rows)) % 150 == 20)
+    rows[2000:, 0] = random.poisson(8, 100)
+    first = raised(Detector().observe_many(rows, np.arange(2100.0)), 2000, 2030)[0]
+    assert first.features[0].name == "x0"

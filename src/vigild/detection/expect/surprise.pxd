@@ -7,7 +7,7 @@ from vigild.detection.expect.bands cimport Bands
 from vigild.detection.expect.evidence cimport Evidence
 from vigild.detection.tables cimport Error, Forecast, Reading, Rule, Scale, Sensor, Surprise, Symptom
 
-cdef float ONE, LARGEST, TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, SLOW_SAMPLES
+cdef float ONE, LARGEST, TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, UNHEARD_OF, SLOW_SAMPLES
 
 @cython.final
 cdef class Surprises:
@@ -34,7 +34,7 @@ cdef class Surprises:
     cdef lanes compare(
         self, Surprise its, Error errors, Sensor sensors, Scale scales, Error ups, Error downs, Rule rules
     ) noexcept
-    @cython.locals(calm=bint, outsiders=float, jumps=float, expected=float, matters=float, strength=float, excess=float, beyond=float)
+    @cython.locals(calm=bint, least_beyond=float, outsiders=float, jumps=float, expected=float, matters=float, strength=float, excess=float, beyond=float)
     cdef summed_lanes place(
         self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, Rule rules,
         float passed,

@@ -25,6 +25,7 @@ UNSCALED, FLIPPED = 2.0, 20.0  # how far outside a feature that has never moved 
 STIRRED = 0.7  # bands; the value counts only if it has come by a step, so that growth sets no records
 ABRUPT = 1.5  # bands
 PLAIN_JUMP = 4.0  # bands; one feature that is so far off raises no alarm among many, but may have a name
+UNHEARD_OF = 5.0  # records
 SLOW_SAMPLES = 100.0  # seconds apart, at which a flag cannot wait for a second sample
 
 
@@ -139,9 +140,10 @@ class Surprises:
             its.excess[j] = excess = matters * its.excess[j]
             its.still[j] = 0 if strength > ABRUPT else still
             beyond = max(x - high, low - x) * gain
-            its.beyond[j] = beyond = (
-                beyond if matters * beyond > margin * (high - low) * scales.doubt[j] else 0
-            )
+            least_beyond = margin * (high - low) * scales.doubt[j]
+            # A noisy fault is often just outside, but then its slow errors are far beyond their records.
+            least_beyond = 0 if excess > UNHEARD_OF else least_beyond
+            its.beyond[j] = beyond = beyond if matters * beyond > least_beyond else 0
             calm = (fresh > symptoms.state[j]) & (beyond == 0) & (run <= 1) & (strength <= 1)
             predicted = forecasts.predicted[j] - usual
             its.anchor[j] = (predicted if excess < 1 else 0) if calm else anchor
@@ -164,7 +166,7 @@ class Surprises:
         its.outside[j] = (
             FLIPPED if flag else min(its.beyond[j] / (self.margin * width), LARGEST) if width else UNSCALED
         )
-        if its.abrupt[j] or its.outside[j] > self.far * doubt:
+        if its.abrupt[j] or its.outside[j] > self.far * doubt or its.excess[j] > UNHEARD_OF:
             self.longest_run = max(self.longest_run, its.run[j])
             flag_lasting = 1 if spacing > SLOW_SAMPLES else 2
             its.confirmed[j] = its.run[j] >= (flag_lasting if flag else self.lasting - (not width))
