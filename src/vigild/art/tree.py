@@ -52,7 +52,8 @@ class Tree:
             self._descend(0)
             if self._nodes[self._winner].level == self.depth:
                 self._latest = self._winner
-                self._open = self._open if self._nodes[self._winner].sealed else self._winner
+                if not self._nodes[self._winner].sealed:
+                    self._open = self._winner
         return self._winner
 
     def _bound(self) -> float:

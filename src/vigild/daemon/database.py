@@ -10,9 +10,8 @@ from vigild.daemon.folder import sync
 from vigild.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"vgld")
-VERSION = (
-    4  # Formats 1 and 2 lack only some tables. Older formats' detectors are upgraded as they are loaded.
-)
+# Formats 1 and 2 lack only some tables. Older formats' detectors are upgraded as they are loaded.
+VERSION = 4
 BOOKMARKS_SINCE = 3
 BOOKMARKS = "CREATE TABLE bookmarks (collector TEXT PRIMARY KEY, data BLOB NOT NULL)"
 EVIDENCE_SINCE = 3

@@ -3,8 +3,8 @@
 Compiled code reads `table.columns()` as `its.field[j]`. A loop that does the same to every feature, with no
 call and no early exit, then takes several features at a step. Other code reads `table["field"]`.
 
-Most fields have single precision, which halves a stream's memory and doubles the features at a step. A loop
-stays in it only while it has no literal such as 1.0, which is a double. So it says `ONE`, or a whole number.
+Most fields have single precision, which halves a table's memory and doubles the features at a step. A choice
+such as `1.0 if x else 0.0` would make a loop's numbers doubles, so it says `ONE`, or a whole number.
 """
 
 from typing import Any

@@ -237,7 +237,8 @@ class Symptoms:
 
     def note_trouble(self, j: int, time: float) -> None:
         """A watcher has it in hand."""
-        self.columns.ended[j] = self.columns.ended[j] if self.columns.state[j] else time
+        if not self.columns.state[j]:
+            self.columns.ended[j] = time
 
     def remember_range(self, j: int, low: float, high: float) -> None:
         self.columns.former_low[j], self.columns.former_high[j] = low, high

@@ -49,8 +49,9 @@ class Expectation:
         for part in self.table, self.inputs, self.rhythm:
             part.widen(count)
         self.predictor.widen(self.table.places)
-        self.input_rows: Any = self.inputs.rows()[0]
-        self.outputs: Any = self.inputs.rows()[0][self.predictor.inputs]  # and then the errors
+        rows, _ = self.inputs.rows()
+        self.input_rows: Any = rows
+        self.outputs: Any = rows[self.predictor.inputs]  # and then the errors
         more = np.zeros((self.horizon, self.table.places - self.delayed.shape[1]), np.float32)
         self.delayed = np.hstack([array_of(self.delayed), more])
 

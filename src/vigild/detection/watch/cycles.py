@@ -90,9 +90,8 @@ class Cycles:
         """Whether it is nearer to the other level, as a drift with spikes is. A machine keeps to its own."""
         its = self.columns
         duty = its.duty[j]
-        height = (
-            duty + (level - its.centre[j]) * 2 * duty * (1 - duty) / its.spread[j]
-        )  # 0 is low, and 1 high
+        # The low level has a height of 0, and the high one of 1.
+        height = duty + (level - its.centre[j]) * 2 * duty * (1 - duty) / its.spread[j]
         return bool(abs(height - its.above[j]) > ASTRAY and 0 < height < 1)
 
     def turn(self, j: int, longest: float, passed: float) -> None:
