@@ -20,8 +20,8 @@ DAY = 86_400
 def verdicts(scores, alerts=()):
     """Rows above the threshold are in category 2, and the others in 1."""
     scores = np.asarray(scores, float)
-    ids, nothing = 1 + (scores > 1), np.full(len(scores), None)
-    return Verdicts(ids, scores, nothing, nothing, [(0, alert) for alert in alerts], ids, 0 * ids, [None])
+    ids = 1 + (scores > 1)
+    return Verdicts(scores, [(0, alert) for alert in alerts], ids, 0 * ids, [None])
 
 
 def alert(incident, day, severity, kind="new_category"):

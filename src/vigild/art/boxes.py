@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.match import RESET, Match
-from vigild.art.tables import array_of, extended, record
+from vigild.art.tables import array_of, extended, record, start_of
 
 ENDLESS, NAN = float("inf"), float("nan")
 # The input that last kept a pattern out of a box, and the box's ends in it. It is likely to do so again.
@@ -32,8 +32,12 @@ class Boxes(Match):
         self.inside, self.width = inside, 0
         # All near misses are equal, so that the oldest category takes them and neighbours do not interleave.
         self.near = 1 - inside / 2
-        self.pattern: Any = np.zeros(0)
-        self.witnesses: Any = np.zeros(1, WITNESS)
+        self.keep(np.zeros(0), np.zeros(1, WITNESS))
+
+    def keep(self, pattern: NDArray[np.float64], witnesses: NDArray[Any]) -> None:
+        self.pattern_array, self.witness_array = pattern, witnesses
+        self.pattern: Any = cython.cast("Pattern", start_of(pattern, np.float64))
+        self.witnesses: Any = cython.cast("Witnesses", start_of(witnesses, WITNESS))
 
     def widen(self, width: int) -> None:
         """Add inputs. Every node holds any value of them, until `calibrate` gives them a range."""
@@ -47,7 +51,8 @@ class Boxes(Match):
         weights = np.empty((len(ends), 2, width))
         weights[:] = [[-ENDLESS], [ENDLESS]]
         weights[:, :, : ends.shape[2]] = ends
-        self.weights, self.width, self.pattern = weights.reshape(len(ends), -1), width, np.zeros(width)
+        self.weights, self.width = weights.reshape(len(ends), -1).copy(), width
+        self.keep(np.zeros(width), self.witness_array)
 
     def has_range(self, i: int) -> bool:
         return bool(self.weights[0, i] > -ENDLESS)
@@ -71,25 +76,27 @@ class Boxes(Match):
         return True
 
     def first_holder(self, nodes: NDArray[np.int32], count: int) -> int:
-        for place in range(count):
-            if not self.is_ruled_out(nodes[place]) and self.holds(nodes[place]):
+        place = 0
+        while True:
+            while place < count and self.is_ruled_out(nodes[place]):
+                place += 1
+            if place == count:
+                return 0
+            if self.holds(nodes[place]):
                 return int(nodes[place])
-        return 0
+            place += 1
 
     def holds(self, node: int) -> bool:
         if self.is_ruled_out(node):
             return False
         if not self.misses(node):
             return True
-        i = 0
-        while not self.is_outside(node, i):
-            i += 1
-        self.call_witness(node, i)
+        self.call_witness(node, int(self.furthest(node)))
         return False
 
     def is_ruled_out(self, node: int) -> bool:
         x = self.pattern[self.witnesses[node].input]
-        return (x < self.witnesses[node].low) | (x > self.witnesses[node].high)  # type: ignore[no-any-return]
+        return bool(max(self.witnesses[node].low - x, x - self.witnesses[node].high) > 0)
 
     def call_witness(self, node: int, i: int) -> None:
         self.witnesses[node].input = i
@@ -138,28 +145,40 @@ class Boxes(Match):
 
     def create(self, node: int) -> None:
         Match.create(self, node)
-        if node == len(self.witnesses):
-            self.witnesses = extended(self.witnesses, 2 * node)
+        if node == len(self.witness_array):
+            self.keep(self.pattern_array, extended(self.witness_array, len(self.weights)))
         self.witnesses[node].low = self.witnesses[node].high = NAN
         for i in range(self.width):
             self.weights[node, i], self.weights[node, self.width + i] = ENDLESS, -ENDLESS
 
     def adapt(self, node: int, vigilance: float) -> None:
-        for i in range(self.width):
-            x, low, high = self.pattern[i], self.weights[node, i], self.weights[node, self.width + i]
-            if x == x:
-                self.weights[node, i], self.weights[node, self.width + i] = min(low, x), max(high, x)
-            elif low > high:
-                self.weights[node, i] = self.weights[0, i]
-                self.weights[node, self.width + i] = self.weights[0, self.width + i]
+        if self.stretch(node):
+            for i in range(self.width):  # A new box holds the range of an input that is missing.
+                if self.weights[node, i] > self.weights[node, self.width + i]:
+                    self.weights[node, i] = self.weights[0, i]
+                    self.weights[node, self.width + i] = self.weights[0, self.width + i]
         self.call_witness(node, self.witnesses[node].input)
 
-    def overlap(self, node: int, other: int) -> bool:
-        return not self.partings(node, other)
-
-    def partings(self, node: int, other: int) -> float:
+    def stretch(self, node: int) -> float:
+        """Returns in how many inputs the box is still empty."""
         count, width = 0.0, self.width
         for i in range(width):
-            low = max(self.weights[node, i], self.weights[other, i])
-            count += 1.0 if low > min(self.weights[node, width + i], self.weights[other, width + i]) else 0.0
+            x, low, high = self.pattern[i], self.weights[node, i], self.weights[node, width + i]
+            self.weights[node, i] = low = x if x < low else low
+            self.weights[node, width + i] = high = x if x > high else high
+            count += 1.0 if low > high else 0.0
+        return count
+
+    def overlap(self, node: int, other: int) -> bool:
+        """What kept the pattern out of the other box mostly parts the two as well."""
+        return not (self.parts(node, other, self.witnesses[other].input) or self.partings(node, other))
+
+    def parts(self, node: int, other: int, i: int) -> bool:
+        low = max(self.weights[node, i], self.weights[other, i])
+        return bool(low > min(self.weights[node, self.width + i], self.weights[other, self.width + i]))
+
+    def partings(self, node: int, other: int) -> float:
+        count = 0.0
+        for i in range(self.width):
+            count += 1.0 if self.parts(node, other, i) else 0.0
         return count

@@ -6,6 +6,6 @@ cdef class Match:
     cpdef double fit(self, int node, double vigilance) noexcept
     cpdef void adapt(self, int node, double vigilance) noexcept
     cpdef void create(self, int node)
-    cpdef bint holds(self, int node) noexcept
-    cpdef int first_holder(self, const int[::1] nodes, int count) noexcept
-    cpdef bint overlap(self, int node, int other) noexcept
+    cdef bint holds(self, int node) noexcept
+    cdef int first_holder(self, const int* nodes, int count) noexcept
+    cdef bint overlap(self, int node, int other) noexcept

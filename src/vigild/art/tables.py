@@ -2,8 +2,9 @@
 
 from typing import Any
 
+import cython
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 def record(**fields: str) -> np.dtype[Any]:
@@ -15,6 +16,14 @@ def array_of(table: Any) -> NDArray[Any]:
     """The array behind an attribute, which is a memory view once compiled. np.asarray is 100 times slower."""
     array: NDArray[Any] = table if isinstance(table, np.ndarray) else table.base
     return array
+
+
+def start_of(array: NDArray[Any], kind: DTypeLike) -> Any:
+    """A pointer to index the array by, for as long as it is kept. A memory view takes 400 bytes more."""
+    if array.dtype != kind:
+        raise ValueError(f"an array has {array.dtype}, not {kind}")
+    cells = array.reshape(-1, copy=False).view(np.uint8)
+    return cython.cast(cython.size_t, cython.address(cells[0])) if cython.compiled else array
 
 
 def extended(table: Any, rows: int) -> NDArray[Any]:

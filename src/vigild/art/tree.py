@@ -13,15 +13,17 @@ learns no more, and goes first in every search, so it keeps all that it holds.
 from collections.abc import Sequence
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.match import RESET, Match
-from vigild.art.tables import array_of, extended, record
+from vigild.art.tables import extended, record, start_of
 
 ROUNDING = 1e-6
 # `serial` counts the nodes of a level from 1, and `youngest` is the last child.
 NODE = record(parent="i4", child="i4", youngest="i4", sibling="i4", level="i4", serial="i4", sealed="i4")
+NO_LEAVES = np.zeros(0, np.int32)
 
 
 class Tree:
@@ -29,15 +31,20 @@ class Tree:
 
     def __init__(self, match: Match, vigilances: Sequence[float], thorough: bool = False) -> None:
         self.match, self.thorough, self.depth = match, thorough, len(vigilances)
-        self._vigilances = np.array([0, *vigilances], np.float64)
-        self._counts = np.zeros(self.depth + 1, np.int32)
-        self._nodes: Any = np.zeros(1, NODE)
-        self._sealed: Any = np.zeros(0, np.int32)  # leaves, in the order in which they were sealed
+        self._vigilances = (0.0, *map(float, vigilances))
+        self._counts = [0] * (self.depth + 1)
+        self._keep(np.zeros(1, NODE), NO_LEAVES)
         self.size, self._sealed_count = 1, 0
         self._winner, self._fit = 0, RESET
         self.held = False  # the latest winner is known to have nothing to learn
         self._open = 0  # the latest winner that is not sealed
         self._latest, self._least = 0, RESET  # the latest leaf that a descent found, and its bound
+
+    def _keep(self, nodes: NDArray[Any], sealed: NDArray[np.int32]) -> None:
+        """The `sealed` leaves are in the order in which they were sealed."""
+        self._node_array, self._sealed_array = nodes, sealed
+        self._nodes: Any = cython.cast("Nodes", start_of(nodes, NODE))
+        self._sealed: Any = cython.cast("Leaves", start_of(sealed, np.int32))
 
     def search(self) -> int:
         """The deepest node that resonates with the present pattern, and the best at that depth, or 0."""
@@ -60,14 +67,16 @@ class Tree:
         """Where parents hold their children, no branch can win that fits worse than the latest leaf does."""
         if not (self._latest and self.match.near <= 1):
             return RESET
-        return self.match.fit(self._latest, self._vigilances[self.depth]) - ROUNDING
+        return self.match.fit(self._latest, self.vigilance(self.depth)) - ROUNDING
 
     def _descend(self, parent: int) -> None:
         level = self._nodes[parent].level + 1
-        node = self._nodes[parent].child
+        if level > self.depth:
+            return
+        node, least = self._nodes[parent].child, max(self.vigilance(level), self._least)
         while node:
             if self._fit < self.match.near or self._nodes[self._winner].level < self.depth:
-                fit = self.match.fit(node, max(self._vigilances[level], self._least))
+                fit = self.match.fit(node, least)
             else:  # Only a node that holds the pattern can do better.
                 fit = 1.0 if self._fit < 1 and self.match.holds(node) else RESET
             if fit != RESET:
@@ -94,7 +103,7 @@ class Tree:
             node = self.add(node)
         self._winner = self._open = node
         while node:
-            self.match.adapt(node, self._vigilances[self._nodes[node].level])
+            self.match.adapt(node, self.vigilance(self._nodes[node].level))
             node = self._nodes[node].parent
         if self.thorough:
             self._seal_overlaps(self._winner, 0)
@@ -102,7 +111,7 @@ class Tree:
 
     def _open_leaf(self, parent: int) -> int:
         """The oldest child that resonates and can still learn, or 0."""
-        leaf, vigilance = self._nodes[parent].child, self._vigilances[self.depth]
+        leaf, vigilance = self._nodes[parent].child, self.vigilance(self.depth)
         while leaf and (self._nodes[leaf].sealed or self.match.fit(leaf, vigilance) == RESET):
             leaf = self._nodes[leaf].sibling
         return int(leaf)
@@ -120,16 +129,16 @@ class Tree:
             node = self._nodes[node].sibling
 
     def seal(self, leaf: int) -> None:
-        if self._sealed_count == len(self._sealed):
-            self._sealed = extended(self._sealed, 2 * self._sealed_count + 4)
+        if self._sealed_count == len(self._sealed_array):
+            self._keep(self._node_array, extended(self._sealed_array, 2 * self._sealed_count + 4))
         self._sealed[self._sealed_count], self._nodes[leaf].sealed = leaf, True
         self._sealed_count += 1
 
     def add(self, parent: int) -> int:
         """Give a node one more child, which has learned nothing."""
         node, level = self.size, self._nodes[parent].level + 1
-        if node == len(self._nodes):
-            self._nodes = extended(self._nodes, node + node // 2 + 3)
+        if node == len(self._node_array):
+            self._keep(extended(self._node_array, node + node // 2 + 3), self._sealed_array)
         self.match.create(node)
         self.size += 1
         self._counts[level] += 1
@@ -168,7 +177,7 @@ class Tree:
 
     def parents(self) -> NDArray[np.int32]:
         """Of the nodes from 1 on. Adding a child to each in turn builds the same tree."""
-        return np.array(array_of(self._nodes)["parent"][1 : self.size])
+        return np.array(self._node_array["parent"][1 : self.size])
 
     def sealed(self) -> NDArray[np.int32]:
-        return np.array(array_of(self._sealed)[: self._sealed_count])
+        return np.array(self._sealed_array[: self._sealed_count])

@@ -128,6 +128,7 @@ class Saver:
             records.saved()
         for stream in due.values():
             stream.save_at, stream.reserved_ids = None, stream.detector.next_ids
+            self.store.shelve(stream.name, stream.detector)
 
 
 def _keep_ids_unique(stream: Stream) -> None:

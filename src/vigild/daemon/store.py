@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -130,9 +131,22 @@ class Store:
             with restoring(name):
                 parts = {part: _inflated(digest, data) for part, digest, data in rows}
                 detector = Detector.restore(parts, frozen=frozen, **options)
+            self.shelve(name, detector)
         else:
             detector = Detector(**options)
         return self._advance(name, detector)
+
+    def shelve(self, name: str, detector: Detector) -> None:
+        """Of one that has just been loaded or saved. Only a daemon's streams are many, and live long."""
+        if self.running:
+            detector.shelve(partial(self._part, name))
+
+    def _part(self, name: str, part: str) -> bytes | None:
+        query = "SELECT digest, data FROM parts WHERE stream = ? AND name = ?"
+        for digest, data in self._db.execute(query, (name, part)).fetchall():
+            with suppress(ValueError):  # A damaged clip must not keep its stream from being saved.
+                return _inflated(digest, data)
+        return None
 
     def load_archived(self, name: str, **options: Any) -> Detector:
         rows = self._rows("SELECT digest, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,9 +45,8 @@ def table(array: ArrayLike) -> NDArray[np.float64]:
     return np.ascontiguousarray(rows[:, None] if rows.ndim == 1 else rows)
 
 
-def leading(alerts: Sequence[Alert]) -> Alert:
-    """A sample may close one incident and open the next, or give a notice too. The opening is what counts."""
-    return next((alert for alert in alerts if alert.kind not in ("resolved", "now_routine")), alerts[0])
+def let_others_run() -> None:
+    """Python takes a signal, or gives another thread its turn, on entering a function that is not compiled."""
 
 
 class Results:
@@ -68,13 +65,5 @@ class Results:
             self.outlook = np.pad(self.outlook, ((0, 0), (0, 0), more), constant_values=np.nan)
 
     def verdicts(self, label_names: Sequence[str | None]) -> Verdicts:
-        category = self.categories.astype(object)
-        category[self.categories == 0] = None
-        kinds = np.full(len(self.scores), None)
-        for row, pairs in groupby(self.alerts, itemgetter(0)):
-            kinds[row] = leading([alert for _, alert in pairs]).kind
-        label = np.array(label_names, object)[self.labels]
-        numbers = self.categories, self.labels, list(label_names)
-        return Verdicts(
-            category, self.scores, label, kinds, self.alerts, *numbers, self.warmup_rows, self.outlook
-        )
+        columns = self.scores, self.alerts, self.categories, self.labels
+        return Verdicts(*columns, list(label_names), self.warmup_rows, self.outlook)

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tables import array_of
 from vigild.detection.results import State
 from vigild.detection.stages import Stages
 
 
 def _table(stages: Stages) -> NDArray[Any]:
-    return array_of(stages.states.table)[1 : stages.states.count() + 1]
+    return stages.states.table_array[1 : stages.states.count() + 1]
 
 
 def _middles(stages: Stages) -> NDArray[np.float64]:
@@ -22,7 +21,7 @@ def _middles(stages: Stages) -> NDArray[np.float64]:
 
 def typical(stages: Stages) -> NDArray[np.float64]:
     """A row for each category. A feature that came after its last visit stands at the middle of its range."""
-    rows = array_of(stages.states.typical)[1 : stages.states.count() + 1]
+    rows = stages.states.typical_array[1 : stages.states.count() + 1]
     return np.where(np.isnan(rows), _middles(stages), rows)
 
 

@@ -7,6 +7,7 @@ Most fields have single precision, which halves a table's memory and doubles the
 such as `1.0 if x else 0.0` would make a loop's numbers doubles, so it says `ONE`, or a whole number.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import cython
@@ -81,12 +82,12 @@ class Table:
     def allot(self, count: int) -> None:
         """The rows start at a whole step, because a vector across two cache lines takes twice as long."""
         self.size, self.places, self.start = count, places_for(count), 0
-        self.room: NDArray[np.float32] = np.empty(self.blank.floats * self.places + WIDEST, np.float32)
-        room = self.room
+        self.room = bytearray(4 * (self.blank.floats * self.places + WIDEST))
         if cython.compiled:
-            self.start = -cython.cast(cython.size_t, cython.address(room[0])) // 4 % WIDEST
+            room = cython.cast(cython.p_float, cython.cast(cython.p_char, self.room))
+            self.start = -cython.cast(cython.size_t, room) // 4 % WIDEST
             for field, (offset, _) in enumerate(self.blank.fields.values()):
-                self.addresses[field] = cython.address(room[self.start + offset * self.places])  # type: ignore[attr-defined]
+                self.addresses[field] = room + self.start + offset * self.places  # type: ignore[attr-defined]
         else:
             vars(self).update(zip(self.blank.fields, [*self.rows()[0], *self.rows()[1]], strict=True))
         if count:
@@ -94,7 +95,18 @@ class Table:
             exact[:], others[:] = self.blank.exact, self.blank.others
 
 
+@lru_cache(maxsize=64)
+def scratch(blank: Blank, count: int) -> Table:
+    """For what a stage writes and reads within one call. Streams of one width take turns at it."""
+    table = Table(blank)
+    table.widen(count)
+    return table
+
+
 def places_for(count: int) -> int:
-    """A few blank places after the last feature fill up a loop's last step, which is then quicker."""
-    step = WIDEST if count > 12 else WIDEST // 2 if count > 2 else 1
+    """A few blank places after the last feature fill up a loop's last step, which is then quicker.
+
+    Narrow streams come in thousands, and have at most one.
+    """
+    step = WIDEST if count > 12 else WIDEST // 2 if count % 4 == 3 else 1
     return (count + step - 1) // step * step

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vigild.art.tables import array_of
 from vigild.config.signatures import Signature
 from vigild.detection import batch, catalogue
+from vigild.detection.diagnosis.archive import Shelf
 from vigild.detection.diagnosis.desk import Desk
 from vigild.detection.encode.features import Features
 from vigild.detection.encode.rules import Direction, Rules
@@ -22,7 +22,6 @@ from vigild.detection.tuning import Tuning
 from vigild.detection.warmup import Warmup
 
 MAX_CATEGORIES = 1024
-PIECE = 10_000  # values
 DEFAULT_TUNING = Tuning()
 
 
@@ -117,11 +116,8 @@ class Detector:
             # Names need looking at again only in a row that may bring a new feature.
             arrivals = np.flatnonzero(np.isfinite(rows[row + 1 :, unseen]).any(axis=1))
             stop = row + 1 + int(arrivals[0]) if len(arrivals) else count
-            # Between pieces, Python can take a signal or give another thread its turn.
-            while row < stop:
-                end = min(row + PIECE // (len(columns) + 10), stop)
-                self._pipeline.run(rows, columns, times, taught, row, end, results)
-                row = end
+            self._pipeline.run(rows, columns, times, taught, row, stop, results)
+            row = stop
         return results.verdicts(self._diagnoser.names)
 
     def _fit_features(self) -> None:
@@ -129,7 +125,7 @@ class Detector:
         self._stages.configure(names, self._rules.table(names), self._sensitivity)
         if self._judge.warm:
             # A word that its field has never had is news at once. A field that is new is not.
-            sample, fields = array_of(self._features.sample), {field_of(name) or name for name in known}
+            sample, fields = self._features.array, {field_of(name) or name for name in known}
             for j, name in enumerate(names[len(known) :], len(known)):
                 if field_of(name) in fields and sample[j] == 1:
                     self._stages.assume_still(j)
@@ -206,6 +202,13 @@ class Detector:
         head = current.Head(self._features.names, self._features.columns, self._pipeline.silenced_until)
         records = [head, *self._stages.save(), *self._judge.save(), *self._diagnoser.save()]
         return split(records) | self._diagnoser.archive.parts()
+
+    def shelve(self, shelf: Shelf) -> None:
+        """Say where the latest snapshot is stored, so that clips without a label need not stay in memory.
+
+        `shelf` gives a part of it by its name, for as long as this Detector is in use.
+        """
+        self._diagnoser.archive.shelve(shelf, self._diagnoser.claim)
 
     @classmethod
     def restore(

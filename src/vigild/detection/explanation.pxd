@@ -6,6 +6,7 @@ from vigild.detection.tables cimport Error, Forecast, Reading, Scale, Surprise
 cdef double NOTABLE, BANDS, FAINT, DUST, NAN
 
 @cython.final
+@cython.no_gc
 cdef class Explainer:
     cdef readonly tuple names
     cdef tuple tables
@@ -27,4 +28,5 @@ cdef class Explainer:
     cdef double level(self, Py_ssize_t j, bint expected) noexcept
     @cython.locals(view=double[::1])
     cpdef object levels(self, bint expected)
+    cdef void write_offsets(self, float* into, Py_ssize_t start) noexcept
     cpdef void outlook(self, double[:, :] into) noexcept

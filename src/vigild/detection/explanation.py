@@ -51,7 +51,7 @@ class Explainer:
         if not (self.scales.mature[j] and self.readings.fresh[j]):
             return 0.0
         if not self.scales.tolerance[j]:
-            return float(min(self.surprises.run[j], 4) if self.surprises.outside[j] else 0)
+            return float(min(self.surprises.run[j], 4.0) if self.surprises.outside[j] else 0.0)
         return float(abs(self.readings.level[j] - self.expected(j)) / (BANDS * self.scales.tolerance[j]))
 
     def deviation(self, j: int) -> Deviation:
@@ -101,6 +101,12 @@ class Explainer:
         for j in range(len(self.names)):
             view[j] = self.level(j, expected)
         return levels
+
+    def write_offsets(self, into: Any, start: int) -> None:
+        """The latest values less the expected ones, or 0 where either is not known."""
+        for j in range(len(self.names)):
+            offset = self.readings.level[j] - self.expected(j)
+            into[start + j] = offset if self.scales.mature[j] and offset == offset else 0
 
     def outlook(self, into: NDArray[np.float64]) -> None:
         """Write the values, the expected ones, and the half-widths of their bands."""

@@ -7,11 +7,13 @@ however long, makes nothing routine.
 
 from typing import Any
 
+import cython
 import msgspec
 import numpy as np
 from cython.cimports.libc.math import floor
+from numpy.typing import NDArray
 
-from vigild.art.tables import array_of, extended
+from vigild.art.tables import extended, start_of
 from vigild.detection.stored import current
 from vigild.detection.symptoms import Spell
 from vigild.detection.tables import ENDLESS, SILENCE, SPELL
@@ -46,17 +48,23 @@ class Habits:
         self.punctuality, self.growth, self.overstay = tuned.punctuality, tuned.growth, tuned.overstay
         self.routine_days, self.routine_visits = tuned.routine_days, tuned.routine_visits
         self.routine_share = tuned.routine_share
-        self.spells: Any = np.zeros(0, SPELL)
+        self.keep(np.zeros(0, SPELL))
         self.count = 0
+
+    def keep(self, spells: NDArray[Any]) -> None:
+        self.array = spells
+        self.spells: Any = cython.cast("SpellRows", start_of(spells, SPELL))
 
     def note(self, spell: Spell, incident: int, faulty: bool) -> None:
         self.make_room(spell.ended)
-        place, category = self.count, spell.category
-        while place and self.spells[place - 1].began > spell.began:
+        place, category, began = self.count, spell.category, spell.began
+        while place and self.spells[place - 1].began > began:
             self.spells[place] = self.spells[place - 1]
             place -= 1
-        row = spell.began, spell.ended - spell.began, spell.peak, incident, spell.feature, category
-        array_of(self.spells)[place] = (*row, spell.excused, False)
+        self.spells[place].began, self.spells[place].length = began, spell.ended - began
+        self.spells[place].peak, self.spells[place].feature = spell.peak, spell.feature
+        self.spells[place].incident, self.spells[place].category = incident, category
+        self.spells[place].excused, self.spells[place].frequent = spell.excused, False
         self.count += 1
         if category and not faulty:
             frequent = self.is_frequent(category, spell.ended)
@@ -67,15 +75,15 @@ class Habits:
     def make_room(self, now: float) -> None:
         crowding, kept = -1, 0
         if self.count >= MOST_SPELLS:  # A feature that is often off must not crowd out a weekly job.
-            features = array_of(self.spells)["feature"][: self.count] - SILENCE
+            features = self.array["feature"][: self.count] - SILENCE
             crowding = int(np.argmax(features == np.bincount(features).argmax()))
         for i in range(self.count):
             if abs(now - self.spells[i].began) < MEMORY and i != crowding:
                 self.spells[kept] = self.spells[i]
                 kept += 1
         self.count = kept
-        if kept == len(self.spells):
-            self.spells = extended(self.spells, kept + kept // 2 + 4)
+        if kept == len(self.array):
+            self.keep(extended(self.array, kept + kept // 2 + 4))
 
     def is_visit(self, i: int, category: int) -> bool:
         return bool(
@@ -124,7 +132,8 @@ class Habits:
         # Among many spells a few would be punctual by chance, so those must be a good share of their size's.
         rivals = 0
         for i in range(self.count if days & LIKE_WEEKDAYS else 0):
-            rivals += self.is_like(i, feature, size, growth) and growth * abs(self.spells[i].peak) >= weakest
+            if self.is_like(i, feature, size, growth) and growth * abs(self.spells[i].peak) >= weakest:
+                rivals += 1
         if 2 * count_of(days & LIKE_WEEKDAYS) >= max(4, rivals):
             return self.excuse_by("it comes weekly at this hour", feature, size, time, growth)
         return self.excuse_by(FREQUENT, feature, size, time, growth) if frequent else None
@@ -187,10 +196,11 @@ class Habits:
         return found
 
     def save(self) -> current.Habits:
-        return current.Habits(array_of(self.spells)[: self.count])
+        return current.Habits(self.array[: self.count])
 
     def load(self, saved: current.Habits) -> None:
-        self.spells, self.count = saved.spells, len(saved.spells)
+        self.keep(saved.spells)
+        self.count = len(saved.spells)
 
 
 def count_of(days: int) -> int:

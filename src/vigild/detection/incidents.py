@@ -3,6 +3,7 @@
 At most one is open. It has one first alert and one `resolved`, says a thing once, and never loses severity.
 """
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import msgspec
@@ -30,7 +31,10 @@ class Event(Enum):
     WAITED = auto()
 
 
-TROUBLED = Phase.TROUBLED  # asked for at each sample, and an enum's attributes are slow
+TROUBLED, WAITING = (
+    Phase.TROUBLED,
+    Phase.WAITING,
+)  # asked for at each sample, and an enum's attributes are slow
 RESOLVE, OPEN, ALERT = "resolve", "open", "alert"
 # Any other pair changes nothing.
 TRANSITIONS: dict[tuple[Phase, Event], tuple[Phase, tuple[str, ...]]] = {
@@ -48,27 +52,32 @@ TRANSITIONS: dict[tuple[Phase, Event], tuple[Phase, tuple[str, ...]]] = {
 
 
 class Incidents:
+    """Each sample needs `_ended` and `_critical` of the open one, and a record's fields are slow."""
+
     def __init__(self, growth: float) -> None:
         self._growth, self._phase, self.next_id = growth, Phase.CLOSED, 1
         self.open: current.Incident | None = None
+        self._ended, self._critical = 0.0, False
 
     def report(self, finding: Finding, sample: int) -> list[Alert]:
         alerts = self._run(self._event_of(finding, sample), finding)
         assert self.open is not None
-        self.open.ended, self.open.hold = finding.time, max(self.open.hold, 2 * finding.pause)
+        self._ended, self.open.hold = finding.time, max(self.open.hold, 2 * finding.pause)
         if alerts:
             self.open.alerted = sample
         return alerts
 
-    def follow(self, time: float, troubled: bool, showing: bool, remark: str) -> list[Alert]:
+    def follow(self, time: float, troubled: bool, showing: bool, remark: str) -> Sequence[Alert]:
         """Take a sample. A stream is `troubled` from its last sample `showing` trouble until it is calm."""
         if self.open is None:
-            return []
+            return ()
         if showing:
-            self.open.ended = time
+            self._ended = time
         if troubled and self._phase is TROUBLED:
-            return []
-        waited = not 0 <= time - self.open.ended < self.open.hold
+            return ()
+        waited = not 0 <= time - self._ended < self.open.hold
+        if self._phase is WAITING and not (troubled or waited):
+            return ()
         event = Event.TROUBLE if troubled else Event.WAITED if waited else Event.CALM
         return self._run(event, Finding(kind="resolved", time=time, remark=remark))
 
@@ -78,7 +87,7 @@ class Incidents:
         return any(kind == "known_fault" and (label is None or label == about) for kind, about in said)
 
     def is_critical(self) -> bool:
-        return self.open is not None and self.open.severity == "critical"
+        return self.open is not None and self._critical
 
     def unsay(self, kind: str) -> None:
         """Let a kind of alert be given again, because what it told of has ended."""
@@ -131,15 +140,16 @@ class Incidents:
     def _resolve(self, time: float, remark: str) -> Alert:
         assert self.open is not None
         incident, self.open = self.open, None
-        seconds = incident.ended - incident.opened
+        seconds = self._ended - incident.opened
         finding = Finding(kind="resolved", time=time, severity="info", seconds=seconds, remark=remark)
-        return msgspec.structs.replace(alert_of(finding, incident.id), ended=incident.ended)
+        return msgspec.structs.replace(alert_of(finding, incident.id), ended=self._ended)
 
     def _alert(self, finding: Finding) -> Alert:
         incident = self.open
         assert incident is not None
         if _is_worse(finding.severity, incident.severity):
             incident.severity = finding.severity
+        self._critical = incident.severity == "critical"
         if topic := _topic(finding):
             incident.said.append(topic)
         incident.sizes |= {each.name: incident.sizes.get(each.name, 0) for each in finding.features[:1]}
@@ -147,10 +157,13 @@ class Incidents:
         return alert_of(finding, incident.id)
 
     def save(self) -> current.Incidents:
-        return current.Incidents(self.next_id, self._phase is Phase.WAITING, self.open)
+        incident = self.open and msgspec.structs.replace(self.open, ended=self._ended)
+        return current.Incidents(self.next_id, self._phase is Phase.WAITING, incident)
 
     def load(self, saved: current.Incidents) -> None:
         self.next_id, self.open = saved.next_id, saved.open
+        if saved.open:
+            self._ended, self._critical = saved.open.ended, saved.open.severity == "critical"
         self._phase = (
             Phase.CLOSED if saved.open is None else Phase.WAITING if saved.waiting else Phase.TROUBLED
         )

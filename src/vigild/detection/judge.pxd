@@ -9,8 +9,10 @@ from vigild.detection.states cimport States
 from vigild.detection.symptoms cimport Symptoms
 
 cdef double HAS_JOBS
+cdef long EARLIER
 
 @cython.final
+@cython.no_gc
 cdef class Judge:
     cdef readonly Incidents incidents
     cdef readonly list alerts
@@ -26,7 +28,8 @@ cdef class Judge:
     cdef double absent_until, noticed_at
 
     @cython.locals(stages=Stages)
-    cdef void consider(self, list spells, bint taught)
+    cdef int consider(self, tuple spells, bint taught) except -1
+    cdef int follow_up(self, bint taught, str remark) except -1
     @cython.locals(stages=Stages, symptoms=Symptoms, j=Py_ssize_t)
     cdef void excuse(self)
     @cython.locals(stages=Stages, clock=Clock, has_jobs=bint)
@@ -41,12 +44,13 @@ cdef class Judge:
     cdef void announce(self, bint taught)
     @cython.locals(stages=Stages, j=Py_ssize_t)
     cdef list take_on(self)
-    @cython.locals(stages=Stages, large=bint)
-    cdef void escalate(self)
+    @cython.locals(stages=Stages, told=bint, large=bint)
+    cdef int escalate(self) except -1
+    cdef str severity(self, double score)
     @cython.locals(stages=Stages)
-    cdef void heed_watchers(self)
+    cdef int heed_watchers(self) except -1
     @cython.locals(stages=Stages, watched=bint, troubled=bint, showing=bint)
-    cdef void follow_incident(self, str remark)
+    cdef int follow_incident(self, str remark) except -1
     @cython.locals(clock=Clock)
     cpdef void idle(self, double seconds, double time)
-    cdef bint raise_alerts(self, list alerts) except -1
+    cdef bint raise_alerts(self, object alerts) except -1

@@ -3,7 +3,7 @@
 Most samples never come here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from vigild.detection.reporter import Reporter
 from vigild.detection.results import Alert, Deviation, Severity
 from vigild.detection.stages import Stages
 from vigild.detection.stored import current
-from vigild.detection.symptoms import EARLIER, Spell
+from vigild.detection.symptoms import EARLIER, Spell, Spells
 from vigild.detection.tables import REPORTED, SILENCE
 from vigild.detection.tuning import HOUR, Tuning
 from vigild.detection.watch import stoppages
@@ -48,7 +48,7 @@ class Judge:
         self.stages.end_warmup()
         self.warm = True
 
-    def consider(self, spells: list[Spell] | None, taught: bool) -> None:
+    def consider(self, spells: Spells | None, taught: bool) -> None:
         """Take a sample that is, or follows, anything out of the ordinary."""
         stages, remark = self.stages, ""
         if not self.frozen:
@@ -60,8 +60,10 @@ class Judge:
             self.excuse()
         if self.needs_category() or stages.news > 1:
             self.announce(taught)
-        if not self.warm:
-            return
+        if self.warm:
+            self.follow_up(taught, remark)
+
+    def follow_up(self, taught: bool, remark: str) -> None:
         if self.diagnoser.is_fault() and not taught:
             culprits = self.take_on()
             if culprits or not self.incidents.has_named(self.diagnoser.name()):
@@ -179,14 +181,16 @@ class Judge:
 
     def escalate(self) -> None:
         stages = self.stages
-        if not self.incident or stages.symptoms.active > stages.symptoms.reported:
-            return
-        large = stages.evidence >= self.critical and not self.incidents.is_critical()
+        told = self.incident != 0 and stages.symptoms.active == stages.symptoms.reported
+        large = told and stages.evidence >= self.critical and not self.incidents.is_critical()
         if large and self.severity(stages.evidence) == "critical":
             self.raise_alerts(self.reporter.symptoms("unexpected", [], "critical", "It has grown."))
 
     def severity(self, score: float) -> Severity:
-        return policy.severity(score, self.critical, self.stages.is_unsettled())
+        """In an unsettled stream, a large burst is more likely a job than a fault."""
+        if score <= 1:
+            return "info"
+        return "warning" if score < self.critical or self.stages.is_unsettled() else "critical"
 
     def heed_watchers(self) -> None:
         stages = self.stages
@@ -244,7 +248,7 @@ class Judge:
             )
             self.raise_alerts(self.incidents.follow(stages.clock.stamp, troubled, showing, remark))
 
-    def raise_alerts(self, alerts: list[Alert] | None) -> bool:
+    def raise_alerts(self, alerts: Sequence[Alert] | None) -> bool:
         """Returns False for None, which is what comes of something normal."""
         if alerts:
             self.alerts += alerts

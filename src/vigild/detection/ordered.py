@@ -3,19 +3,19 @@
 from typing import Any
 
 import cython
-import numpy as np
 
-from vigild.detection.tables import ENDLESS, NAN
+from vigild.detection.tables import ENDLESS, NAN, SIDES
 
 
 class Ordered:
-    """Up to `depth` numbers in each of some columns, largest first.
+    """Up to 24 numbers in each of 24 columns, largest first, after a row that stays endless.
 
-    It is only room to work in, so all streams share a few.
+    It is only room to work in, so all streams share a few. Its fixed size lets a few steps take a whole row.
     """
 
-    def __init__(self, depth: int, columns: int = 1) -> None:
-        self.values: Any = np.full((depth + 1, columns), ENDLESS, np.float32)  # the first row stays so
+    def __init__(self) -> None:
+        self.values = [[ENDLESS] * 24 for _ in range(25)]
+        self.coming = [[0.0] * 24 for _ in range(24)]
         self.count = 0
 
     def clear(self) -> None:
@@ -25,24 +25,27 @@ class Ordered:
         """To a single column. NaN is left out."""
         if value == value:
             self.count += 1
-            self.values[self.count, 0] = -ENDLESS
+            self.values[self.count][0] = -ENDLESS
             for place in range(self.count, 0, -1):
                 self.insert(place, 0, value)
 
-    def take(self, tables: Any, j: int, count: int, kept: int) -> None:
-        """The first rows of one of the tables. Quantiles must lie among the `kept` largest."""
-        self.count, columns = count, self.values.shape[1]
+    def take(self, blocks: Any, count: int, kept: int) -> None:
+        """A row for each block, and a column for each side. Quantiles must lie among the `kept` largest."""
+        self.count = count
         for row in range(count):
-            for column in range(columns if row < kept else 0):
-                self.values[row + 1, column] = -ENDLESS
+            for column in range(SIDES):
+                self.coming[row][column] = blocks[row][column]
+        for row in range(count):
+            for column in range(24 if row < kept else 0):
+                self.values[row + 1][column] = -ENDLESS
             for place in range(min(row + 1, kept), 0, -1):
-                for column in range(columns):
-                    self.insert(place, column, tables[j, row, column])
+                for column in range(24):
+                    self.insert(place, column, self.coming[row][column])
 
     def insert(self, place: int, column: int, value: float) -> None:
         """No branch depends on the order, which the processor could not guess."""
-        self.values[place, column] = min(
-            self.values[place - 1, column], max(self.values[place, column], value)
+        self.values[place][column] = min(
+            self.values[place - 1][column], max(self.values[place][column], value)
         )
 
     def quantile(self, share: float, column: int = 0) -> float:
@@ -50,9 +53,9 @@ class Ordered:
             return NAN
         place = 1 + max(1 - share, 0.0) * (self.count - 1)
         above = cython.cast(cython.int, place)
-        larger, smaller = self.values[above, column], self.values[min(above + 1, self.count), column]
+        larger, smaller = self.values[above][column], self.values[min(above + 1, self.count)][column]
         return float(larger + (place - above) * (smaller - larger))
 
     def runner_up(self, column: int) -> float:
         """The second largest, or the only one."""
-        return float(self.values[min(self.count, 2), column])
+        return float(self.values[min(self.count, 2)][column])

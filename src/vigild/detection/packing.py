@@ -17,7 +17,10 @@ def _description(dtype: np.dtype[Any]) -> Any:
 def _pack_array(array: Any) -> Any:
     if isinstance(array, np.generic):
         return array.item()
-    return msgspec.msgpack.Ext(1, pack((_description(array.dtype), array.shape, array.tobytes())))
+    return msgspec.msgpack.Ext(1, _ENCODER.encode((_description(array.dtype), array.shape, array.tobytes())))
+
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=_pack_array)
 
 
 @cache  # so that thousands of streams share one object
@@ -32,7 +35,7 @@ def _unpack_array(_code: int, data: memoryview) -> Any:
 
 def pack(value: Any) -> bytes:
     # The copy sheds the encoder's spare room, since many of these are kept in memory.
-    return bytes(memoryview(msgspec.msgpack.encode(value, enc_hook=_pack_array)))
+    return bytes(memoryview(_ENCODER.encode(value)))
 
 
 def unpack(data: bytes) -> Any:

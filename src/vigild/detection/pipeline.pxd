@@ -1,5 +1,6 @@
 cimport cython
 
+from vigild.art.lanes cimport prefetch
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
 from vigild.detection.encode.features cimport Features
 from vigild.detection.judge cimport Judge
@@ -9,6 +10,7 @@ from vigild.detection.warmup cimport Warmup
 cdef double LATEST
 
 @cython.final
+@cython.no_gc
 cdef class Pipeline:
     cdef readonly Stages stages
     cdef readonly Diagnoser diagnoser
@@ -19,12 +21,12 @@ cdef class Pipeline:
     cdef readonly int label
 
     @cython.locals(
-        stages=Stages, judge=Judge, diagnoser=Diagnoser, spells=list, lesson=int,
+        stages=Stages, judge=Judge, diagnoser=Diagnoser, spells=tuple, lesson=int,
         silenced=bint, learning=bint, ordinary=bint, upset=bint,
     )
-    cpdef void step(self, double time, object taught)
+    cpdef object step(self, double time, object taught)
     @cython.locals(
-        row=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
+        row=Py_ssize_t, in_order=bint, column=Py_ssize_t, piece=Py_ssize_t, left=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
         outlook=double[:, :, ::1],
     )
     cpdef void run(

@@ -6,14 +6,16 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.detection.batch import LATEST, Results, Timestamp, leading, seconds
+from vigild.detection.batch import LATEST, Results, Timestamp, let_others_run, seconds
 from vigild.detection.diagnosis.diagnoser import Diagnoser
 from vigild.detection.encode.features import Features
 from vigild.detection.judge import Judge
-from vigild.detection.results import Verdict
+from vigild.detection.results import Verdict, leading
 from vigild.detection.stages import Stages
 from vigild.detection.tuning import Tuning
 from vigild.detection.warmup import Warmup
+
+PIECE = 10_000  # values
 
 
 class Pipeline:
@@ -73,11 +75,19 @@ class Pipeline:
         """Step through rows, taking feature j from `columns[j]`, or as missing where that is -1."""
         categories, scores, labels = results.categories, results.scores, results.labels
         outlook: Any = results.outlook
+        piece, left = PIECE // (len(columns) + 10), 0
+        in_order = list(columns) == list(range(len(columns)))
         for row in range(start, stop):
+            if not left:
+                let_others_run()
+            left = (left or piece) - 1
             if cython.compiled:  # A pointer is far cheaper to pass than a view.
-                self.stages.readings.give_row(cython.address(rows[row, 0]), cython.address(columns[0]))
+                self.stages.readings.give(cython.address(rows[row, 0]), cython.address(columns[0]), in_order)
+                prefetch(cython.address(times[row]) + 16)
+                for column in range(0, rows.shape[1], 8):
+                    prefetch(cython.address(rows[row + 1, column]))
             else:
-                self.stages.readings.give_row(rows[row], columns)
+                self.stages.readings.give(rows[row], columns, in_order)
             if not self.judge.warm:
                 results.warmup_rows = row + 1
             self.step(times[row], None if taught is None else taught[row])
@@ -94,7 +104,7 @@ class Pipeline:
         return None if features.read(values) else self.verdict(features, time)
 
     def verdict(self, features: Features, time: float) -> Verdict:
-        self.stages.readings.give(features.sample)
+        self.stages.readings.give(features.sample, cython.NULL, True)
         self.step(time, None)
         verdict = Verdict(self.category or None, self.score(), self.diagnoser.names[self.label])
         if self.judge.alerts:

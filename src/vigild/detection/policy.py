@@ -1,4 +1,4 @@
-"""What a surprising sample calls for, and how urgently. These are pure functions.
+"""What a surprising sample calls for.
 
                           | expected                       | surprising
     ----------------------+--------------------------------+-------------------------------------------
@@ -10,7 +10,7 @@
 A normal label or a habit makes a sample expected, and a fault's label makes a known state `known_fault`.
 """
 
-from vigild.detection.results import AlertKind, Severity
+from vigild.detection.results import AlertKind
 
 
 def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: bool) -> AlertKind:
@@ -22,10 +22,3 @@ def kind_of_alert(resonates: bool, familiar: bool, founded: bool, named_fault: b
     if not resonates:
         return "capacity"
     return "unexpected" if familiar else "rare_category"
-
-
-def severity(score: float, critical: float, unsettled: bool) -> Severity:
-    """In an unsettled stream, a large burst is more likely a job than a fault."""
-    if score <= 1:
-        return "info"
-    return "warning" if score < critical or unsettled else "critical"

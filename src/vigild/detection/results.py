@@ -1,5 +1,9 @@
 """What a Detector says."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 import msgspec
@@ -75,23 +79,43 @@ class Verdict(msgspec.Struct, gc=False):
     diagnosis: Diagnosis | None = None
 
 
-class Verdicts(msgspec.Struct):
+class Verdicts(msgspec.Struct, dict=True):
     """The verdicts of a batch by column, and each alert with its row.
 
-    `category_ids` and `label_ids` (into `label_names`) are the same columns as numbers, with 0 for none.
-    The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, has `Detector.outlook` by row.
+    `category_ids` and `label_ids` (into `label_names`) have 0 for none. The columns of objects are made of them
+    when first read. The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, has
+    `Detector.outlook` by row.
     """
 
-    category: NDArray[np.object_]
     score: NDArray[np.float64]
-    label: NDArray[np.object_]
-    alert: NDArray[np.object_]
     alerts: list[tuple[int, Alert]]
     category_ids: NDArray[np.int64]
     label_ids: NDArray[np.int64]
     label_names: list[str | None]
     warmup_rows: int = 0
     outlook: NDArray[np.float64] | None = None
+
+    @cached_property
+    def category(self) -> NDArray[np.object_]:
+        category = self.category_ids.astype(object)
+        category[self.category_ids == 0] = None
+        return category
+
+    @cached_property
+    def label(self) -> NDArray[np.object_]:
+        return np.array(self.label_names, object)[self.label_ids]
+
+    @cached_property
+    def alert(self) -> NDArray[np.object_]:
+        kinds = np.full(len(self.score), None)
+        for row, pairs in groupby(self.alerts, itemgetter(0)):
+            kinds[row] = leading([alert for _, alert in pairs]).kind
+        return kinds
+
+
+def leading(alerts: Sequence[Alert]) -> Alert:
+    """A sample may close one incident and open the next, or give a notice too. The opening is what counts."""
+    return next((alert for alert in alerts if alert.kind not in ("resolved", "now_routine")), alerts[0])
 
 
 class State(msgspec.Struct):

@@ -20,6 +20,7 @@ cdef int DRIFT, ROUGH, IDLE
 cdef double GRADUAL, TOLD
 
 @cython.final
+@cython.no_gc
 cdef class Stages:
     cdef readonly Clock clock
     cdef readonly Readings readings
@@ -41,10 +42,10 @@ cdef class Stages:
     cdef readonly bint hour_ended, watchers_called, scaled
 
     @cython.locals(slot=int)
-    cdef void perceive(self, double time, bint learning, bint warm)
+    cdef int perceive(self, double time, bint learning, bint warm) except -1
     cpdef int away(self) noexcept
     cdef bint is_stopped(self) noexcept
-    cdef list follow_symptoms(self, bint may_stay, bint warm)
+    cdef tuple follow_symptoms(self, bint may_stay, bint warm)
     cpdef double weigh_news(self) noexcept
     @cython.locals(j=Py_ssize_t, known=int)
     cpdef bint follow_creep(self, list culprits) except -1
@@ -55,7 +56,7 @@ cdef class Stages:
     @cython.locals(j=Py_ssize_t)
     cdef list untold(self, list found)
     @cython.locals(states=States, well=bint)
-    cdef void learn(self, bint ordinary, bint warm)
+    cdef int learn(self, bint ordinary, bint warm) except -1
     cpdef void calibrate(self) noexcept
     cdef bint is_unsettled(self) noexcept
     cpdef void end_warmup(self) noexcept

@@ -11,7 +11,6 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
@@ -23,7 +22,7 @@ from vigild.detection.explanation import Explainer
 from vigild.detection.findings import Manner, Means
 from vigild.detection.states import States
 from vigild.detection.stored import current
-from vigild.detection.symptoms import Spell, Symptoms
+from vigild.detection.symptoms import Spells, Symptoms
 from vigild.detection.tables import DRIFT, IDLE, ROUGH, RULE
 from vigild.detection.tuning import HOUR, Tuning
 from vigild.detection.watch.absence import Absences
@@ -46,13 +45,11 @@ class Stages:
         self.cycles, self.creeps = Cycles(tuned), Creeps(tuned)
         self.absences, self.shifts = Absences(), Shifts(tuned)
         self.inherited: Any = None  # the categories of an older format
-        self.rule_table = Table(RULE)
-        self.rules: Any = cython.cast("Rule", self.rule_table.columns())
-        self.configure((), [RULE.exact[:, :0], RULE.others[:, :0]], 1.0)
+        self.configure((), Table(RULE), 1.0)
         self.evidence = self.news = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
 
-    def configure(self, names: tuple[str, ...], rules: list[NDArray[Any]], sensitivity: float) -> None:
+    def configure(self, names: tuple[str, ...], rules: Table, sensitivity: float) -> None:
         """Take the settings, and make room for new features."""
         readings, expectation, surprises = self.readings, self.expectation, self.surprises
         scales = self.scales
@@ -69,8 +66,10 @@ class Stages:
                 self.creeps,
             ):
                 stage.widen(len(names))
-        self.rule_table.fill(*rules)
-        surprises.evidence.gain = self.symptoms.evidence.gain = 2 / (1 + 1 / sensitivity)
+        self.rule_table = rules
+        self.rules: Any = cython.cast("Rule", self.rule_table.columns())
+        self.symptoms.evidence.gain = gain = 2 / (1 + 1 / sensitivity)
+        surprises.configure(gain)
         self.explainer = Explainer(
             names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
         )
@@ -117,7 +116,7 @@ class Stages:
     def is_stopped(self) -> bool:
         return bool(self.sensors.failing or self.cycles.stopped or self.creeps.creeping)
 
-    def follow_symptoms(self, may_stay: bool, warm: bool) -> list[Spell]:
+    def follow_symptoms(self, may_stay: bool, warm: bool) -> Spells:
         """Returns those that have ended, and leaves the rest out of the news."""
         surprises, errors = self.surprises.columns, self.surprises.errors
         spells = self.symptoms.follow(

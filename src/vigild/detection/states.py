@@ -6,10 +6,12 @@ The tree's levels are families, categories and variants. A category's slot is it
 
 from typing import Any
 
+import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from vigild.art.boxes import Boxes
-from vigild.art.tables import array_of, extended
+from vigild.art.tables import extended, start_of
 from vigild.art.tree import Tree
 from vigild.detection import tables
 from vigild.detection.columns import places_for
@@ -28,14 +30,19 @@ class States:
         slack = 1 - tuned.vigilance
         self.tree = Tree(self.boxes, [max(1 - 2.5 * slack, 0), 1 - slack, 1 - 0.8 * slack], thorough=True)
         self.capacity, self.next_id = capacity, 1
-        self.table: Any = np.zeros(1, tables.CATEGORY)
-        self.typical: Any = np.zeros((1, 0))
+        self.keep(np.zeros(1, tables.CATEGORY), np.zeros((1, 0)))
         self.node = self.slot = self.home = self.visited = self.misses = 0
+
+    def keep(self, table: NDArray[Any], typical: NDArray[np.float64]) -> None:
+        """Each has a row for each slot."""
+        self.table_array, self.typical_array, self.width = table, typical, typical.shape[1]
+        self.table: Any = cython.cast("Categories", start_of(table, tables.CATEGORY))
+        self.typical: Any = cython.cast("Typical", start_of(typical.reshape(-1, copy=False), np.float64))
 
     def widen(self, count: int) -> None:
         self.boxes.widen(places_for(count))
-        more = ((0, 0), (0, count - len(self.typical[0])))
-        self.typical = np.pad(array_of(self.typical), more, constant_values=NAN)
+        more = np.full((len(self.table_array), count - self.width), NAN)
+        self.keep(self.table_array, np.hstack([self.typical_array, more]))
 
     def calibrate(self, readings: Any, scales: Any) -> bool:
         """Widen the ordinary ranges, but not for a fault that has stayed. Returns whether there are any."""
@@ -80,7 +87,7 @@ class States:
 
     def resembled(self, apart_from: list[int]) -> int:
         """The slot of the category that the sample would resonate with but for some features, or 0."""
-        pattern = array_of(self.boxes.pattern)
+        pattern = self.boxes.pattern_array
         whole, pattern[apart_from] = pattern.copy(), NAN
         slot = self.tree.serial(self.tree.search(), CATEGORY)
         self.boxes.present(whole)
@@ -105,11 +112,11 @@ class States:
 
     def register(self, variant: int, number: int, time: float, routine: bool) -> int:
         slot = self.tree.serial(variant, CATEGORY)
-        if slot == len(self.table):
-            self.table = extended(self.table, slot + slot // 4 + 2)
-            self.typical = extended(self.typical, len(self.table))
-        array_of(self.table)[slot] = number, 0, 0, time, time, self.tree.above(variant, CATEGORY), routine
-        array_of(self.typical)[slot] = NAN
+        if slot == len(self.table_array):
+            rows = slot + slot // 4 + 2
+            self.keep(extended(self.table_array, rows), extended(self.typical_array, rows))
+        self.table_array[slot] = number, 0, 0, time, time, self.tree.above(variant, CATEGORY), routine
+        self.typical_array[slot] = NAN
         return slot
 
     def learn(self) -> None:
@@ -128,9 +135,10 @@ class States:
             self.average(slot, readings, 1.0 / min(samples, 64))
 
     def average(self, slot: int, readings: Any, rate: float) -> None:
-        for j in range(self.typical.shape[1]):
-            typical, value = self.typical[slot, j], readings.value[j]
-            self.typical[slot, j] = typical + rate * (value - typical) if typical == typical else value
+        start = slot * self.width
+        for j in range(self.width):
+            typical, value = self.typical[start + j], readings.value[j]
+            self.typical[start + j] = typical + rate * (value - typical) if typical == typical else value
 
     def count(self) -> int:
         return self.tree.count(CATEGORY)
@@ -151,14 +159,14 @@ class States:
         count = self.count() + 1
         return current.States(
             self.next_id, self.slot, self.home, self.visited, self.misses,
-            array_of(self.table)[:count], array_of(self.typical)[:count],
+            self.table_array[:count], self.typical_array[:count],
         )  # fmt: skip
 
     def save_tree(self) -> current.Tree:
         return current.Tree(
             self.tree.parents(),
             self.tree.sealed(),
-            self.boxes.ends()[: self.tree.size, :, : self.typical.shape[1]],
+            self.boxes.ends()[: self.tree.size, :, : self.width],
         )
 
     def load(self, saved: current.States, tree: current.Tree) -> None:
@@ -167,6 +175,6 @@ class States:
         for leaf in tree.sealed.tolist():
             self.tree.seal(leaf)
         self.boxes.load(tree.boxes, self.boxes.width)
-        self.table, self.typical = saved.table, saved.typical
+        self.keep(saved.table, saved.typical)
         self.next_id, self.slot, self.home = saved.next_id, saved.slot, saved.home
         self.visited, self.misses = saved.visited, saved.misses

@@ -7,10 +7,11 @@ from vigild.detection.expect.evidence cimport Evidence
 from vigild.detection.tables cimport Error, News, Reading, Scale, Surprise, Symptom
 
 cdef int IDLE, REPORTED, EXCUSED, GROWN, BLIPS
-cdef double GROWING, STEP, DUST, ENDLESS
+cdef double GROWING, STEP, DAY, DUST, ENDLESS
 cdef float ONE
 
 @cython.final
+@cython.no_gc
 cdef class Symptoms:
     cdef readonly Table table
     cdef Table untold
@@ -21,8 +22,8 @@ cdef class Symptoms:
     cdef float clear
     cdef double away, growth, threshold, patience, blip, first_days, calm
 
-    @cython.locals(slow=bint, off=bint, learning=bint, drifted=bint, spells=list)
-    cdef list follow(
+    @cython.locals(slow=bint, off=bint, learning=bint, drifted=bint, spells=tuple)
+    cdef tuple follow(
         self, Reading readings, Surprise surprises, Error errors, Scale scales, Clock clock, long category,
         bint may_stay, bint warm
     )

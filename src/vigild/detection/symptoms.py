@@ -10,7 +10,7 @@ import cython
 import msgspec
 
 from vigild.detection.clock import Clock
-from vigild.detection.columns import Table
+from vigild.detection.columns import Table, scratch
 from vigild.detection.expect.evidence import Evidence
 from vigild.detection.stored import current
 from vigild.detection.tables import DUST, ENDLESS, EXCUSED, IDLE, NEWS, ONE, REPORTED, SYMPTOM
@@ -35,20 +35,24 @@ class Spell(msgspec.Struct, gc=False):
     stayed: bool = False
 
 
+Spells = tuple[Spell, ...]
+
+
 class Symptoms:
     def __init__(self, tuned: Tuning) -> None:
         self.away, self.calm, self.growth = tuned.away, tuned.calm, tuned.growth
         self.threshold, self.clear, self.blip = tuned.threshold, tuned.clear, tuned.blip
         self.first_days, self.patience = tuned.first_days * DAY, tuned.accept_days * DAY
-        self.table, self.untold = Table(SYMPTOM), Table(NEWS)
+        self.table = Table(SYMPTOM)
         self.columns: Any = cython.cast("Symptom", self.table.columns())
-        self.untold_columns: Any = cython.cast("News", self.untold.columns())
         self.evidence = Evidence(tuned)
         self.active = self.reported = self.showing = self.overdue = self.ripe = 0
 
     def widen(self, count: int) -> None:
-        for part in self.evidence, self.table, self.untold:
-            part.widen(count)
+        self.evidence.widen(count)
+        self.table.widen(count)
+        self.untold = scratch(NEWS, count)
+        self.untold_columns: Any = cython.cast("News", self.untold.columns())
 
     def follow(
         self,
@@ -60,13 +64,15 @@ class Symptoms:
         category: int,
         may_stay: bool,
         warm: bool,
-    ) -> list[Spell]:
+    ) -> Spells:
         """Take a sample, and return the symptoms that it ends."""
-        its, spells = self.columns, []
+        its = self.columns
+        spells: Spells = ()
         self.showing = self.overdue = self.ripe = 0
         slow = GROWN * clock.spacing > DAY / 2
+        states = its.state
         for j in range(self.table.size):
-            if not its.state[j]:
+            if not states[j] > 0:
                 continue
             offset, wander = surprises.offset[j], self.away * scales.wander[j] + DUST
             off = abs(offset) > wander + self.away * scales.tolerance[j]
@@ -83,7 +89,7 @@ class Symptoms:
             if not may_stay:
                 its.grew[j] = clock.elapsed
             if its.calm[j] >= self.calm or clock.elapsed - its.grew[j] > self.patience:
-                spells.append(self.end(j))
+                spells += (self.end(j),)
         return spells
 
     def measure(self, j: int, surprises: Any, off: bool, clock: Clock) -> None:

@@ -9,6 +9,10 @@ quickest predictor to run and to teach, and cannot learn what is not linear.
 True
 """
 
+from functools import lru_cache
+from typing import Any
+
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,7 +25,7 @@ class TimeDelay(Predictor):
 
     def widen(self, series: int) -> None:
         super().widen(series)
-        self.steps = np.zeros(series)
+        self.steps = _room(series)
 
     def predict(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64]) -> None:
         self.weigh(inputs, outputs)
@@ -30,12 +34,18 @@ class TimeDelay(Predictor):
         self.descend(inputs, errors)
 
     def weigh(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64]) -> None:
-        """The series are the inner loop, so that several are taken at a step."""
+        """Several series are taken at a step if the number of inputs is known, as a Detector's is."""
+        if self.inputs == 5:
+            self.sum_up(inputs, outputs, 5)
+        else:
+            self.sum_up(inputs, outputs, self.inputs)
+
+    def sum_up(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64], count: int) -> None:
         for j in range(self.series):
-            outputs[j] = self.weights[0, j] * inputs[0, j]
-        for i in range(1, self.inputs):
-            for j in range(self.series):
-                outputs[j] += self.weights[i, j] * inputs[i, j]
+            total = 0.0
+            for i in range(count):
+                total += self.weights[i, j] * inputs[i, j]
+            outputs[j] = total
 
     def descend(self, inputs: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
         # Counting the error in the norm keeps one wild target from undoing what has been learned.
@@ -49,3 +59,10 @@ class TimeDelay(Predictor):
         for i in range(self.inputs):
             for j in range(self.series):
                 self.weights[i, j] += self.steps[j] * inputs[i, j]
+
+
+@lru_cache(maxsize=64)
+def _room(series: int) -> Any:
+    """Banks of one size take turns at it."""
+    room = cython.declare(cython.double[::1], np.zeros(series))
+    return room  # noqa: RET504

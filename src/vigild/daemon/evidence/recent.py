@@ -3,11 +3,15 @@
 
 import warnings
 from array import array
+from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
-LEAD = 30  # Samples.
+from vigild.art.tables import start_of
+
+LEAD = PLACES = 30  # Samples. Only the first name is left to Python.
 STEADY = 10_000  # A level of this many bands leaves a band only three of single precision's digits.
 VALUE, EXPECTED, BAND = 0, 1, 2  # An outlook's rows.
 
@@ -16,36 +20,35 @@ warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", Runtim
 
 
 class Recent:
-    """A ring of outlooks: each feature's value, expected value and band. `count` numbers the samples.
+    """A ring of each feature's values and expected values, and then its latest band. `count` numbers the samples.
 
     It is in single precision, so a feature that varies little for its size is kept from an origin near it.
     """
 
     def __init__(self, count: int = 0) -> None:
         self.count, self.width = count, 0
-        self._times = array("d", [np.nan]) * LEAD
-        self._outlooks = self._cells = np.empty((LEAD, 3, 0), np.float32)  # Compiled, `_cells` is a view.
+        self._times = array("d", [np.nan]) * PLACES
+        self._rows = np.empty((2 * PLACES + 1, 0), np.float32)
         self._origins: list[float] | None = None
 
     def add(self, time: float, outlook: NDArray[np.float64]) -> None:
-        place = self.count % len(self._cells)
+        place = self.count % PLACES
         if more := outlook.shape[1] - self.width:
             self._widen(more)
         if more or not place:
             self._move_origins(outlook)
-        self._times[place] = time
-        for j in range(self.width):
+        self._times[place], width = time, self.width
+        for j in range(width):
             origin = self._origins[j] if self._origins else 0.0
-            self._cells[place, VALUE, j] = outlook[VALUE, j] - origin
-            self._cells[place, EXPECTED, j] = outlook[EXPECTED, j] - origin
-            self._cells[place, BAND, j] = outlook[BAND, j]
+            self._cells[(2 * place + VALUE) * width + j] = outlook[VALUE, j] - origin
+            self._cells[(2 * place + EXPECTED) * width + j] = outlook[EXPECTED, j] - origin
+            self._cells[2 * PLACES * width + j] = outlook[BAND, j]
         self.count += 1
 
     def _widen(self, more: int) -> None:
         self.width += more
-        wider = np.full((LEAD, 3, self.width), np.nan, np.float32)
-        wider[:, :, :-more] = self._outlooks
-        self._outlooks = self._cells = wider
+        self._rows = np.hstack([self._rows, np.full((len(self._rows), more), np.nan, np.float32)])
+        self._cells: Any = cython.cast("Cells", start_of(self._rows.reshape(-1, copy=False), np.float32))
         if self._origins:
             self._origins += [0.0] * more
 
@@ -55,27 +58,28 @@ class Recent:
             if abs(outlook[EXPECTED, j]) / STEADY > outlook[BAND, j]:
                 origins[j] = outlook[EXPECTED, j]
         if self._origins or any(origins):
-            self._outlooks[:, :BAND] += np.subtract(self._origins or 0.0, origins)
+            self._rows[:-1] += np.subtract(self._origins or 0.0, origins)
             self._origins = origins
 
     def extend(self, times: NDArray[np.float64], outlooks: NDArray[np.float64]) -> None:
-        self.count += max(len(times) - LEAD, 0)
-        for time, outlook in zip(times[-LEAD:], outlooks[-LEAD:], strict=True):
+        self.count += max(len(times) - PLACES, 0)
+        for time, outlook in zip(times[-PLACES:], outlooks[-PLACES:], strict=True):
             self.add(time, outlook)
 
     def rows(self, column: int) -> NDArray[np.float64]:
         """One feature's samples as the rows of a `Trace`, oldest first."""
         if column >= self.width:
             return np.empty((0, 5))
-        rows, kept = np.empty((LEAD, 5)), 0
+        rows, kept = np.empty((PLACES, 5)), 0
         cells, origin = rows, self._origins[column] if self._origins else 0.0
-        for number in range(self.count - LEAD, self.count):
-            place = number % len(self._cells)
+        band = self._cells[2 * PLACES * self.width + column]
+        for number in range(self.count - PLACES, self.count):
+            place = number % PLACES
             if self._times[place] == self._times[place]:
                 cells[kept, 0], cells[kept, 1] = number, self._times[place]
-                cells[kept, 2] = origin + float(self._cells[place, VALUE, column])
-                cells[kept, 3] = origin + float(self._cells[place, EXPECTED, column])
-                cells[kept, 4] = self._cells[place, BAND, column]
+                cells[kept, 2] = origin + float(self._cells[(2 * place + VALUE) * self.width + column])
+                cells[kept, 3] = origin + float(self._cells[(2 * place + EXPECTED) * self.width + column])
+                cells[kept, 4] = band if cells[kept, 3] == cells[kept, 3] else np.nan
                 kept += 1
         return rows[:kept]
 

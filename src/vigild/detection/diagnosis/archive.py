@@ -4,7 +4,8 @@ Clips are short recordings, and few are kept. Each incident also leaves a gist o
 long after its clips have gone.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -22,52 +23,79 @@ UNLABELLED_VALUES = 2**19
 MOST_GISTS = 20_000  # rows, of which an alert has up to
 GIST_FEATURES = 4
 
+Shelf = Callable[[str], bytes | None]  # gives a saved part by its name, unless that is lost
+
 
 class Entry(msgspec.Struct, gc=False):
-    """A clip, packed, and what it is looked up by."""
+    """What a clip is looked up by, and the clip itself, `packed`, unless that is on the shelf."""
 
+    number: int
     incident: int
     taught: int
     rows: int
     categories: tuple[int, ...]
-    packed: bytes
+    packed: bytes | None
+
+    @property
+    def part(self) -> str:
+        return f"{CLIP_PART}{self.number}"
 
     @classmethod
-    def of(cls, clip: Clip) -> Entry:
+    def of(cls, number: int, clip: Clip) -> Entry:
         categories = tuple(sorted(set(clip.categories.tolist()) - {0, -1}))
-        return cls(clip.incident, clip.taught, len(clip.categories), categories, pack(clip))
-
-    def clip(self) -> Clip:
-        return msgspec.convert(unpack(self.packed), Clip)
+        return cls(number, clip.incident, clip.taught, len(clip.categories), categories, pack(clip))
 
 
 class Archive:
     """`entries` are the closed clips by number, oldest first."""
 
-    __slots__ = ("entries", "gists")
+    __slots__ = ("_gists", "_shelf", "entries")
 
     def __init__(self) -> None:
         self.entries: dict[int, Entry] = {}
-        self.gists: NDArray[Any] = np.zeros(0, GIST)
+        self._gists = b""
+        self._shelf: Shelf | None = None
+
+    @property
+    def gists(self) -> NDArray[Any]:
+        return np.frombuffer(self._gists, GIST)
 
     def put(self, clip: Clip) -> Entry:
-        entry = self.entries[next(reversed(self.entries), 0) + 1] = Entry.of(clip)
+        number = next(reversed(self.entries), 0) + 1
+        entry = self.entries[number] = Entry.of(number, clip)
         return entry
+
+    def shelve(self, shelf: Shelf, label_of: Callable[[Entry], int]) -> None:
+        """Let go of the clips that the shelf has too, but for those that teach a label."""
+        for entry in self.entries.values():
+            if entry.packed and not label_of(entry) and shelf(entry.part) == entry.packed:
+                self._shelf, entry.packed = shelf, None
+
+    def fetch(self, wanted: Callable[[Entry], object]) -> list[bytes]:
+        """They stay in memory until the next `shelve`."""
+        entries = list(filter(wanted, self.entries.values()))
+        for entry in entries:
+            entry.packed = self._packed(entry)
+        return [entry.packed for entry in entries if entry.packed]
+
+    def clips(self, wanted: Callable[[Entry], object]) -> list[Clip]:
+        return [msgspec.convert(unpack(packed), Clip) for packed in self.fetch(wanted)]
 
     def note(
         self, incident: int, time: float, kind: int, category: int, offsets: Mapping[int, float]
     ) -> None:
         """Keep the gist of an incident's first few alerts."""
-        if np.count_nonzero(self.gists["incident"][-4 * GIST_FEATURES :] == incident) < 3 * GIST_FEATURES:
+        if self.gists["incident"][-4 * GIST_FEATURES :].tolist().count(incident) < 3 * GIST_FEATURES:
             rows = [
                 (incident, time, category, size, j, kind) for j, size in list(offsets.items())[:GIST_FEATURES]
             ]
-            self.gists = np.concatenate([self.gists[-MOST_GISTS:], np.array(rows, GIST)], dtype=GIST)
+            self._gists = self._gists[-MOST_GISTS * GIST.itemsize :] + np.array(rows, GIST).tobytes()
 
     def end_silence(self, incident: int, seconds: float) -> None:
-        self.gists["size"][
-            (self.gists["incident"] == incident) & (self.gists["kind"] == GIST_KINDS.index("no_data"))
-        ] = seconds
+        gists = self.gists.copy()
+        silence = (gists["incident"] == incident) & (gists["kind"] == GIST_KINDS.index("no_data"))
+        gists["size"][silence] = seconds
+        self._gists = gists.tobytes()
 
     def gist_of(self, incident: int) -> NDArray[Any]:
         gist: NDArray[Any] = self.gists[self.gists["incident"] == incident]
@@ -80,32 +108,40 @@ class Archive:
 
     def trim(self, label_of: Callable[[Entry], int], features: int) -> None:
         """Give up clips until each label, and the unlabelled ones together, are within their limits."""
-        groups: dict[int, list[int]] = {}
-        for number, entry in self.entries.items():
-            groups.setdefault(label_of(entry), []).append(number)
-        for label, numbers in groups.items():
-            if label:  # A label keeps its first clips and its latest.
-                for number in numbers[CLIPS_A_LABEL // 2 : -CLIPS_A_LABEL // 2]:
-                    del self.entries[number]
-            else:
-                self._trim_unlabelled(numbers, min(UNLABELLED_ROWS, UNLABELLED_VALUES // features))
-
-    def _trim_unlabelled(self, numbers: list[int], limit: int) -> None:
-        """The later clips of old incidents go first, as the start of an incident is enough to label it."""
-        entries = self.entries
-        excess = sum([entries[number].rows + 8 for number in numbers]) - limit
-        if excess <= 0:
-            return
-        firsts = {entries[number].incident: number for number in reversed(numbers)}
-        firsts.pop(0, None)
-        for number in sorted(numbers[:-1], key=set(firsts.values()).__contains__):
-            excess -= entries.pop(number).rows + 8
-            if excess <= 0:
-                return
+        entries = list(self.entries.values())
+        labels = list(map(label_of, entries))
+        for label in set(labels):
+            own = list(compress(entries, map(label.__eq__, labels))) if any(labels) else entries
+            # A label keeps its first clips and its latest.
+            for entry in own[CLIPS_A_LABEL // 2 : -CLIPS_A_LABEL // 2] if label else _surplus(own, features):
+                del self.entries[entry.number]
 
     def parts(self) -> dict[str, bytes]:
-        return {f"{CLIP_PART}{number}": entry.packed for number, entry in self.entries.items()}
+        return {entry.part: packed for entry in self.entries.values() if (packed := self._packed(entry))}
+
+    def _packed(self, entry: Entry) -> bytes | None:
+        return self._shelf(entry.part) if self._shelf and not entry.packed else entry.packed
 
     def load(self, gists: current.Gists, clips: Mapping[int, Clip]) -> None:
-        self.gists = gists.table
-        self.entries = {number: Entry.of(clips[number]) for number in sorted(clips)}
+        self._gists = gists.table.tobytes()
+        self.entries = {number: Entry.of(number, clips[number]) for number in sorted(clips)}
+
+
+def _surplus(unlabelled: list[Entry], features: int) -> Iterator[Entry]:
+    """The later clips of old incidents go first, as the start of an incident is enough to label it."""
+    excess = sum([entry.rows + 8 for entry in unlabelled]) - min(
+        UNLABELLED_ROWS, UNLABELLED_VALUES // features
+    )
+    starts: dict[int, Entry] = {}
+    for entry in unlabelled[:-1]:
+        if excess <= 0:
+            return
+        if entry.incident and entry.incident not in starts:
+            starts[entry.incident] = entry
+        else:
+            excess -= entry.rows + 8
+            yield entry
+    for entry in starts.values():
+        if excess > 0:
+            excess -= entry.rows + 8
+            yield entry

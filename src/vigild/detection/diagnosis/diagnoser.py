@@ -10,7 +10,7 @@ from vigild.detection import catalogue
 from vigild.detection.diagnosis import stoppages
 from vigild.detection.diagnosis.archive import Archive, Entry
 from vigild.detection.diagnosis.labels import LabelBook, kind_of
-from vigild.detection.diagnosis.matching import Matcher, matcher
+from vigild.detection.diagnosis.matching import matcher
 from vigild.detection.diagnosis.patterns import Floats
 from vigild.detection.diagnosis.plain import Plain
 from vigild.detection.diagnosis.recogniser import Recogniser
@@ -27,6 +27,7 @@ from vigild.detection.tables import ENDLESS, SYMPTOMS
 GRACE = 2  # samples without its symptoms for which a label stays
 SHORTEST_STRIDE, LONGEST_STRIDE = 8, 2048  # samples between those that are kept of routine
 STANDS_OUT = 0.6  # the score of a routine sample that is worth keeping for itself
+NO_BASIS = current.Basis(np.zeros(0), np.zeros(0), 0)
 
 
 class Diagnoser:
@@ -39,7 +40,7 @@ class Diagnoser:
         self.names: list[str | None] = [None]
         self.faults = b"\0"
         self.recogniser: Any = None
-        self.basis = current.Basis(np.zeros(0), np.zeros(0), 0)
+        self.basis = NO_BASIS
         self.window: current.Window | None = None
         self.labelled = self.odd = self.watches_calm = False
         self.answer = self.lapse = self.taught = self.visited = self.next_kept = self.dismissed = (
@@ -49,7 +50,9 @@ class Diagnoser:
 
     def use_signatures(self, signatures: Sequence[Signature] | None) -> None:
         self.signatures = None if signatures is None else tuple(signatures)
-        self.matcher: Matcher | None = None  # until it is needed
+        self.matcher: Any = None  # until it is needed
+        self.matched: tuple[str, ...] | None = None  # the features that it was asked about
+        self.matchable = False
 
     def lesson(self, name: str) -> int:
         """The id of a label that comes with a sample. An empty name has none, but marks a taught history."""
@@ -139,11 +142,10 @@ class Diagnoser:
             self.record_clip(category, incident, is_routine)
         if in_history and not incident and not self.is_fault_label(taught) and (taught or is_routine):
             self.routine.follow_history(self.values())
-        if not is_routine:
-            return
         stride = min(max(stages.clock.samples // 16, SHORTEST_STRIDE), LONGEST_STRIDE)
         # A sample that stands out teaches the network most, so it need not wait as long.
-        if stages.clock.samples >= self.next_kept - (stride // 2 if stages.evidence > STANDS_OUT else 0):
+        due = self.next_kept - (stride // 2 if stages.evidence > STANDS_OUT else 0)
+        if is_routine and stages.clock.samples >= due:
             self.routine.keep(self.values(), self.expected(), category)
             self.next_kept = stages.clock.samples + stride
 
@@ -187,18 +189,22 @@ class Diagnoser:
         return entry.taught if entry.taught in self.book.labels else 0
 
     def relabelled(self, spared: int = 0) -> None:
+        self.read_labels(spared)
+        self.renew_basis(True)
+
+    def read_labels(self, spared: int) -> None:
         self.book.tidy({spared, self.taught, *[entry.taught for entry in self.archive.entries.values()]})
         labels = [self.book.labels.get(number) for number in range(self.book.next_id)]
         self.names = [label.name if label else None for label in labels]
         self.faults = bytes([label is not None and label.kind == "fault" for label in labels])
         self.labelled, self.recogniser, self.answer = bool(self.book.labels), None, 0
-        self.renew_basis(True)
+        self.archive.fetch(self.claim)  # Now, so that naming a sample never waits for the shelf.
 
     def renew_basis(self, anyway: bool) -> None:
         """Follow the scales once they have moved, and routine once half of what is kept of it is new."""
         bands, old = self.stages.scales.table["tolerance"].astype(float), self.basis
         same = len(bands) == len(old.bands) and ((bands <= 2 * old.bands) & (old.bands <= 2 * bands)).all()
-        if anyway or not same or self.routine.kept - old.kept > len(self.routine.values) // 2:
+        if anyway or not same or self.routine.kept - old.kept > len(self.routine.categories) // 2:
             self.routine.widen(self.expected())
             self.basis = current.Basis(
                 self.expected(), bands, self.routine.kept, self.routine.values, self.routine.offsets
@@ -230,30 +236,37 @@ class Diagnoser:
         return self.names[self.answer]
 
     def is_fault_label(self, label: int) -> bool:
-        return label != 0 and self.faults[label] != 0
+        return label != 0 and bool(self.faults[label])
 
     def is_fault(self) -> bool:
         return self.is_fault_label(self.answer)
 
     def is_normal(self) -> bool:
         """Whether the sample is one that the operator, or a signature of theirs, calls normal."""
-        found = None if self.answer and self.lapse else self.diagnose(self.stages.explainer.deviations(-1))
+        may_be = not self.lapse if self.answer else self.has_signatures()
+        found = self.diagnose(self.stages.explainer.deviations(-1)) if may_be else None
         return found is not None and found.kind == "normal" and not found.alternatives
 
     def is_harmless(self, j: int, normal: bool) -> bool:
         """Whether a feature is off no further than its `normal` label allows, or a slight one that was."""
         if normal and (self.taught or not self.answer):
             return True
-        offset = self.values()[j] - self.expected()[j]
+        offset = self.stages.explainer.level(j, False) - self.stages.explainer.level(j, True)
         return self.labelled and self.current().plain.allows(self.answer if normal else 0, j, offset)
 
     def diagnose(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
         """The latest sample's label or, failing that, the signature that its deviations match."""
         if self.answer:
             return self.diagnosis(self.answer, self.confidence)
-        if self.matcher is None:
+        return self.matcher.match(deviations) if self.has_signatures() else None
+
+    def has_signatures(self) -> bool:
+        """Whether any of them speaks of a feature of this stream."""
+        names = self.stages.explainer.names
+        if self.matched is not names:
             self.matcher = matcher(load_signatures() if self.signatures is None else self.signatures)
-        return self.matcher.match(deviations)
+            self.matched, self.matchable = names, self.matcher.knows(names)
+        return self.matchable
 
     def diagnosis(self, number: int, confidence: float) -> Diagnosis:
         label = self.book.labels[number]
@@ -305,8 +318,9 @@ class Diagnoser:
         )
         self.recorder = Recorder(saved[current.Take])
         self.archive.load(saved[current.Gists], saved[current.Clip])
-        self.relabelled(self.recorder.taught)
-        self.basis, self.visited, self.next_kept = saved[current.Basis], own.visited, own.next_kept
+        self.read_labels(self.recorder.taught)
+        self.basis = saved[current.Basis] if len(saved[current.Basis].level) else NO_BASIS
+        self.visited, self.next_kept = own.visited, own.next_kept
         if frozen:
             self.end_clip()
         else:

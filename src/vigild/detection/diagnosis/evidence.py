@@ -45,7 +45,7 @@ def groups(
     own: Sequence[Lesson], others: Sequence[Lesson], archive: Archive, routine: Floats, plain: Plain
 ) -> list[Floats]:
     """A state's samples, those of other labels and the rest, each in order of time."""
-    rest = joined(0, [entry.clip() for entry in archive.entries.values()], routine[-1])
+    rest = joined(0, archive.clips(lambda _: True), routine[-1])
     ways = damped(plain.excess(rest.offsets))
     direction = sum((damped(plain.excess(each.offsets)).sum(axis=0) for each in own), 0 * plain.units)
     # One that looks the same is probably the state come back, and no counter-example.

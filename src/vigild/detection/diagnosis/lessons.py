@@ -46,17 +46,12 @@ def joined(label: int, clips: list[Clip], level: Floats) -> Lesson:
 
 def lesson_of(word: Word, archive: Archive, level: Floats, typical: Callable[[int], Floats]) -> Lesson:
     """From the clips of an incident or a category or, if none is left, from the little that is."""
-    entries = archive.entries.values()
     if word.target == "category":
-        lesson = joined(
-            word.label, [entry.clip() for entry in entries if word.number in entry.categories], level
-        )
+        lesson = joined(word.label, archive.clips(lambda entry: word.number in entry.categories), level)
         lesson = lesson.only(lesson.categories == word.number)
         row, category = typical(word.number) - level, word.number
     else:
-        lesson = joined(
-            word.label, [entry.clip() for entry in entries if entry.incident == word.number], level
-        )
+        lesson = joined(word.label, archive.clips(lambda entry: entry.incident == word.number), level)
         gist, row = archive.gist_of(word.number), np.zeros(len(level))
         gist = gist[gist["kind"] == SYMPTOMS]
         row[gist["feature"]], category = gist["size"], gist["category"][0] if len(gist) else 0
@@ -77,11 +72,9 @@ def lessons(
         yield lesson.only(~np.isin(lesson.categories, claimed))
         claimed += [word.number] if word.target == "category" else []
     runs: list[list[Clip]] = []
-    for entry in archive.entries.values():
-        if entry.taught in book.labels:
-            clip = entry.clip()
-            if not (runs and clip.follows and runs[-1][-1].taught == clip.taught):
-                runs.append([])
-            runs[-1].append(clip)
+    for clip in archive.clips(lambda entry: entry.taught in book.labels):
+        if not (runs and clip.follows and runs[-1][-1].taught == clip.taught):
+            runs.append([])
+        runs[-1].append(clip)
     for run in reversed(runs):
         yield msgspec.structs.replace(joined(run[0].taught, run, level), is_history=True)

@@ -1,7 +1,7 @@
 """Match a sample's deviations against signatures, with a Hamming network."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from operator import attrgetter
@@ -49,8 +49,11 @@ class Matcher:
         self._knows = lru_cache(maxsize=4096)(self._is_stated)
         self._cached = lru_cache(maxsize=128)(self._match)
 
+    def knows(self, features: Iterable[str]) -> bool:
+        return any(map(self._knows, features))
+
     def match(self, deviations: Sequence[Deviation]) -> Diagnosis | None:
-        if not any(map(self._knows, map(_NAME, deviations))):
+        if not self.knows(map(_NAME, deviations)):
             return None
         worst = max(deviation.score for deviation in deviations)
         # Symptoms are the features past their tolerance or, if only their sum is, those near the worst.

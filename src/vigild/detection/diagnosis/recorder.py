@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import cython
 import numpy as np
 from msgspec.structs import astuple
 
-from vigild.art.tables import array_of, extended
+from vigild.art.tables import start_of
 from vigild.detection.clock import Clock
 from vigild.detection.explanation import Explainer
 from vigild.detection.stored import current
@@ -14,18 +15,24 @@ from vigild.detection.symptoms import EARLIER, Symptoms
 
 CLIP_ROWS = 64
 INCIDENT_ROWS, TAUGHT_ROWS = 256, 512  # from the start; later come a clip at each doubling and new category
-NO_ROWS = np.zeros((0, 0), np.float32)
 
 
 class Recorder:
-    """`clip` is under way. Its arrays have room for all its samples, of which it has `rows` so far."""
+    """`clip` is under way, and has `rows` so far. `owner` is the latest incident among them.
+
+    `rooms` have its offsets, shifts and categories, and are kept until the recording ends.
+    """
 
     def __init__(self, saved: current.Take) -> None:
         clip, self.incident, self.taught, self.age, self.next_age, self.newest, self.since = astuple(saved)
         self.clip: Any = None
-        self.rows = 0
+        self.rooms: Any = None
+        self.rows = self.width = 0
         if clip is not None:
             self.open(clip)
+            self.rows = len(clip.categories)
+            for room, rows in zip(self.rooms, (clip.offsets, clip.shifts, clip.categories), strict=True):
+                room[: self.rows] = 0 if rows is None else rows
 
     def follow(self, incident: int, taught: int) -> Clip | None:
         """Say what the latest sample belongs to. Returns the clip that this ends."""
@@ -33,8 +40,10 @@ class Recorder:
         self.incident, self.taught = incident, taught
         if not another:
             return None
-        self.age = self.next_age = 0
-        return self.close()
+        ended = self.close()
+        self.age = self.next_age = self.width = 0
+        self.rooms = None
+        return ended
 
     def wants(self, category: int) -> bool:
         """Count a sample of an incident or a taught run, and say whether to `add` it."""
@@ -47,39 +56,46 @@ class Recorder:
         if self.age == 1:
             self.since = clock.samples - EARLIER
         count = len(explainer.names)
-        ended = self.close() if self.rows and len(self.level) != count else None
+        ended = self.close() if self.rows and self.width != count else None
         if not self.rows:
-            empty, follows = np.zeros((0, count), np.float32), 1 < self.age <= TAUGHT_ROWS
-            level, shifts = explainer.levels(True), empty if self.taught else None
-            self.open(Clip(clock.stamp, 0, self.taught, follows, level, empty, np.zeros(0, np.int64), shifts))
+            follows = 1 < self.age <= TAUGHT_ROWS
+            self.open(Clip(clock.stamp, 0, self.taught, follows, explainer.levels(True), None, None, None))
             self.next_age = 2 * self.age
-        for j in range(count):
-            expected = explainer.level(j, not symptoms.is_older(j, self.since))
-            self.offsets[self.rows, j] = explainer.level(j, False) - expected
+        start = self.rows * count
+        explainer.write_offsets(self.offsets, start)
+        for j in range(count if self.taught or symptoms.newest(self.since) else 0):
+            if apart := symptoms.is_older(j, self.since):
+                self.offsets[start + j] = 0
             if self.taught:
-                self.shifts[self.rows, j] = expected - self.level[j]
+                self.shifts[start + j] = explainer.level(j, not apart) - self.level[j]
         self.categories[self.rows], self.newest = category, max(self.newest, category)
-        self.clip.incident = self.incident or self.clip.incident
+        self.owner = self.incident or self.owner
         self.rows += 1
         return self.close() if self.rows == CLIP_ROWS else ended
 
     def open(self, clip: Clip) -> None:
-        self.clip, self.level, self.rows = clip, clip.level, len(clip.categories)
-        self.offsets: Any = extended(clip.offsets, CLIP_ROWS)
-        self.categories: Any = extended(clip.categories, CLIP_ROWS)
-        self.shifts: Any = NO_ROWS if clip.shifts is None else extended(clip.shifts, CLIP_ROWS)
+        self.clip, self.owner = clip, clip.incident
+        self.level: Any = cython.cast("ExactColumn", start_of(clip.level, np.float64))
+        if self.width != len(clip.level):
+            self.width = len(clip.level)
+            offsets, shifts = np.empty((2, CLIP_ROWS * self.width), np.float32)
+            categories = np.empty(CLIP_ROWS, np.int64)
+            self.rooms = offsets.reshape(CLIP_ROWS, -1), shifts.reshape(CLIP_ROWS, -1), categories
+            self.offsets: Any = cython.cast("Column", start_of(offsets, np.float32))
+            self.shifts: Any = cython.cast("Column", start_of(shifts, np.float32))
+            self.categories: Any = cython.cast("Numbers", start_of(categories, np.int64))
 
     def close(self) -> Clip | None:
         clip = self.so_far()
-        self.clip, self.rows, self.offsets, self.shifts = None, 0, NO_ROWS, NO_ROWS
+        self.clip, self.rows = None, 0
         return clip
 
     def so_far(self) -> Clip | None:
         clip: Clip | None = self.clip
         if clip is not None:
-            clip.offsets = array_of(self.offsets)[: self.rows]
-            clip.categories = array_of(self.categories)[: self.rows]
-            clip.shifts = array_of(self.shifts)[: self.rows] if clip.taught else None
+            offsets, shifts, categories = self.rooms
+            clip.offsets, clip.categories = offsets[: self.rows].copy(), categories[: self.rows].copy()
+            clip.incident, clip.shifts = self.owner, shifts[: self.rows].copy() if clip.taught else None
         return clip
 
     def save(self) -> current.Take:

@@ -1,18 +1,25 @@
 cimport cython
 
+from vigild.art.tables cimport start_of
+
 cdef double NAN
 
+ctypedef double* Sample
+
 @cython.final
+@cython.no_gc
 cdef class Features:
     cdef public list names, columns
-    cdef public double[::1] sample
+    cdef readonly object array
+    cdef Sample sample
     cdef dict index
     cdef tuple ignore
     cdef bint direct
 
-    @cython.locals(late=list, names=list, tried=bint)
+    cdef void keep(self, object sample)
+    @cython.locals(j=Py_ssize_t, late=list, names=list, tried=bint)
     cpdef bint read(self, object values) except -1
     @cython.locals(j=Py_ssize_t, number=double)
-    cdef void put(self, object name, object value, list late)
+    cdef object put(self, object name, object value, list late)
     cdef bint read_floats(self, list values) except -1
     cpdef list column_names(self, Py_ssize_t count)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
+from vigild.art.tables import start_of
 from vigild.detection.encode.words import field_of
 
 MAX_FEATURES = 1000
@@ -27,8 +29,12 @@ class Features:
     ) -> None:
         self.names = [sys.intern(name) for name in names]
         self.columns = [sys.intern(name) for name in columns]  # what the positions of a sequence mean
-        self.sample = np.full(len(names), NAN)
+        self.keep(np.full(len(names), NAN))
         self.configure(ignore)
+
+    def keep(self, sample: NDArray[np.float64]) -> None:
+        self.array = sample
+        self.sample: Any = cython.cast("Sample", start_of(sample, np.float64))
 
     def configure(self, ignore: Iterable[str]) -> None:
         self.ignore, self.direct = tuple(ignore), False
@@ -42,7 +48,8 @@ class Features:
         tried = type(values) is list and self.direct
         if tried and self.read_floats(values):
             return False
-        self.sample[:] = NAN
+        for j in range(len(self.names)):
+            self.sample[j] = NAN
         late: list[tuple[str, float]] = []
         if isinstance(values, dict) or (not isinstance(values, list) and isinstance(values, Mapping)):
             for name, value in values.items():
@@ -98,7 +105,7 @@ class Features:
             elif self.is_ignored(name) and len(self.index) < 4 * MAX_FEATURES:
                 self.index[name] = -1
         self.direct = False
-        self.sample = np.append(self.sample, list(wanted.values()))
+        self.keep(np.append(self.array, list(wanted.values())))
         return bool(wanted)
 
     def column_names(self, count: int) -> list[str]:

@@ -8,15 +8,15 @@ cdef double NAN, LARGEST, BRIEF
 cdef float ONE
 
 @cython.final
+@cython.no_gc
 cdef class Readings:
     cdef readonly Table table
     cdef Reading columns
 
     cdef double move_origin(self, Py_ssize_t j, float local) noexcept
-    cpdef void give(self, const double[::1] sample) noexcept
-    cdef void give_row(self, const double* row, const int* columns) noexcept
+    cdef lanes give(self, const double* row, const int* columns, bint in_order) noexcept
     cdef void read(self, Rule rules, Scale scales) noexcept
-    @cython.locals(far=bint, suspects=float)
+    @cython.locals(far=bint, valid=float, suspect=float, suspects=float)
     cdef summed_lanes sift(self, Reading its, Rule rules, Scale scales) noexcept
     @cython.locals(change=float, beside_flag=float, x=double)
     cdef lanes take(self, Reading its) noexcept

@@ -32,37 +32,34 @@ class Readings:
     def assume_still(self, j: int) -> None:
         self.columns.origin[j] = 0
 
-    def give(self, sample: Any) -> None:
+    def give(self, row: Any, columns: Any, in_order: bool) -> None:
+        """Feature j is in `columns[j]`, or missing where that is -1. Mostly they are `in_order`."""
         given = self.columns.given
         for j in range(self.table.size):
-            given[j] = sample[j]
-
-    def give_row(self, row: Any, columns: Any) -> None:
-        """Feature j is in `columns[j]`, or missing where that is -1."""
-        given = self.columns.given
-        for j in range(self.table.size):
-            given[j] = row[columns[j]] if columns[j] >= 0 else NAN
+            given[j] = row[j] if in_order else row[columns[j]] if columns[j] >= 0 else NAN
 
     def read(self, rules: Any, scales: Any) -> None:
         """The sample that has been given."""
         its = self.columns
         if self.sift(its, rules, scales):
             for j in range(self.table.size):
-                local = its.given[j] - its.origin[j]
-                far = is_far(local, scales.low[j], scales.high[j])
-                if its.fresh[j] and (far or its.far_run[j]):
+                if its.fresh[j] > 1:
+                    local = its.given[j] - its.origin[j]
+                    far = is_far(local, scales.low[j], scales.high[j])
                     its.fresh[j] = not self.is_error_code(j, its.given[j], far, local > scales.high[j])
         self.take(its)
         self.place(its, rules, scales)
 
     def sift(self, its: Any, rules: Any, scales: Any) -> float:
-        """Mark the valid values. Returns 0 unless one may be an error code."""
+        """Mark the valid values with 1, or with 2 if they may be error codes. Returns how many may."""
         suspects = 0
         for j in range(self.table.places):
             x, lowest, highest = its.given[j], rules.lowest[j], rules.highest[j]
-            its.fresh[j] = 1.0 if (lowest <= x) & (x <= highest) else 0.0
+            valid = 1.0 if (lowest <= x) & (x <= highest) else 0.0
             far = is_far(x - its.origin[j], scales.low[j], scales.high[j])
-            suspects += its.far_run[j] + (ONE if far else 0)
+            suspect = valid if far | (its.far_run[j] > 0) else 0
+            its.fresh[j] = valid + suspect
+            suspects += suspect
         return suspects
 
     def take(self, its: Any) -> None:

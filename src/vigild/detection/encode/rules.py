@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Literal
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from vigild.config.stream import check_limits, least_change
+from vigild.detection.columns import Table
 from vigild.detection.encode.features import matches
 from vigild.detection.tables import LARGEST, RULE
 
@@ -28,8 +29,7 @@ class Rules(msgspec.Struct):
             raise ValueError(f'a direction is "up", "down" or "both", not {wrong.pop()!r}')
         check_limits(self.least_change, self.range)
 
-    def table(self, names: Sequence[str]) -> list[NDArray[Any]]:
-        """The exact rows, and the others."""
+    def table(self, names: Sequence[str]) -> Table:
         rows = [
             (
                 *(min(max(bound, FINITE[0]), FINITE[1]) for bound in _first(self.range, name, FINITE)),
@@ -39,8 +39,16 @@ class Rules(msgspec.Struct):
             )
             for name in names
         ]
-        exact, others = np.split(np.reshape(rows, (len(names), len(RULE.fields))).T, [len(RULE.exact)])
-        return [exact, np.minimum(others, LARGEST)]
+        return _table_of(tuple(rows))
+
+
+@lru_cache(maxsize=64)
+def _table_of(rows: tuple[tuple[float, ...], ...]) -> Table:
+    """It is only read, so streams with the same rules share one."""
+    exact, others = np.split(np.reshape(rows, (len(rows), len(RULE.fields))).T, [len(RULE.exact)])
+    table = Table(RULE)
+    table.fill(exact, np.minimum(others, LARGEST))
+    return table
 
 
 def _first[Setting](settings: Mapping[str, Setting], name: str, default: Setting) -> Setting:

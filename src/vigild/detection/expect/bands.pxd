@@ -1,5 +1,6 @@
 cimport cython
 
+from vigild.art.tables cimport start_of
 from vigild.detection.columns cimport Table
 from vigild.detection.ordered cimport Ordered
 from vigild.detection.tables cimport Error, Scale
@@ -7,14 +8,20 @@ from vigild.detection.tables cimport Error, Scale
 cdef double TINY, FURTHEST_RECORD, RECORD_FLOOR, BURST, BURSTY, STEADY, CHANCE
 cdef int SUDDEN, ROUGH, VALUE, CLEAN, REPORTED
 
+ctypedef float[10][2] Sides  # SIDES
+ctypedef Sides* Records
+
 @cython.final
+@cython.no_gc
 cdef class Bands:
     cdef Table up_table, down_table
     cdef Error ups, downs
-    cdef float[:, :, ::1] records
+    cdef object array
+    cdef Records records
     cdef double quantile, floor, other_side, least_record, least_value, record_reach
     cdef double weights[5]
 
+    cdef void keep(self, object records)
     @cython.locals(above=int, below=int)
     cdef double renew(
         self, Py_ssize_t j, int band, Scale scales, Ordered peaks, double top, double bottom, double fading,

@@ -10,8 +10,9 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
+from numpy.typing import NDArray
 
-from vigild.art.tables import array_of, extended
+from vigild.art.tables import extended, start_of
 from vigild.detection.columns import Table
 from vigild.detection.ordered import Ordered
 from vigild.detection.stored import current
@@ -38,17 +39,21 @@ class Bands:
         self.up_table, self.down_table = Table(ERROR), Table(ERROR)
         self.ups: Any = cython.cast("Error", self.up_table.columns())
         self.downs: Any = cython.cast("Error", self.down_table.columns())
-        self.records: Any = np.zeros((0, SIDES, 2), np.float32)
+        self.keep(np.zeros((0, SIDES, 2), np.float32))
+
+    def keep(self, records: NDArray[np.float32]) -> None:
+        self.array = records
+        self.records: Any = cython.cast("Records", start_of(records, np.float32))
 
     def widen(self, count: int) -> None:
         self.up_table.widen(count)
         self.down_table.widen(count)
-        self.records = extended(self.records, count)
+        self.keep(extended(self.array, count))
 
     def forget(self, j: int) -> None:
         self.up_table.clear(j)
         self.down_table.clear(j)
-        array_of(self.records)[j] = 0
+        self.array[j] = 0
 
     def renew(
         self,
@@ -90,8 +95,8 @@ class Bands:
         self, j: int, side: int, kind: int, usual: float, fading: float, peak: float, most: float
     ) -> float:
         """A record fades toward the usual peak. A block's peak raises it, unless `most` is negative."""
-        record = self.records[j, side, kind] + fading * (usual - self.records[j, side, kind])
-        self.records[j, side, kind] = record = record if most < 0 else min(max(record, peak), most)
+        record = self.records[j][side][kind] + fading * (usual - self.records[j][side][kind])
+        self.records[j][side][kind] = record = record if most < 0 else min(max(record, peak), most)
         return float(record)
 
     def shared(self, own: float, other: float) -> float:
@@ -102,14 +107,14 @@ class Bands:
         total = count = 0.0
         for j in range(self.up_table.size):
             if scales.tolerance[j]:
-                total += min(self.records[j, 2 * SUDDEN, CLEAN] / scales.tolerance[j], BURST)
+                total += min(self.records[j][2 * SUDDEN][CLEAN] / scales.tolerance[j], BURST)
                 count += 1
         return min(max((total - STEADY * count - CHANCE * sqrt(count)) / (BURSTY * count + 1e-9), 0.0), 1.0)
 
     def save(self) -> current.Bands:
-        return current.Bands(self.up_table.save(), self.down_table.save(), array_of(self.records))
+        return current.Bands(self.up_table.save(), self.down_table.save(), self.array)
 
     def load(self, saved: current.Bands) -> None:
         self.up_table.load(saved.ups)
         self.down_table.load(saved.downs)
-        self.records = saved.records
+        self.keep(saved.records)

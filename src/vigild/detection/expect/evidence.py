@@ -34,7 +34,7 @@ class Evidence:
             features += mature[j]
             bands += strength * strength
             records += excess * excess
-        self.of_bands = sqrt(bands / (features + self.band_crowd)) / self.threshold
+        self.of_bands = sqrt(bands / ((features + self.band_crowd) * self.threshold**2))
         self.of_records, self.furthest = sqrt(records / (features + self.record_crowd + 1e-9)), 0
 
     def add_outsider(self, outside: float) -> None:

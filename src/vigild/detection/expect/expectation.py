@@ -4,6 +4,7 @@ The prediction follows whatever happens, a few samples late, and so shows change
 rhythm plus a slow average that stands still during a symptom, and so shows what lasts.
 """
 
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -11,10 +12,10 @@ import cython
 import numpy as np
 
 from vigild.art.predictors.predictor import Predictor
-from vigild.art.tables import array_of
+from vigild.art.tables import array_of, start_of
 from vigild.detection import tuning
 from vigild.detection.clock import Clock
-from vigild.detection.columns import Table
+from vigild.detection.columns import Table, scratch
 from vigild.detection.expect.rhythm import Rhythm
 from vigild.detection.stored import current
 from vigild.detection.tables import DUST, ENDLESS, FORECAST, INPUT, LARGEST, NAN, ONE, STUCK, TINY
@@ -34,8 +35,12 @@ SHORTEST_LEVEL = 8 * tuning.HOUR  # or quick samples would let the level follow 
 class Expectation:
     def __init__(self, tuned: tuning.Tuning) -> None:
         self.horizon, self.lag_rate = tuned.horizon, tuned.lag_rate
+        self.slow_rate, self.rhythm_rate = (
+            self.lag_rate / 5,
+            self.lag_rate / (1 + self.lag_rate * self.horizon),
+        )
         self.learning_rate, self.level_rate = tuned.learning_rate, 1 / tuned.level_samples
-        self.table, self.inputs = Table(FORECAST), Table(INPUT)
+        self.table = Table(FORECAST)
         self.columns: Any = cython.cast("Forecast", self.table.columns())
         self.turn = 0
         self.rhythm = Rhythm(tuned)
@@ -43,17 +48,18 @@ class Expectation:
         self.predictor: Predictor = getattr(module, NETWORKS[tuned.predictor])(
             len(INPUT.fields) - 1, series=0
         )
-        self.delayed: Any = np.zeros((self.horizon, 0), np.float32)  # a ring of the latest values
+        self.ring = np.zeros((self.horizon, 0), np.float32)  # of the latest values
 
     def widen(self, count: int) -> None:
-        for part in self.table, self.inputs, self.rhythm:
-            part.widen(count)
+        self.table.widen(count)
+        self.rhythm.widen(count)
         self.predictor.widen(self.table.places)
-        rows, _ = self.inputs.rows()
-        self.input_rows: Any = rows
-        self.outputs: Any = rows[self.predictor.inputs]  # and then the errors
-        more = np.zeros((self.horizon, self.table.places - self.delayed.shape[1]), np.float32)
-        self.delayed = np.hstack([array_of(self.delayed), more])
+        self.inputs = scratch(INPUT, count)
+        self.input_columns: Any = cython.cast("Input", self.inputs.columns())
+        self.input_rows, self.outputs = shared_views(self.inputs)
+        more = np.zeros((self.horizon, self.table.places - self.ring.shape[1]), np.float32)
+        self.ring = np.hstack([self.ring, more])
+        self.delayed: Any = cython.cast("Column", start_of(self.ring.reshape(-1, copy=False), np.float32))
 
     def restart(self) -> None:
         """After a gap, the values before it predict nothing."""
@@ -67,7 +73,7 @@ class Expectation:
             its.middle[j] - shift,
             its.slow[j] - shift,
         )
-        array_of(self.delayed)[:, j] -= shift
+        self.ring[:, j] -= shift
         if far:
             its.baseline[j] = its.usual[j]
             its.rhythmic[j] = its.run[j] = its.rhythm[j] = its.rhythm_before[j] = 0
@@ -83,16 +89,18 @@ class Expectation:
     def forecast(self, readings: Any, scales: Any, symptoms: Any, clock: Clock, learning: bool) -> bool:
         """Returns whether an hour has just ended. The predictor learns here, except from symptoms."""
         hour_ended = self.rhythm.advance(clock.time, clock.spacing)
-        its, inputs = self.columns, cython.cast("Input", self.inputs.columns())
+        its, inputs = self.columns, self.input_columns
         self.turn = self.turn + 1 if self.turn + 1 < self.horizon else 0
         self.follow_rhythm(its, readings, self.rhythm.columns, symptoms)
-        self.follow_values(its, inputs, readings, scales, symptoms)
+        self.follow_values(its, inputs, self.delayed, readings, scales, symptoms)
         self.predictor.predict(self.input_rows, self.outputs)
-        self.correct(its, inputs, readings, scales, symptoms, learning)
+        self.correct(its, inputs)
         if learning and not self.turn:
+            self.write_errors(its, inputs, readings, symptoms)
             # A young predictor has more to gain from each sample than it has to lose.
             self.predictor.rate = min(self.learning_rate * (1 + 1500 / (50.0 + clock.samples)), 1.0)
             self.predictor.learn(self.input_rows, self.outputs)
+        self.follow_unit(its, readings, scales, symptoms, learning)
         return hour_ended
 
     def follow_rhythm(self, its: Any, readings: Any, hourly: Any, symptoms: Any) -> None:
@@ -112,18 +120,20 @@ class Expectation:
             its.rhythm[j] = rhythm = level if level == level else rhythm
             its.baseline[j], its.usual[j] = baseline, baseline + rhythm
 
-    def follow_values(self, its: Any, inputs: Any, readings: Any, scales: Any, symptoms: Any) -> None:
+    def follow_values(
+        self, its: Any, inputs: Any, ring: Any, readings: Any, scales: Any, symptoms: Any
+    ) -> None:
         """Bring the averages up to date, and make of them a first prediction and the predictor's inputs."""
-        rate, horizon, place = self.lag_rate, self.horizon, self.turn
-        fast_rate, slow_rate, rhythm_rate = min(5 * rate, ONE), rate / 5, rate / (1 + rate * horizon)
+        rate, horizon, place = self.lag_rate, self.horizon, self.turn * self.table.places
+        fast_rate, slow_rate, rhythm_rate = min(5 * rate, ONE), self.slow_rate, self.rhythm_rate
         for j in range(self.table.places):
-            x, low, high, delayed = readings.local[j], scales.low[j], scales.high[j], self.delayed[place, j]
+            x, low, high, delayed = readings.local[j], scales.low[j], scales.high[j], ring[place + j]
             fast, middle, slow, run = its.fast[j], its.middle[j], its.slow[j], its.run[j] + 1
             # Back from a far excursion, which would otherwise echo in the averages for hundreds of samples.
             returned = (low <= x) & (x <= high) & (max(middle - high, low - middle) > high - low + DUST)
             share, run = 1 / run, ONE if returned else run
             its.run[j] = run = run if x == x else 0
-            self.delayed[place, j] = x = x if x == x else middle
+            ring[place + j] = x = x if x == x else middle
             delayed = delayed if run > horizon else fast
             its.fast[j] = fast = fast + max(share, fast_rate) * (delayed - fast) + TINY if run > 1 else x
             its.middle[j] = middle = middle + max(share, rate) * (delayed - middle) + TINY if run > 1 else x
@@ -140,19 +150,24 @@ class Expectation:
             inputs.trend[j], inputs.pull[j], inputs.turn[j] = trend * gain, pull * gain, turn * gain
             inputs.gap[j] = gap * gain
 
-    def correct(
-        self, its: Any, inputs: Any, readings: Any, scales: Any, symptoms: Any, learning: float
-    ) -> None:
-        """Add the predictor's outputs, and leave in their place the errors that it is to learn from."""
+    def correct(self, its: Any, inputs: Any) -> None:
+        for j in range(self.table.places):
+            correction = its.unit[j] * inputs.output[j]
+            its.predicted[j] += correction
+
+    def write_errors(self, its: Any, inputs: Any, readings: Any, symptoms: Any) -> None:
+        """Those that the predictor is to learn from, in place of its outputs."""
+        for j in range(self.table.places):
+            unit, error = its.unit[j], readings.local[j] - its.predicted[j]
+            miss = min(max(error / (unit + TINY), -LARGEST), LARGEST)
+            miss = miss if (error == error) & (symptoms.state[j] == 0) & (unit > TINY) else 0
+            inputs.output[j] = miss
+
+    def follow_unit(self, its: Any, readings: Any, scales: Any, symptoms: Any, learning: float) -> None:
         for j in range(self.table.places):
             unit, middle, width = its.unit[j], its.middle[j], scales.high[j] - scales.low[j]
-            correction = unit * inputs.output[j]
-            its.predicted[j] = predicted = its.predicted[j] + correction
-            error = readings.local[j] - predicted
+            error = readings.local[j] - its.predicted[j]
             learns = (error == error) & (symptoms.state[j] < learning)
-            miss = min(max(error / (unit + TINY), -LARGEST), LARGEST)
-            miss = miss if learns & (unit > TINY) else 0
-            inputs.output[j] = miss
             size = abs(error) + abs(its.fast[j] - middle) + abs(its.usual[j] - middle)
             most = width if width else ENDLESS
             step = max(its.share[j], UNIT_RATE) * (min(size, most) - unit) + TINY
@@ -189,7 +204,7 @@ class Expectation:
 
     def memories(self) -> list[Any]:
         size = self.table.size
-        return [array_of(self.delayed)[:, :size], array_of(self.predictor.weights)[:, :size]]
+        return [self.ring[:, :size], array_of(self.predictor.weights)[:, :size]]
 
     def load(self, saved: current.Expectation) -> None:
         self.table.load(saved.table)
@@ -201,3 +216,11 @@ class Expectation:
             self.restart()
         if saved.weights.shape == weights.shape:
             weights[:] = saved.weights
+
+
+@lru_cache(maxsize=64)
+def shared_views(inputs: Table) -> tuple[Any, Any]:
+    """Its rows, and the last of them, which has the outputs and then the errors."""
+    rows = cython.declare(cython.double[:, ::1], inputs.rows()[0])
+    outputs = cython.declare(cython.double[::1], inputs.rows()[0][len(rows) - 1])
+    return rows, outputs

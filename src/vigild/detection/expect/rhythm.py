@@ -9,8 +9,9 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import floor
+from numpy.typing import NDArray
 
-from vigild.art.tables import array_of
+from vigild.art.tables import start_of
 from vigild.detection import tuning
 from vigild.detection.columns import Table
 from vigild.detection.ordered import Ordered
@@ -18,27 +19,31 @@ from vigild.detection.stored import current
 from vigild.detection.tables import HEADROOM, HOURLY, HOURS, MOST_STEPS, NAN, NONE, ONE, TINY
 from vigild.detection.tuning import HOUR
 
-ordered = Ordered(14)
+ordered = Ordered()
 
 
 class Rhythm:
-    """`history` is a ring of hours, in which `place` is this one's. It is empty for the first hour."""
+    """`history` is a ring of hours, a row for each, in which `place` is this one's. It is empty for the first hour."""
 
     def __init__(self, tuned: tuning.Tuning) -> None:
         self.days = min(tuned.rhythm_days, 14)
-        self.history: Any = np.zeros((0, 0), np.int16)
+        self.hold(np.zeros((0, 0), np.int16))
         self.table = Table(HOURLY)
         self.columns: Any = cython.cast("Hourly", self.table.columns())
         self.hour = self.place = 0
 
+    def hold(self, history: NDArray[np.int16]) -> None:
+        self.array, self.begun = history, len(history) > 0
+        self.history: Any = cython.cast("Steps", start_of(history.reshape(-1, copy=False), np.int16))
+
     def widen(self, count: int) -> None:
-        history = np.full((len(self.history), count), NONE, np.int16)
-        history[:, : self.table.size] = array_of(self.history)
-        self.history = history
+        history = np.full((len(self.array), count), NONE, np.int16)
+        history[:, : self.table.size] = self.array
+        self.hold(history)
         self.table.widen(count)
 
     def forget(self, j: int) -> None:
-        array_of(self.history)[:, j] = NONE
+        self.array[:, j] = NONE
         self.table.clear(j)
 
     def advance(self, time: float, spacing: float) -> bool:
@@ -71,8 +76,8 @@ class Rhythm:
         its = self.columns
         for j in range(self.table.size):
             if its.samples[j]:
-                if not len(self.history):
-                    self.history = np.full((HOURS, self.table.size), NONE, np.int16)
+                if not self.begun:
+                    self.hold(np.full((HOURS, self.table.size), NONE, np.int16))
                 mean = its.total[j] / its.samples[j]
                 its.zero[j] = its.zero[j] if its.zero[j] == its.zero[j] else mean
                 self.keep(j, mean - its.zero[j])
@@ -80,44 +85,64 @@ class Rhythm:
 
     def keep(self, j: int, offset: float) -> None:
         """The steps are fitted to the history when it outgrows them, and once in each round of the ring."""
-        its = self.columns
+        its, size = self.columns, self.table.size
         if abs(offset) >= MOST_STEPS * its.step[j] or not self.place:
             before, largest = its.step[j], abs(offset)
             for place in range(HOURS):
-                steps = self.history[place, j]
+                steps = self.history[place * size + j]
                 largest = max(largest, abs(steps * before) if steps != NONE else 0.0)
             its.step[j] = HEADROOM * largest / MOST_STEPS + TINY
             for place in range(HOURS):
-                if self.history[place, j] != NONE:
-                    self.history[place, j] = whole(self.history[place, j] * before / its.step[j])
-        self.history[self.place, j] = whole(offset / its.step[j])
+                if self.history[place * size + j] != NONE:
+                    self.history[place * size + j] = whole(
+                        self.history[place * size + j] * before / its.step[j]
+                    )
+        self.history[self.place * size + j] = whole(offset / its.step[j])
 
     def open_hour(self, hour: int, follows: bool) -> None:
         """The hours since the last one have no mean, and must not keep that of 15 days before."""
-        for _ in range(min(hour - self.hour, len(self.history))):
+        for _ in range(min(hour - self.hour, HOURS) if self.begun else 0):
             self.place = (self.place + 1) % HOURS
-            self.history[self.place, :] = NONE
+            for j in range(self.table.size):
+                self.history[self.place * self.table.size + j] = NONE
         its, self.hour, self.place = self.columns, hour, (hour % HOURS + HOURS) % HOURS
-        for j in range(self.table.size if len(self.history) else 0):
+        for j in range(self.table.size if self.begun else 0):
             its.last[j] = its.present[j] if follows else self.level(j, -1)
             its.present[j] = its.coming[j] if follows else self.level(j, 0)
             its.coming[j] = self.level(j, 1)
 
     def past(self, j: int, hours_on: int) -> float:
         """The mean of an earlier hour, counted from this one, or NaN."""
-        return self.mean(j, -hours_on - 1, 1)
+        steps = self.steps(j, -hours_on) if self.begun else NONE
+        return NAN if steps == NONE else self.in_units(j, steps, 1)
 
     def mean(self, j: int, hours_ago: int, span: int) -> float:
         """Of so many hours that ended so long ago, or NaN."""
-        if not len(self.history):
+        if not self.begun:
             return NAN
-        total, end = 0, self.place - hours_ago
-        for place in range(end - span, end):
-            steps = self.history[place if place >= 0 else place + HOURS, j]
+        total = 0
+        for ago in range(hours_ago + 1, hours_ago + span + 1):
+            steps = self.steps(j, ago)
             if steps == NONE:
                 return NAN
             total += steps
-        return float(self.columns.zero[j] + total * self.columns.step[j] / span)
+        return self.in_units(j, total, span)
+
+    def write_means(self, j: int, span: int, means: Any) -> None:
+        """As `mean`, for each number of hours ago that the history has room for."""
+        total = run = 0
+        for ago in range(1, HOURS):
+            total += self.steps(j, ago) - (self.steps(j, ago - span) if ago > span else 0)
+            run = run + 1 if self.steps(j, ago) != NONE else 0
+            if ago >= span:
+                means[ago - span] = self.in_units(j, total, span) if run >= span else NAN
+
+    def in_units(self, j: int, steps: int, hours: int) -> float:
+        return float(self.columns.zero[j] + steps * self.columns.step[j] / hours)
+
+    def steps(self, j: int, hours_ago: int) -> int:
+        place = self.place - hours_ago
+        return self.history[(place if place >= 0 else place + HOURS) * self.table.size + j]  # type: ignore[no-any-return]
 
     def level(self, j: int, hours_on: int) -> float:
         ordered.clear()
@@ -132,10 +157,11 @@ class Rhythm:
         return min(max(daily, min(week, fortnight)), max(week, fortnight))
 
     def save(self) -> current.Rhythm:
-        return current.Rhythm(self.hour, self.table.save(), array_of(self.history))
+        return current.Rhythm(self.hour, self.table.save(), self.array)
 
     def load(self, saved: current.Rhythm) -> None:
-        self.hour, self.place, self.history = saved.hour, saved.hour % HOURS, saved.history
+        self.hour, self.place = saved.hour, saved.hour % HOURS
+        self.hold(saved.history)
         self.table.load(saved.table)
 
 

@@ -1,9 +1,10 @@
 cimport cython
 
+from vigild.art.tables cimport start_of
 from vigild.art.lanes cimport lanes, summed_lanes
 from vigild.detection.columns cimport Table
 from vigild.detection.expect.bands cimport Bands
-from vigild.detection.ordered cimport Ordered
+from vigild.detection.ordered cimport Block, Ordered
 from vigild.detection.tables cimport Error, Reading, Scale, Sensor, Symptom
 
 cdef double MINUTE, YOUNG, CALMING, WILD
@@ -11,18 +12,26 @@ cdef float DAY, SHORTEST_BLOCK, ENDLESS
 cdef int SUDDEN, DRIFT, VALUE, BLOCKS, SIDES, FIRST_LENGTH
 cdef Ordered ordered
 
+ctypedef Block[16] Blocks  # BLOCKS
+ctypedef Blocks* Peaks
+
 @cython.final
+@cython.no_gc
 cdef class Scales:
     cdef readonly Table table
     cdef readonly Bands bands
     cdef Table tops, bottoms
     cdef Scale columns
-    cdef float[:, :, ::1] peaks
+    cdef Error top_columns, bottom_columns
+    cdef object array
+    cdef Peaks peaks
     cdef float block_samples
     cdef double quantile, hurry, range_time, record_time, band_youth, record_youth, unsettled, burstiness
     cdef long least_age
 
+    cdef void keep(self, object peaks)
     cpdef void accept(self, Py_ssize_t j)
+    @cython.locals(far=bint)
     cdef bint is_misplaced(self, Py_ssize_t j) noexcept
     cpdef void assume_still(self, Py_ssize_t j)
     cdef void end_warmup(self, Reading readings, long samples, double elapsed) noexcept

@@ -9,8 +9,9 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp, log
+from numpy.typing import NDArray
 
-from vigild.art.tables import array_of, extended
+from vigild.art.tables import extended, start_of
 from vigild.detection import tuning
 from vigild.detection.columns import Table
 from vigild.detection.expect.bands import Bands
@@ -25,7 +26,7 @@ SHORTEST_BLOCK = 4 * tuning.HOUR  # or quick samples would have no memory of the
 YOUNG = 8 * DAY  # until a stream has met its weekly jobs
 CALMING = 0.125  # the most that a stream's burstiness falls with a block
 WILD = 1000.0  # usual ranges; a value this far off widens nothing
-ordered = Ordered(BLOCKS, SIDES)
+ordered = Ordered()
 
 
 class Scales:
@@ -38,18 +39,24 @@ class Scales:
         self.unsettled, self.burstiness = tuned.unsettled, 0.0
         self.table, self.tops, self.bottoms = Table(SCALE), Table(TOP), Table(TOP)
         self.columns: Any = cython.cast("Scale", self.table.columns())
-        self.peaks: Any = np.zeros((0, BLOCKS, SIDES), np.float32)
+        self.top_columns: Any = cython.cast("Error", self.tops.columns())
+        self.bottom_columns: Any = cython.cast("Error", self.bottoms.columns())
+        self.keep(np.zeros((0, BLOCKS, SIDES), np.float32))
         self.least_age = 2 * FIRST_LENGTH
         self.bands = Bands(tuned)
+
+    def keep(self, peaks: NDArray[np.float32]) -> None:
+        self.array = peaks
+        self.peaks: Any = cython.cast("Peaks", start_of(peaks, np.float32))
 
     def widen(self, count: int) -> None:
         for part in self.table, self.tops, self.bottoms, self.bands:
             part.widen(count)
-        self.peaks = extended(self.peaks, count)
+        self.keep(extended(self.array, count))
 
     def accept(self, j: int) -> None:
         """Take a feature's present noise as ordinary."""
-        its, peaks = self.columns, array_of(self.peaks)[j]
+        its, peaks = self.columns, self.array[j]
         noise = min(self.tops.column(SUDDEN)[j], self.bottoms.column(SUDDEN)[j])
         peaks[:, : 2 * SUDDEN + 2] = np.maximum(peaks[:, : 2 * SUDDEN + 2], noise)
         its.tainted[j] = True
@@ -82,8 +89,8 @@ class Scales:
 
     def learn(self, sensors: Any, errors: Any, symptoms: Any, elapsed: float) -> bool:
         """Returns whether any feature's scales have changed."""
-        self.reach(cython.cast("Error", self.tops.columns()), errors, sensors, 1)
-        self.reach(cython.cast("Error", self.bottoms.columns()), errors, sensors, -1)
+        self.reach(self.top_columns, errors, sensors, 1)
+        self.reach(self.bottom_columns, errors, sensors, -1)
         if not self.fill(self.columns, sensors, symptoms, elapsed):
             return False
         for j in range(self.table.size):
@@ -129,11 +136,11 @@ class Scales:
         span, blocks = elapsed - its.opened[j], int(its.blocks[j])
         if not its.tainted[j]:
             for band in range(VALUE + 1):
-                self.peaks[j, blocks, 2 * band] = self.tops.column(band)[j]
-                self.peaks[j, blocks, 2 * band + 1] = self.bottoms.column(band)[j]
+                self.peaks[j][blocks][2 * band] = self.tops.column(band)[j]
+                self.peaks[j][blocks][2 * band + 1] = self.bottoms.column(band)[j]
             its.blocks[j] = blocks = blocks + 1
         kept = 2 + cython.cast(cython.int, max(1 - self.quantile, 0) * blocks)
-        ordered.take(self.peaks, j, blocks, kept)
+        ordered.take(self.peaks[j], blocks, kept)
         if not its.tainted[j]:
             self.set_range(j, 1 - exp(-span / self.range_time) if blocks > 2 else 1)
         self.set_bands(j, span, 1 + self.unsettled * self.unsettledness(elapsed))
@@ -151,7 +158,7 @@ class Scales:
             first = block + 1 if full_grown else 2 * block
             second = first if full_grown else first + 1
             for row in range(SIDES):
-                self.peaks[j, block, row] = max(self.peaks[j, first, row], self.peaks[j, second, row])
+                self.peaks[j][block][row] = max(self.peaks[j][first][row], self.peaks[j][second][row])
         its.length[j] = max(its.length[j], 2 * its.filled[j])
 
     def set_range(self, j: int, fading: float) -> None:
@@ -191,10 +198,11 @@ class Scales:
 
     def save_blocks(self) -> current.Blocks:
         """They are a part of their own, which seldom changes."""
-        return current.Blocks(array_of(self.peaks))
+        return current.Blocks(self.array)
 
     def load(self, saved: current.Scales, blocks: current.Blocks) -> None:
-        self.least_age, self.burstiness, self.peaks = saved.least_age, saved.burstiness, blocks.peaks
+        self.least_age, self.burstiness = saved.least_age, saved.burstiness
+        self.keep(blocks.peaks)
         self.table.load(saved.table)
         self.tops.load(saved.tops)
         self.bottoms.load(saved.bottoms)

@@ -10,6 +10,7 @@ from vigild.detection.tables cimport Error, Forecast, Reading, Rule, Scale, Sens
 cdef float ONE, LARGEST, TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, UNHEARD_OF, SLOW_SAMPLES
 
 @cython.final
+@cython.no_gc
 cdef class Surprises:
     cdef readonly Table table, error_table
     cdef Surprise columns
@@ -19,6 +20,7 @@ cdef class Surprises:
     cdef float sudden_rate, slow_rate, rough_rate, level_rate, margin
     cdef double score_rate, mean, far
     cdef int lasting
+    cdef bint has_least
 
     @cython.locals(flag=bint)
     cdef void measure(
@@ -34,10 +36,11 @@ cdef class Surprises:
     cdef lanes compare(
         self, Surprise its, Error errors, Sensor sensors, Scale scales, Error ups, Error downs, Rule rules
     ) noexcept
-    @cython.locals(calm=bint, least_beyond=float, outsiders=float, jumps=float, expected=float, matters=float, strength=float, excess=float, beyond=float)
+    @cython.locals(expected=float, named=float)
+    cdef summed_lanes find_least(self, Surprise its, Reading readings, Forecast forecasts, Rule rules) noexcept
+    @cython.locals(calm=bint, least_beyond=float, outsiders=float, jumps=float, matters=float, strength=float, excess=float, beyond=float)
     cdef summed_lanes place(
-        self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, Rule rules,
-        float passed,
+        self, Surprise its, Reading readings, Forecast forecasts, Scale scales, Symptom symptoms, float passed
     ) noexcept
     cdef void follow_run(self, Py_ssize_t j, double width, bint flag, bint after_gap, double doubt, double spacing) noexcept
     cdef float size_of(self, Py_ssize_t j, int band, Bands bands) noexcept

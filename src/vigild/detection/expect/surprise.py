@@ -39,12 +39,16 @@ class Surprises:
         self.table, self.error_table = Table(SURPRISE), Table(ERROR)
         self.columns: Any = cython.cast("Surprise", self.table.columns())
         self.errors: Any = cython.cast("Error", self.error_table.columns())
-        self.evidence = Evidence(tuned)
+        self.evidence, self.has_least = Evidence(tuned), True
         self.mean = self.score = self.jumps = self.furthest = self.longest_run = 0.0
 
     def widen(self, count: int) -> None:
         for part in self.evidence, self.table, self.error_table:
             part.widen(count)
+
+    def configure(self, gain: float) -> None:
+        """The rules may have changed too."""
+        self.evidence.gain, self.has_least = gain, True
 
     def forget(self, j: int) -> None:
         self.table.clear(j)
@@ -62,9 +66,11 @@ class Surprises:
         its, self.longest_run, self.furthest = self.columns, 0, 0
         self.follow_errors(its, self.errors, readings, sensors, forecasts, scales, symptoms)
         self.compare(its, self.errors, sensors, scales, bands.ups, bands.downs, rules)
-        if self.place(its, readings, forecasts, scales, symptoms, rules, clock.passed):
+        if self.has_least:
+            self.has_least = self.find_least(its, readings, forecasts, rules) > 0
+        if self.place(its, readings, forecasts, scales, symptoms, clock.passed):
             for j in range(self.table.size):
-                if its.beyond[j] + its.run[j]:
+                if its.beyond[j] + its.run[j] > 0:
                     its.confirmed[j] = 0
                     if not readings.fresh[j]:
                         continue
@@ -118,8 +124,17 @@ class Surprises:
                 size(value if strength > STIRRED else 0, up * ups.value[j], down * downs.value[j]),
             )
 
+    def find_least(self, its: Any, readings: Any, forecasts: Any, rules: Any) -> float:
+        """The least changes that matter. Returns 0 if the user has named none."""
+        named = 0
+        for j in range(self.table.places):
+            expected = readings.origin[j] + (forecasts.usual[j] + its.anchor[j])
+            its.least[j] = max(rules.least[j], rules.least_share[j] * abs(expected))
+            named += rules.least[j] + rules.least_share[j]
+        return named
+
     def place(
-        self, its: Any, readings: Any, forecasts: Any, scales: Any, symptoms: Any, rules: Any, passed: float
+        self, its: Any, readings: Any, forecasts: Any, scales: Any, symptoms: Any, passed: float
     ) -> float:
         """Leave out what is too small to matter. Returns 0 unless a feature is or was out of its range."""
         gain, margin, outsiders, jumps = self.evidence.gain, self.margin, 0.0, 0.0
@@ -132,10 +147,8 @@ class Surprises:
                 scales.high[j],
             )
             fresh, run, still = readings.fresh[j], its.run[j], its.still[j] + passed
-            expected = readings.origin[j] + (usual + anchor)
-            its.least[j] = least = max(rules.least[j], rules.least_share[j] * abs(expected))
             matters = fresh * scales.mature[j]
-            matters = matters if abs(x - usual - anchor) >= least else 0
+            matters = matters if abs(x - usual - anchor) >= its.least[j] else 0
             its.strength[j] = strength = matters * its.strength[j]
             its.excess[j] = excess = matters * its.excess[j]
             its.still[j] = 0 if strength > ABRUPT else still

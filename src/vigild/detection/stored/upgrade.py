@@ -35,9 +35,7 @@ def upgrade(version: int, head: dict[str, Any], parts: Mapping[str, bytes]) -> d
     records: dict[type, Any] = {type(record): record for record in saved}
     records[current.Head] = current.Head(head["names"], head["columns"], fields["clock"]["silenced_until"])
     records[current.Incidents] = _incidents(head["incidents"], fields["clock"])
-    records[current.Clip] = {
-        number: entry.clip() for number, entry in pipeline.diagnoser.archive.entries.items()
-    }
+    records[current.Clip] = dict(enumerate(pipeline.diagnoser.archive.clips(lambda _: True), 1))
     if "engine" in fields:
         clock = fields["clock"]
         records[current.Clock] = current.Clock(
@@ -71,7 +69,7 @@ def _replay(pipeline: Pipeline, held: dict[str, Any], count: int) -> None:
     rows = np.frombuffer(held["numbers"]).reshape(-1, held["width"] + 1)
     pipeline.warmup = Warmup(len(rows) + 2)
     for row, (time, *values) in enumerate(rows.tolist()):
-        pipeline.stages.readings.give(np.array(values + [np.nan] * (count - len(values))))
+        pipeline.stages.readings.table["given"][:] = values + [np.nan] * (count - len(values))
         pipeline.step(time, held["labels"].get(row))
 
 

@@ -15,7 +15,7 @@ PROMINENT = 0.3  # the share of the day's highest hour that it must reach
 LEFT = 0.15  # the share of the activity under which it counts as absent
 LIKE_CLOCKWORK = 80.0  # times the difference between days, from which twice as much may be left
 LOW = 0.3  # the share of its range under which a feature can be idle
-ordered = Ordered(24)
+ordered = Ordered()
 
 
 class Absences:

@@ -10,6 +10,7 @@ cdef float ONE, DUST, LEAST_SHARE
 cdef long EVERY
 
 @cython.final
+@cython.no_gc
 cdef class Creeps:
     cdef readonly Table table
     cdef Creep columns

@@ -1,6 +1,6 @@
 cimport cython
 
-from vigild.art.lanes cimport lanes
+from vigild.art.lanes cimport summed_lanes
 from vigild.detection.clock cimport Clock
 from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
@@ -10,18 +10,22 @@ cdef double REGULAR, LOPSIDED, ASTRAY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, 
 cdef long YOUTH, EVERY
 
 @cython.final
+@cython.no_gc
 cdef class Cycles:
     cdef readonly Table table
     cdef Cycle columns
     cdef readonly int stopped
     cdef double overstay, patience
+    cdef tuple followed
 
     cdef void accept(self, Py_ssize_t j, double shift) noexcept
+    @cython.locals(due=bint, j=Py_ssize_t)
     cdef bint watch(self, Reading readings, Scale scales, Symptom symptoms, Clock clock, bint judging) noexcept
-    @cython.locals(learns=float, offset=float)
-    cdef lanes measure(
+    @cython.locals(learns=float, offset=float, followed=float, changes=float)
+    cdef summed_lanes measure(
         self, Cycle its, Reading readings, Scale scales, Symptom symptoms, float least_rate
     ) noexcept
+    cdef void list_followed(self) noexcept
     cdef void follow(self, Py_ssize_t j, float level, double passed, bint judging) noexcept
     cdef bint is_astray(self, Py_ssize_t j, float level) noexcept
     @cython.locals(regular=bint, aliased=bint, cycling=bint)

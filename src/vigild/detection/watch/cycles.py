@@ -30,6 +30,7 @@ class Cycles:
         self.table = Table(CYCLE)
         self.columns: Any = cython.cast("Cycle", self.table.columns())
         self.stopped = 0
+        self.followed: tuple[int, ...] = ()
 
     def widen(self, count: int) -> None:
         self.table.widen(count)
@@ -44,17 +45,22 @@ class Cycles:
     def watch(self, readings: Any, scales: Any, symptoms: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just overstayed."""
         its, before, self.stopped = self.columns, self.stopped, 0
-        if clock.samples < YOUTH or not clock.samples % EVERY:
-            self.measure(its, readings, scales, symptoms, min(EVERY * clock.passed / MEMORY, 0.05))
-        for j in range(self.table.size):
+        due = clock.samples < YOUTH or not clock.samples % EVERY
+        if due and self.measure(its, readings, scales, symptoms, min(EVERY * clock.passed / MEMORY, 0.05)):
+            self.list_followed()
+        for j in self.followed:
             if its.followed[j] and counts(its, readings, symptoms, j):
                 self.follow(
                     j, min(max(readings.local[j], scales.low[j]), scales.high[j]), clock.passed, judging
                 )
         return self.stopped > before
 
-    def measure(self, its: Any, readings: Any, scales: Any, symptoms: Any, least_rate: float) -> None:
-        """Learn how the values are spread, and follow the features that have two levels, or have had."""
+    def measure(self, its: Any, readings: Any, scales: Any, symptoms: Any, least_rate: float) -> float:
+        """Learn how the values are spread, and follow the features that have two levels, or have had.
+
+        Returns 0 unless those are others than before.
+        """
+        changes = 0
         for j in range(self.table.places):
             x, centre, spread, mature = readings.local[j], its.centre[j], its.spread[j], scales.mature[j]
             learns = mature * (1 - its.lingering[j])
@@ -68,7 +74,13 @@ class Cycles:
             its.spread[j] = spread + rate * ((abs(offset) if samples > 1 else 0) - spread) + TINY
             its.between[j] = between = its.between[j] + rate * (near - its.between[j]) + TINY
             its.duty[j] = duty = its.duty[j] + rate * (above - its.duty[j]) + TINY
-            its.followed[j] = mature if has_two_levels(between, duty) | (its.turns[j] > 0) else 0
+            followed = mature if has_two_levels(between, duty) | (its.turns[j] > 0) else 0
+            changes += abs(followed - its.followed[j])
+            its.followed[j] = followed
+        return changes
+
+    def list_followed(self) -> None:
+        self.followed = tuple([j for j in range(self.table.size) if self.columns.followed[j]])
 
     def follow(self, j: int, level: float, passed: float, judging: bool) -> None:
         its = self.columns
@@ -121,6 +133,7 @@ class Cycles:
     def load(self, saved: current.Cycles) -> None:
         self.stopped = saved.stopped
         self.table.load(saved.table)
+        self.list_followed()
 
 
 def counts(its: Any, readings: Any, symptoms: Any, j: int) -> bool:

@@ -8,11 +8,13 @@ from vigild.detection.tables cimport Reading, Rule, Sensor, Symptom
 cdef float ENDLESS, MISSING, STUCK, GONE, LEAST_READINGS, LEAST_MISSING, LEAST_REPEATS, LEAST_SECONDS, NOISY
 
 @cython.final
+@cython.no_gc
 cdef class Sensors:
     cdef readonly Table table
     cdef Sensor columns
     cdef readonly int failing
     cdef long newest
+    cdef bint doubtful
     cdef double overstay, patience
 
     @cython.locals(failed=bint)

@@ -23,6 +23,7 @@ class Sensors:
         self.table = Table(SENSOR)
         self.columns: Any = cython.cast("Sensor", self.table.columns())
         self.failing = self.newest = 0
+        self.doubtful = True  # a feature may have been missing
 
     def widen(self, count: int, samples: int) -> None:
         known, self.newest = self.table.size, samples
@@ -32,12 +33,16 @@ class Sensors:
     def watch(self, readings: Any, symptoms: Any, rules: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just failed."""
         its, self.failing, failed = self.columns, 0, False
-        if not self.count(its, readings, LEAST_READINGS if judging else ENDLESS):
-            return False
-        for j in range(self.table.size):
+        for j in range(self.table.size if self.doubtful else 0):
+            if its.absent[j] and readings.fresh[j]:
+                its.longest_absent[j] = longest(its.longest_absent[j], its.absent[j], its.failure[j], 1)
+                its.absent[j] = its.failure[j] = 0
+        self.doubtful = self.count(its, readings, LEAST_READINGS if judging else ENDLESS) != 0
+        for j in range(self.table.size if self.doubtful else 0):
             if its.trusted[j]:
                 continue
             was = its.failure[j]
+            its.absent[j] += 1 - readings.fresh[j]
             if readings.fresh[j]:
                 self.judge_repeats(j, clock, symptoms.state[j] != 0)
             elif rules.ignored[j]:
@@ -61,16 +66,13 @@ class Sensors:
             self.columns.trusted[j] = readings.fresh[j]
 
     def count(self, its: Any, readings: Any, least_readings: float) -> float:
-        """Follow the runs of missing and repeated values. Returns how many features cannot be trusted."""
+        """Follow the runs of repeated values. Returns how many features cannot be trusted."""
         doubtful = self.table.size
         for j in range(self.table.places):
             fresh, changed, failure = readings.fresh[j], readings.changed[j], its.failure[j]
-            absent, repeats, seen = its.absent[j], its.repeats[j], its.readings[j]
-            back = fresh if absent else 0
-            its.longest_absent[j] = longest(its.longest_absent[j], absent, failure, back)
-            failure *= 1 - back
+            repeats, seen = its.repeats[j], its.readings[j]
             its.longest_repeats[j] = usual = longest(its.longest_repeats[j], repeats, failure, changed)
-            its.failure[j], its.absent[j] = failure * (1 - changed), (absent + 1) * (1 - fresh)
+            its.failure[j] = failure * (1 - changed)
             its.repeats[j] = repeats = (repeats + fresh) * (1 - changed)
             its.changes[j] = changes = its.changes[j] + changed
             frozen = (seen >= least_readings) & (changes > NOISY * seen) & (repeats > 2 * usual + 4)

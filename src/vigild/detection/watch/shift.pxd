@@ -7,6 +7,7 @@ cdef int HOURS, SPAN, OWN_START, ALL
 cdef double LEAST_HOURS, YOUTH, SPREADS, DAILY_MARGIN, CAP
 
 @cython.final
+@cython.no_gc
 cdef class Shifts:
     cdef double margin
 
@@ -15,7 +16,7 @@ cdef class Shifts:
 
 @cython.locals(above=bint, below=bint, day=int, days=int)
 cdef bint stands_out(Rhythm rhythm, Py_ssize_t j, double margin, double side) noexcept
-@cython.locals(hour=int, ago=int)
+@cython.locals(hour=int, ago=int, total=double, count=double, all_total=double, all_count=double)
 cdef double take_levels(Rhythm rhythm, Py_ssize_t j, double* means, double* levels) noexcept
 @cython.locals(ago=int, record=double, squares=double, count=int)
 cdef double size(double now, double* means, double* levels, bint daily, double margin) noexcept

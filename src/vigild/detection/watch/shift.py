@@ -65,17 +65,16 @@ def stands_out(rhythm: Rhythm, j: int, margin: float, side: float) -> bool:
 
 def take_levels(rhythm: Rhythm, j: int, means: Any, levels: Any) -> float:
     """Write the earlier means, and their averages by the hour of the day. Returns how many there are."""
-    counts = cython.declare(cython.double[25])
-    for hour in range(ALL + 1):
-        levels[hour] = counts[hour] = 0
-    for ago in range(OWN_START, HOURS - SPAN):
-        means[ago] = mean = rhythm.mean(j, ago, SPAN)
-        if mean == mean:
-            levels[ago % 24], counts[ago % 24] = levels[ago % 24] + mean, counts[ago % 24] + 1
-            levels[ALL], counts[ALL] = levels[ALL] + mean, counts[ALL] + 1
-    for hour in range(ALL + 1):
-        levels[hour] /= max(counts[hour], 1.0)
-    return float(counts[ALL])
+    rhythm.write_means(j, SPAN, means)
+    all_total = all_count = 0.0
+    for hour in range(24):
+        total = count = 0.0
+        for ago in range(hour if hour >= OWN_START else hour + 24, HOURS - SPAN, 24):
+            if means[ago] == means[ago]:
+                total, count = total + means[ago], count + 1
+        levels[hour], all_total, all_count = total / max(count, 1.0), all_total + total, all_count + count
+    levels[ALL] = all_total / max(all_count, 1.0)
+    return all_count
 
 
 def size(now: float, means: Any, levels: Any, daily: bool, margin: float) -> float:
