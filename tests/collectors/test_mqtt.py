@@ -1,7 +1,9 @@
 """The MQTT collector against Mosquitto."""
 
 import asyncio
+import socket
 import subprocess
+import time
 from contextlib import suppress
 from unittest.mock import patch
 
@@ -16,7 +18,7 @@ from paho.mqtt.properties import Properties
 from tests.collectors.support import collecting, opened, publish, survey, table, until
 from tests.daemons import daemon
 from tests.servers import free_port, listening, mosquitto, wait_for
-from vigild.collectors.shared.subscription import frames, inbox
+from vigild.collectors.shared.subscription import frames, inbox, subscriber
 
 EVERYTHING = table("mqtt", topic="#")
 
@@ -191,3 +193,23 @@ async def test_the_age_of_waiting_messages_is_reported_until_they_are_read(broke
         publish(broker, *(("tank", {"level": level}) for level in range(3)))
         await until(lambda: len(samples) == 3 and lags[-1] == 0)
     assert 0 < max(lags) < 30
+
+
+async def test_busy_traffic_is_read_in_few_wakings_and_its_last_message_is_not_left_waiting(broker):
+    levels = [number % 7 for number in range(200)]
+
+    def trickle():
+        client = Client(CallbackAPIVersion.VERSION2)
+        client.connect("127.0.0.1", broker)
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for level in levels:
+            client.publish("tank", f'{{"level": {level}}}')
+            time.sleep(0.002)
+        client.disconnect()
+
+    with patch.object(subscriber, "REST", 0.1):
+        async with collecting(EVERYTHING, survey(broker)) as samples:
+            await asyncio.to_thread(trickle)
+            await until(lambda: len(samples) == 200)
+    assert [sample.values["level"] for sample in samples] == levels
+    assert len({sample.time for sample in samples}) < 100  # One read gives one time.

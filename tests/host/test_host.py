@@ -7,9 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from vigild import Detector
 from vigild.collectors.host import FEATURES, HostSettings, Sampler, source
 from vigild.collectors.survey import Survey
 from vigild.config.stream import Duration
+from vigild.daemon.settings import detector_options, load_settings
 
 
 class Kernel:
@@ -173,3 +175,14 @@ async def test_this_host_shows_a_connection_and_leaves_no_file_open():
     assert sample.values["tcp_active_opens"] > 0
     assert sample.values["memory_percent"] == pytest.approx(psutil.virtual_memory().percent, abs=5)
     assert psutil.Process().num_fds() <= files
+
+
+@pytest.mark.parametrize(
+    ("table", "step", "alerts"),
+    [("", 0.0002, False), ("", 3, True), ('least_change = { "disk_*" = 0 }', 0.0002, True)],
+)
+def test_a_few_more_blocks_on_a_still_disk_are_no_news(tmp_path, table, step, alerts):
+    (path := tmp_path / "vigild.toml").write_text(f'[streams.host]\nsource = "host"\n{table}')
+    detector = Detector(**detector_options(load_settings(path))["host"])
+    used = [41.5] * 900 + [41.5 + step] * 100
+    assert bool(detector.observe_many(used, names=["disk_used_percent"]).alerts) == alerts

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.match import RESET, Match
-from vigild.art.tables import array_of, extended, record, start_of
+from vigild.art.tables import aligned, array_of, extended, record, start_of
 
 ENDLESS, NAN = float("inf"), float("nan")
 # The input that last kept a pattern out of a box, and the box's ends in it. It is likely to do so again.
@@ -51,8 +51,8 @@ class Boxes(Match):
         weights = np.empty((len(ends), 2, width))
         weights[:] = [[-ENDLESS], [ENDLESS]]
         weights[:, :, : ends.shape[2]] = ends
-        self.weights, self.width = weights.reshape(len(ends), -1).copy(), width
-        self.keep(np.zeros(width), self.witness_array)
+        self.weights, self.width = aligned(weights.reshape(len(ends), -1).copy()), width
+        self.keep(aligned(np.zeros(width)), self.witness_array)
 
     def has_range(self, i: int) -> bool:
         return bool(self.weights[0, i] > -ENDLESS)

@@ -2,4 +2,3 @@
 cdef extern from *:
     ctypedef void lanes "LANES void"
     ctypedef double summed_lanes "LANES double"
-    void prefetch "__builtin_prefetch" (const void* address) noexcept

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vigild.art.tables import extended
+from vigild.art.tables import aligned, extended
 
 RESET = -float("inf")
 
@@ -32,7 +32,7 @@ class Match:
     def create(self, node: int) -> None:
         """Make a node that has learned nothing."""
         if node == len(self.weights):
-            self.weights = extended(self.weights, node + node // 2 + 3)
+            self.weights = aligned(extended(self.weights, node + node // 4 + 3))
 
     def holds(self, node: int) -> bool:
         """Whether the pattern is the node's for good, so that there is nothing to search for or to learn."""

@@ -6,6 +6,8 @@ import cython
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+VECTOR = 32  # bytes
+
 
 def record(**fields: str) -> np.dtype[Any]:
     """The rows of a table, whose fields are attributes whether or not the code is compiled."""
@@ -32,3 +34,13 @@ def extended(table: Any, rows: int) -> NDArray[Any]:
     new = np.zeros((rows, *old.shape[1:]), old.dtype)
     new[: len(old)] = old
     return new
+
+
+def aligned(array: NDArray[Any]) -> NDArray[Any]:
+    """The same, with rows that begin at a whole vector if they can. One across two cache lines is slow."""
+    if array.shape[array.ndim - 1] % 8 or not array.size:
+        return array
+    room = np.empty(array.nbytes + VECTOR, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, room, -room.__array_interface__["data"][0] % VECTOR)
+    copy[...] = array
+    return copy

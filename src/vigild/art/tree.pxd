@@ -11,7 +11,6 @@ ctypedef Node* Nodes
 ctypedef int* Leaves
 
 @cython.final
-@cython.no_gc
 cdef class Tree:
     cdef readonly Match match
     cdef readonly bint thorough, held

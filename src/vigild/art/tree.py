@@ -138,7 +138,7 @@ class Tree:
         """Give a node one more child, which has learned nothing."""
         node, level = self.size, self._nodes[parent].level + 1
         if node == len(self._node_array):
-            self._keep(extended(self._node_array, node + node // 2 + 3), self._sealed_array)
+            self._keep(extended(self._node_array, node + node // 4 + 3), self._sealed_array)
         self.match.create(node)
         self.size += 1
         self._counts[level] += 1

@@ -67,6 +67,10 @@ class StreamSettings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_f
     def warmup_length(self) -> int | timedelta | None:
         return timedelta(seconds=Duration.parse(self.warmup)) if isinstance(self.warmup, str) else self.warmup
 
+    def least_changes(self) -> dict[str, float | str]:
+        """A source may add its own after the user's."""
+        return self.least_change
+
     def without_detection(self) -> Self:
         """The part that the collector uses."""
         return msgspec.structs.replace(

@@ -25,7 +25,7 @@ def detector_options(settings: Settings) -> dict[str, dict[str, Any]]:
             "warmup": table.warmup_length(),
             "sensitivity": table.sensitivity,
             "direction": table.direction,
-            "least_change": table.least_change,
+            "least_change": table.least_changes(),
             "range": table.range,
             "ignore": table.ignore,
             "signatures": signatures,

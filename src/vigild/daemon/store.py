@@ -143,10 +143,13 @@ class Store:
 
     def _part(self, name: str, part: str) -> bytes | None:
         query = "SELECT digest, data FROM parts WHERE stream = ? AND name = ?"
-        for digest, data in self._db.execute(query, (name, part)).fetchall():
-            with suppress(ValueError):  # A damaged clip must not keep its stream from being saved.
-                return _inflated(digest, data)
-        return None
+        try:
+            row = self._db.execute(query, (name, part)).fetchone()
+            return _inflated(*row) if row else None
+        except sqlite3.Error as error:
+            raise OSError(str(error)) from None
+        except ValueError:  # A damaged clip must not keep its stream from being saved.
+            return None
 
     def load_archived(self, name: str, **options: Any) -> Detector:
         rows = self._rows("SELECT digest, data FROM archive WHERE stream = ? ORDER BY id DESC LIMIT 1", name)
@@ -234,7 +237,7 @@ class Store:
                     database.upgrade(self._db, self._version)
                 yield (transaction := Transaction(self._db))
             self.skip, self._version = 0, database.VERSION
-        except sqlite3.Error as error:
+        except (OSError, sqlite3.Error) as error:
             with suppress(OSError, sqlite3.Error):  # The disk may be gone altogether.
                 self._reopen(writing=False)
             raise SaveError(f"cannot save to {self.path}: {error}") from None

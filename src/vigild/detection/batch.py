@@ -46,7 +46,7 @@ def table(array: ArrayLike) -> NDArray[np.float64]:
 
 
 def let_others_run() -> None:
-    """Python takes a signal, or gives another thread its turn, on entering a function that is not compiled."""
+    """On entering a function that is not compiled, Python takes a signal or lets another thread run."""
 
 
 class Results:

@@ -4,7 +4,6 @@ cdef double GAP, HOUR, DAY
 cdef long SET_BACK
 
 @cython.final
-@cython.no_gc
 cdef class Clock:
     cdef readonly double stamp, time, elapsed, passed, pause, spacing, longest
     cdef readonly long samples

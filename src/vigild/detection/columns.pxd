@@ -6,15 +6,14 @@ ctypedef double* restrict ExactColumn
 cdef size_t WIDEST
 
 @cython.final
-@cython.no_gc
 cdef class Table:
     cdef readonly Py_ssize_t size, places
     cdef Py_ssize_t start
     cdef object blank
     cdef bytearray room
-    cdef float* addresses[20]
+    cdef float** addresses
 
     cdef void* columns(self) noexcept
     cdef float* column(self, Py_ssize_t field) noexcept
-    @cython.locals(room=cython.p_float, field=Py_ssize_t, offset=Py_ssize_t)
+    @cython.locals(room=cython.p_float, field=Py_ssize_t, offset=Py_ssize_t, slack=Py_ssize_t)
     cdef void allot(self, Py_ssize_t count)

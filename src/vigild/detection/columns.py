@@ -20,20 +20,22 @@ from vigild.detection.tables import Blank
 WIDEST = 8  # floats at a step
 
 
+@cython.no_gc
+@cython.cclass
 class Table:
-    """`room` has the exact fields from `start` on, and then the others."""
+    """`room` has the columns' addresses, the exact fields from `start` on, and then the others."""
 
     def __init__(self, blank: Blank) -> None:
         self.blank = blank
         self.allot(0)
 
     def columns(self) -> Any:
-        """They stay valid for as long as the table lives, although it grows."""
-        return self.addresses if cython.compiled else self  # type: ignore[attr-defined]
+        """They are valid until the table grows."""
+        return self.addresses if cython.compiled else self
 
     def column(self, field: int) -> Any:
         """Of a table with no exact field."""
-        return self.addresses[field] if cython.compiled else self.rows()[1][field]  # type: ignore[attr-defined]
+        return self.addresses[field] if cython.compiled else self.rows()[1][field]
 
     def rows(self) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
         """One for each exact field and one for each other, with the blank places."""
@@ -50,9 +52,9 @@ class Table:
         return np.ndarray(self.size, kind, self.room, 4 * (self.start + offset * self.places))
 
     def widen(self, count: int) -> None:
-        before, size = self.rows(), self.size
+        before, size = self.rows() if self.size else (), self.size
         self.allot(count)
-        if size:
+        if before:
             exact, others = self.rows()
             exact[:, :size], others[:, :size] = before[0][:, :size], before[1][:, :size]
 
@@ -63,7 +65,7 @@ class Table:
     def fill(self, exact: NDArray[Any], others: NDArray[Any]) -> None:
         """With a row for each field."""
         if others.shape[1] != self.size:
-            self.allot(others.shape[1])
+            raise ValueError(f"a table has {others.shape[1]} features, not {self.size}")
         rows = self.rows()
         rows[0][:, : self.size], rows[1][:, : self.size] = exact, others
 
@@ -81,13 +83,15 @@ class Table:
 
     def allot(self, count: int) -> None:
         """The rows start at a whole step, because a vector across two cache lines takes twice as long."""
-        self.size, self.places, self.start = count, places_for(count), 0
-        self.room = bytearray(4 * (self.blank.floats * self.places + WIDEST))
+        self.size, self.places, self.start = count, places_for(count), 2 * len(self.blank.fields)
+        slack = 0 if self.places % WIDEST else WIDEST
+        self.room = bytearray(4 * (self.start + slack + self.blank.floats * self.places))
         if cython.compiled:
             room = cython.cast(cython.p_float, cython.cast(cython.p_char, self.room))
-            self.start = -cython.cast(cython.size_t, room) // 4 % WIDEST
+            self.start += -cython.cast(cython.size_t, room + self.start) // 4 % WIDEST if slack else 0
+            self.addresses = cython.cast(cython.pp_float, room)
             for field, (offset, _) in enumerate(self.blank.fields.values()):
-                self.addresses[field] = room + self.start + offset * self.places  # type: ignore[attr-defined]
+                self.addresses[field] = room + self.start + offset * self.places
         else:
             vars(self).update(zip(self.blank.fields, [*self.rows()[0], *self.rows()[1]], strict=True))
         if count:

@@ -186,9 +186,7 @@ class Detector:
 
         They are written into what `rooms` gives for their shape.
         """
-        rows: NDArray[np.float64] = rooms((3, len(self._stages.explainer.names)))
-        self._stages.explainer.outlook(rows)
-        return rows
+        return self._stages.outlook(rooms)
 
     def states(self) -> list[State]:
         return catalogue.states(self._stages, self.features, self.diagnoser.label_of)
@@ -208,7 +206,7 @@ class Detector:
 
         `shelf` gives a part of it by its name, for as long as this Detector is in use.
         """
-        self._diagnoser.archive.shelve(shelf, self._diagnoser.claim)
+        self._diagnoser.shelve(shelf)
 
     @classmethod
     def restore(

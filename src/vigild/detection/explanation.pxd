@@ -6,7 +6,6 @@ from vigild.detection.tables cimport Error, Forecast, Reading, Scale, Surprise
 cdef double NOTABLE, BANDS, FAINT, DUST, NAN
 
 @cython.final
-@cython.no_gc
 cdef class Explainer:
     cdef readonly tuple names
     cdef tuple tables

@@ -10,7 +10,6 @@ cdef long LAST_WEEK, LAST_FORTNIGHT, LIKE_WEEKDAYS
 ctypedef SpellRow* SpellRows
 
 @cython.final
-@cython.no_gc
 cdef class Habits:
     cdef object array
     cdef SpellRows spells

@@ -3,7 +3,6 @@ cimport cython
 cdef object TROUBLED, WAITING
 
 @cython.final
-@cython.no_gc
 cdef class Incidents:
     cdef public object next_id
     cdef readonly object open

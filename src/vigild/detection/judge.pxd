@@ -12,7 +12,6 @@ cdef double HAS_JOBS
 cdef long EARLIER
 
 @cython.final
-@cython.no_gc
 cdef class Judge:
     cdef readonly Incidents incidents
     cdef readonly list alerts

@@ -8,7 +8,6 @@ cdef int SIDES
 ctypedef float[10] Block  # SIDES
 
 @cython.final
-@cython.no_gc
 cdef class Ordered:
     cdef float[25][24] values
     cdef float[24][24] coming

@@ -1,6 +1,5 @@
 cimport cython
 
-from vigild.art.lanes cimport prefetch
 from vigild.detection.diagnosis.diagnoser cimport Diagnoser
 from vigild.detection.encode.features cimport Features
 from vigild.detection.judge cimport Judge
@@ -10,7 +9,6 @@ from vigild.detection.warmup cimport Warmup
 cdef double LATEST
 
 @cython.final
-@cython.no_gc
 cdef class Pipeline:
     cdef readonly Stages stages
     cdef readonly Diagnoser diagnoser
@@ -26,7 +24,7 @@ cdef class Pipeline:
     )
     cpdef object step(self, double time, object taught)
     @cython.locals(
-        row=Py_ssize_t, in_order=bint, column=Py_ssize_t, piece=Py_ssize_t, left=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
+        row=Py_ssize_t, in_order=bint, piece=Py_ssize_t, left=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
         outlook=double[:, :, ::1],
     )
     cpdef void run(

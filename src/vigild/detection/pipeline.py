@@ -83,9 +83,6 @@ class Pipeline:
             left = (left or piece) - 1
             if cython.compiled:  # A pointer is far cheaper to pass than a view.
                 self.stages.readings.give(cython.address(rows[row, 0]), cython.address(columns[0]), in_order)
-                prefetch(cython.address(times[row]) + 16)
-                for column in range(0, rows.shape[1], 8):
-                    prefetch(cython.address(rows[row + 1, column]))
             else:
                 self.stages.readings.give(rows[row], columns, in_order)
             if not self.judge.warm:

@@ -82,8 +82,8 @@ class Verdict(msgspec.Struct, gc=False):
 class Verdicts(msgspec.Struct, dict=True):
     """The verdicts of a batch by column, and each alert with its row.
 
-    `category_ids` and `label_ids` (into `label_names`) have 0 for none. The columns of objects are made of them
-    when first read. The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, has
+    `category_ids` and `label_ids` (into `label_names`) have 0 for none. The columns of objects are made when
+    first read. The first `warmup_rows` were part of the warm-up. `outlook`, if asked for, has
     `Detector.outlook` by row.
     """
 
@@ -103,7 +103,8 @@ class Verdicts(msgspec.Struct, dict=True):
 
     @cached_property
     def label(self) -> NDArray[np.object_]:
-        return np.array(self.label_names, object)[self.label_ids]
+        names: NDArray[np.object_] = np.array(self.label_names, object)[self.label_ids]
+        return names
 
     @cached_property
     def alert(self) -> NDArray[np.object_]:

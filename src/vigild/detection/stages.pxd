@@ -20,7 +20,6 @@ cdef int DRIFT, ROUGH, IDLE
 cdef double GRADUAL, TOLD
 
 @cython.final
-@cython.no_gc
 cdef class Stages:
     cdef readonly Clock clock
     cdef readonly Readings readings

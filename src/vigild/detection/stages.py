@@ -7,10 +7,12 @@
 Each stage owns a table with a place for each feature, and is handed the tables that it reads.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import cython
 import numpy as np
+from numpy.typing import NDArray
 
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
@@ -70,6 +72,7 @@ class Stages:
         self.rules: Any = cython.cast("Rule", self.rule_table.columns())
         self.symptoms.evidence.gain = gain = 2 / (1 + 1 / sensitivity)
         surprises.configure(gain)
+        readings.configure()
         self.explainer = Explainer(
             names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
         )
@@ -101,7 +104,7 @@ class Stages:
         if slot:
             self.states.inherit(slot)
         elif self.scaled:
-            self.states.match(readings, surprises, scales, rules)
+            self.states.match(readings, surprises, scales, rules, self.surprises.has_least)
         self.news = self.evidence = self.surprises.weigh(scales)
 
     def restart(self) -> None:
@@ -245,7 +248,9 @@ class Stages:
         self.scales.end_warmup(self.readings.columns, self.clock.samples, self.clock.elapsed)
         self.calibrate()
         if not self.states.count():
-            self.states.match(self.readings.columns, self.surprises.columns, self.scales.columns, self.rules)
+            self.states.match(
+                self.readings.columns, self.surprises.columns, self.scales.columns, self.rules, True
+            )
             self.states.found(self.clock.time, True)
             self.states.visit(self.readings.columns, self.clock.time, True)
         for j in range(self.rule_table.size):
@@ -285,6 +290,11 @@ class Stages:
 
     def manner(self, j: int) -> Manner:
         return self.explainer.manner(j, self.surprises.size_of(j, ROUGH, self.scales.bands))
+
+    def outlook(self, rooms: Callable[[tuple[int, int]], Any]) -> NDArray[np.float64]:
+        rows: NDArray[np.float64] = rooms((3, self.rule_table.size))
+        self.explainer.outlook(rows)
+        return rows
 
     def save(self) -> list[Any]:
         stages = (

@@ -2,7 +2,7 @@ cimport cython
 
 from vigild.art.tables cimport start_of
 from vigild.art.boxes cimport Boxes
-from vigild.art.lanes cimport lanes, summed_lanes
+from vigild.art.lanes cimport lanes
 from vigild.art.tree cimport Tree
 from vigild.detection.tables cimport Category, Reading, Rule, Scale, Surprise
 
@@ -13,7 +13,6 @@ ctypedef Category* Categories
 ctypedef double* Typical
 
 @cython.final
-@cython.no_gc
 cdef class States:
     cdef readonly Boxes boxes
     cdef readonly Tree tree
@@ -29,9 +28,8 @@ cdef class States:
     cdef void keep(self, object table, object typical)
     cdef bint calibrate(self, Reading readings, Scale scales) noexcept
     cpdef bint has_ranges(self) noexcept
-    cdef int match(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
-    @cython.locals(least=float)
-    cdef summed_lanes encode(self, Reading readings, Surprise surprises, Scale scales, Rule rules) noexcept
+    cdef int match(self, Reading readings, Surprise surprises, Scale scales, Rule rules, bint has_least) noexcept
+    cdef lanes encode(self, Reading readings, Scale scales, Rule rules) noexcept
     cdef bint is_akin(self, int slot) noexcept
     cdef int resembled(self, list apart_from) except -1
     cpdef void join(self, int slot) noexcept

@@ -61,9 +61,10 @@ class States:
                 return True
         return False
 
-    def match(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> int:
+    def match(self, readings: Any, surprises: Any, scales: Any, rules: Any, has_least: bool) -> int:
         """Returns the slot of the category that the sample resonates with, or 0."""
-        if self.encode(readings, surprises, scales, rules):
+        self.encode(readings, scales, rules)
+        if has_least:
             for j in range(self.boxes.width):  # Too small a change is no new state.
                 if abs(self.boxes.pattern[j] - self.boxes.middle(j)) < surprises.least[j]:
                     self.boxes.pattern[j] = self.boxes.middle(j)
@@ -72,14 +73,10 @@ class States:
         self.misses = 0 if self.slot else self.misses + 1
         return self.slot
 
-    def encode(self, readings: Any, surprises: Any, scales: Any, rules: Any) -> float:
-        """Write the pattern. Returns 0 unless a feature has a least change."""
-        least = 0
+    def encode(self, readings: Any, scales: Any, rules: Any) -> None:
         for j in range(self.boxes.width):
             level = readings.level[j]
             self.boxes.pattern[j] = level if scales.mature[j] > rules.ignored[j] else NAN
-            least += surprises.least[j]
-        return least
 
     def is_akin(self, slot: int) -> bool:
         """Whether the sample is as near to a category as it need be to a family."""

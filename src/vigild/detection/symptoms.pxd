@@ -11,7 +11,6 @@ cdef double GROWING, STEP, DAY, DUST, ENDLESS
 cdef float ONE
 
 @cython.final
-@cython.no_gc
 cdef class Symptoms:
     cdef readonly Table table
     cdef Table untold

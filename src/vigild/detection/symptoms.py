@@ -44,7 +44,6 @@ class Symptoms:
         self.threshold, self.clear, self.blip = tuned.threshold, tuned.clear, tuned.blip
         self.first_days, self.patience = tuned.first_days * DAY, tuned.accept_days * DAY
         self.table = Table(SYMPTOM)
-        self.columns: Any = cython.cast("Symptom", self.table.columns())
         self.evidence = Evidence(tuned)
         self.active = self.reported = self.showing = self.overdue = self.ripe = 0
 
@@ -53,6 +52,7 @@ class Symptoms:
         self.table.widen(count)
         self.untold = scratch(NEWS, count)
         self.untold_columns: Any = cython.cast("News", self.untold.columns())
+        self.columns: Any = cython.cast("Symptom", self.table.columns())
 
     def follow(
         self,

@@ -60,7 +60,7 @@ READING = Blank(
     fresh=0,  # the latest sample had a valid value
     counted=0,  # it has had values other than 0 and 1, and so is no flag
 )
-HOURS = 15 * 24  # whose means are kept; watch/shift.py has room for this many
+HOURS = 15 * 24  # whose means are kept
 NONE, MOST_STEPS = -(2**15), 2**15 - 1  # a mean is kept as a number of steps, or as none
 HEADROOM = 2.0  # times the largest mean that the steps reach
 HOURLY = Blank(

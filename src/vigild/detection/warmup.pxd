@@ -5,7 +5,6 @@ from vigild.detection.clock cimport Clock
 cdef long FEWEST
 
 @cython.final
-@cython.no_gc
 cdef class Warmup:
     cdef long samples
     cdef double seconds, longest

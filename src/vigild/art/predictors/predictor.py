@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vigild.art.tables import array_of
+from vigild.art.tables import aligned, array_of
 
 
 class Predictor:
@@ -29,7 +29,7 @@ class Predictor:
         if series < self.series:
             raise ValueError(f"there are {self.series} series already")
         more = np.repeat(self.blank[:, None], series - self.series, axis=1)
-        self.weights, self.series = np.hstack([array_of(self.weights), more]), series
+        self.weights, self.series = aligned(np.hstack([array_of(self.weights), more])), series
 
     def predict(self, inputs: NDArray[np.float64], outputs: NDArray[np.float64]) -> None:
         """Write each series' output."""

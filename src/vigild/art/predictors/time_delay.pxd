@@ -12,3 +12,5 @@ cdef class TimeDelay(Predictor):
     @cython.locals(total=double)
     cdef inline void sum_up(self, const double[:, ::1] inputs, double[::1] outputs, Py_ssize_t count) noexcept
     cdef lanes descend(self, const double[:, ::1] inputs, const double[::1] errors) noexcept
+    @cython.locals(norm=double)
+    cdef inline void size_steps(self, const double[:, ::1] inputs, const double[::1] errors, Py_ssize_t count) noexcept

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vigild.art.predictors.predictor import Predictor
+from vigild.art.tables import aligned
 
 
 class TimeDelay(Predictor):
@@ -48,21 +49,26 @@ class TimeDelay(Predictor):
             outputs[j] = total
 
     def descend(self, inputs: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
-        # Counting the error in the norm keeps one wild target from undoing what has been learned.
-        for j in range(self.series):
-            self.steps[j] = 1 + errors[j] * errors[j] / 4
-        for i in range(self.inputs):
-            for j in range(self.series):
-                self.steps[j] += inputs[i, j] * inputs[i, j]
-        for j in range(self.series):
-            self.steps[j] = self.rate * errors[j] / self.steps[j]
+        if self.inputs == 5:
+            self.size_steps(inputs, errors, 5)
+        else:
+            self.size_steps(inputs, errors, self.inputs)
         for i in range(self.inputs):
             for j in range(self.series):
                 self.weights[i, j] += self.steps[j] * inputs[i, j]
+
+    def size_steps(self, inputs: NDArray[np.float64], errors: NDArray[np.float64], count: int) -> None:
+        """Counting the error in the norm keeps one wild target from undoing what has been learned."""
+        rate = self.rate
+        for j in range(self.series):
+            norm = 1 + errors[j] * errors[j] / 4
+            for i in range(count):
+                norm += inputs[i, j] * inputs[i, j]
+            self.steps[j] = rate * errors[j] / norm
 
 
 @lru_cache(maxsize=64)
 def _room(series: int) -> Any:
     """Banks of one size take turns at it."""
-    room = cython.declare(cython.double[::1], np.zeros(series))
+    room = cython.declare(cython.double[::1], aligned(np.zeros(series)))
     return room  # noqa: RET504

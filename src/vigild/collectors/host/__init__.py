@@ -20,6 +20,10 @@ FEATURES = NETWORK_FEATURES + MACHINE_FEATURES
 class HostSettings(StreamSettings, kw_only=True, frozen=True):
     interval: Duration = Duration(1)
 
+    def least_changes(self) -> dict[str, float | str]:
+        """A disk's use can stand still for hours, and then one more block would be news."""
+        return self.least_change | {"disk_used_percent": self.least_change.get("disk_used_percent", 1)}
+
 
 class Sampler:
     """Rates use the monotonic clock, which ignores clock steps and, like the counters, stops in suspend."""

@@ -6,7 +6,6 @@ ctypedef float* Cells
 cdef Py_ssize_t PLACES, VALUE, EXPECTED, BAND
 
 @cython.final
-@cython.no_gc
 cdef class Recent:
     cdef readonly long long count
     cdef readonly Py_ssize_t width

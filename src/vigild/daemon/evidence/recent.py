@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from vigild.art.tables import start_of
 
-LEAD = PLACES = 30  # Samples. Only the first name is left to Python.
+LEAD = 30  # Samples.
+PLACES = LEAD  # Compiled, it is a C number, which other modules cannot import.
 STEADY = 10_000  # A level of this many bands leaves a band only three of single precision's digits.
 VALUE, EXPECTED, BAND = 0, 1, 2  # An outlook's rows.
 
@@ -19,8 +20,10 @@ VALUE, EXPECTED, BAND = 0, 1, 2  # An outlook's rows.
 warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning, __name__)
 
 
+@cython.no_gc
+@cython.cclass
 class Recent:
-    """A ring of each feature's values and expected values, and then its latest band. `count` numbers the samples.
+    """A ring of values and expected values, and then a row of the latest bands. `count` numbers the samples.
 
     It is in single precision, so a feature that varies little for its size is kept from an origin near it.
     """

@@ -2,14 +2,12 @@ cimport cython
 
 cdef double FINEST
 
-@cython.no_gc
 cdef class Records:
     cdef bytes _latest, _older
     cdef long _highest
 
     cpdef put(self, long slot, object category, double score)
 
-@cython.no_gc
 cdef class Timeline:
     cdef tuple _records
     cdef object _category

@@ -6,6 +6,7 @@ import zlib
 from itertools import starmap
 from math import inf
 
+import cython
 import msgspec
 import numpy as np
 
@@ -27,6 +28,8 @@ class Track(msgspec.Struct):
     slots: list[tuple[float, int, float]]
 
 
+@cython.no_gc
+@cython.cclass
 class Records:
     """One width's slots in order of arrival, so a stray time costs one slot and no more.
 
@@ -88,6 +91,8 @@ def _unpacked(packed: bytes) -> bytes:
     return columns.T.tobytes()
 
 
+@cython.no_gc
+@cython.cclass
 class Timeline:
     """The latest slots at each width. A slot keeps its strangest sample, so no incident is averaged away."""
 

@@ -4,6 +4,7 @@ Clips are short recordings, and few are kept. Each incident also leaves a gist o
 long after its clips have gone.
 """
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from itertools import compress
 from typing import Any
@@ -22,8 +23,10 @@ UNLABELLED_ROWS = 2048
 UNLABELLED_VALUES = 2**19
 MOST_GISTS = 20_000  # rows, of which an alert has up to
 GIST_FEATURES = 4
+MANY_GISTS = 50
 
-Shelf = Callable[[str], bytes | None]  # gives a saved part by its name, unless that is lost
+# Gives a stored part by its name, or None if that is lost. Raises OSError while it cannot be read.
+Shelf = Callable[[str], bytes | None]
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -49,16 +52,16 @@ class Entry(msgspec.Struct, gc=False):
 class Archive:
     """`entries` are the closed clips by number, oldest first."""
 
-    __slots__ = ("_gists", "_shelf", "entries")
+    __slots__ = ("_gists", "_shelf", "_squeezed", "entries")
 
     def __init__(self) -> None:
         self.entries: dict[int, Entry] = {}
-        self._gists = b""
+        self._gists, self._squeezed = b"", False
         self._shelf: Shelf | None = None
 
     @property
     def gists(self) -> NDArray[Any]:
-        return np.frombuffer(self._gists, GIST)
+        return np.frombuffer(zlib.decompress(self._gists) if self._squeezed else self._gists, GIST)
 
     def put(self, clip: Clip) -> Entry:
         number = next(reversed(self.entries), 0) + 1
@@ -68,14 +71,23 @@ class Archive:
     def shelve(self, shelf: Shelf, label_of: Callable[[Entry], int]) -> None:
         """Let go of the clips that the shelf has too, but for those that teach a label."""
         for entry in self.entries.values():
-            if entry.packed and not label_of(entry) and shelf(entry.part) == entry.packed:
+            if entry.packed and not label_of(entry) and _peek(shelf, entry) == entry.packed:
                 self._shelf, entry.packed = shelf, None
+
+    def squeeze(self) -> None:
+        """The gists, until they next change. They are slow to read meanwhile."""
+        if not self._squeezed and len(self._gists) > MANY_GISTS * GIST.itemsize:
+            self._gists, self._squeezed = zlib.compress(self._gists, 1), True
+
+    def _keep(self, gists: bytes) -> None:
+        self._gists, self._squeezed = gists, False
 
     def fetch(self, wanted: Callable[[Entry], object]) -> list[bytes]:
         """They stay in memory until the next `shelve`."""
         entries = list(filter(wanted, self.entries.values()))
         for entry in entries:
-            entry.packed = self._packed(entry)
+            if self._shelf and not entry.packed:
+                entry.packed = _peek(self._shelf, entry)
         return [entry.packed for entry in entries if entry.packed]
 
     def clips(self, wanted: Callable[[Entry], object]) -> list[Clip]:
@@ -85,20 +97,22 @@ class Archive:
         self, incident: int, time: float, kind: int, category: int, offsets: Mapping[int, float]
     ) -> None:
         """Keep the gist of an incident's first few alerts."""
-        if self.gists["incident"][-4 * GIST_FEATURES :].tolist().count(incident) < 3 * GIST_FEATURES:
+        gists = self.gists
+        if gists["incident"][-4 * GIST_FEATURES :].tolist().count(incident) < 3 * GIST_FEATURES:
             rows = [
                 (incident, time, category, size, j, kind) for j, size in list(offsets.items())[:GIST_FEATURES]
             ]
-            self._gists = self._gists[-MOST_GISTS * GIST.itemsize :] + np.array(rows, GIST).tobytes()
+            self._keep(gists[-MOST_GISTS:].tobytes() + np.array(rows, GIST).tobytes())
 
     def end_silence(self, incident: int, seconds: float) -> None:
         gists = self.gists.copy()
         silence = (gists["incident"] == incident) & (gists["kind"] == GIST_KINDS.index("no_data"))
         gists["size"][silence] = seconds
-        self._gists = gists.tobytes()
+        self._keep(gists.tobytes())
 
     def gist_of(self, incident: int) -> NDArray[Any]:
-        gist: NDArray[Any] = self.gists[self.gists["incident"] == incident]
+        gists = self.gists
+        gist: NDArray[Any] = gists[gists["incident"] == incident]
         return gist
 
     def knows(self, incident: int) -> bool:
@@ -117,21 +131,27 @@ class Archive:
                 del self.entries[entry.number]
 
     def parts(self) -> dict[str, bytes]:
-        return {entry.part: packed for entry in self.entries.values() if (packed := self._packed(entry))}
-
-    def _packed(self, entry: Entry) -> bytes | None:
-        return self._shelf(entry.part) if self._shelf and not entry.packed else entry.packed
+        """Fails while the shelf does, as a snapshot without its clips would replace the one with them."""
+        shelf = self._shelf or (lambda _: None)
+        parts = {entry.part: entry.packed or shelf(entry.part) for entry in self.entries.values()}
+        return {part: packed for part, packed in parts.items() if packed}
 
     def load(self, gists: current.Gists, clips: Mapping[int, Clip]) -> None:
-        self._gists = gists.table.tobytes()
+        self._keep(gists.table.tobytes())
         self.entries = {number: Entry.of(number, clips[number]) for number in sorted(clips)}
+
+
+def _peek(shelf: Shelf, entry: Entry) -> bytes | None:
+    try:
+        return shelf(entry.part)
+    except OSError:
+        return None
 
 
 def _surplus(unlabelled: list[Entry], features: int) -> Iterator[Entry]:
     """The later clips of old incidents go first, as the start of an incident is enough to label it."""
-    excess = sum([entry.rows + 8 for entry in unlabelled]) - min(
-        UNLABELLED_ROWS, UNLABELLED_VALUES // features
-    )
+    limit = min(UNLABELLED_ROWS, UNLABELLED_VALUES // features)
+    excess = sum([entry.rows + 8 for entry in unlabelled]) - limit
     starts: dict[int, Entry] = {}
     for entry in unlabelled[:-1]:
         if excess <= 0:

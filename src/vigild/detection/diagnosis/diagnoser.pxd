@@ -8,7 +8,6 @@ cdef long GRACE, SHORTEST_STRIDE, LONGEST_STRIDE
 cdef double ENDLESS, STANDS_OUT
 
 @cython.final
-@cython.no_gc
 cdef class Diagnoser:
     cdef Stages stages
     cdef readonly object book, archive, routine, basis

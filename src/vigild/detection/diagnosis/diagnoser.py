@@ -8,7 +8,7 @@ import numpy as np
 from vigild.config.signatures import Signature, load_signatures
 from vigild.detection import catalogue
 from vigild.detection.diagnosis import stoppages
-from vigild.detection.diagnosis.archive import Archive, Entry
+from vigild.detection.diagnosis.archive import Archive, Entry, Shelf
 from vigild.detection.diagnosis.labels import LabelBook, kind_of
 from vigild.detection.diagnosis.matching import matcher
 from vigild.detection.diagnosis.patterns import Floats
@@ -187,6 +187,11 @@ class Diagnoser:
             ):
                 return word.label
         return entry.taught if entry.taught in self.book.labels else 0
+
+    def shelve(self, shelf: Shelf) -> None:
+        self.archive.shelve(shelf, self.claim)
+        if not self.labelled:
+            self.archive.squeeze()
 
     def relabelled(self, spared: int = 0) -> None:
         self.read_labels(spared)

@@ -3,7 +3,6 @@ cimport cython
 cdef double ENDLESS
 
 @cython.final
-@cython.no_gc
 cdef class Namer:
     cdef object _network
     cdef double[::1] weakest, strongest, reach

@@ -11,7 +11,6 @@ cdef long CLIP_ROWS, INCIDENT_ROWS, TAUGHT_ROWS
 ctypedef long* Numbers
 
 @cython.final
-@cython.no_gc
 cdef class Recorder:
     cdef object clip, rooms
     cdef readonly long incident, taught, age

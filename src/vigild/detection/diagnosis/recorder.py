@@ -27,12 +27,15 @@ class Recorder:
         clip, self.incident, self.taught, self.age, self.next_age, self.newest, self.since = astuple(saved)
         self.clip: Any = None
         self.rooms: Any = None
-        self.rows = self.width = 0
+        self.rows = self.width = self.owner = 0
         if clip is not None:
-            self.open(clip)
-            self.rows = len(clip.categories)
-            for room, rows in zip(self.rooms, (clip.offsets, clip.shifts, clip.categories), strict=True):
-                room[: self.rows] = 0 if rows is None else rows
+            self.take_up(clip)
+
+    def take_up(self, clip: Clip) -> None:
+        self.open(clip)
+        self.rows = len(clip.categories)
+        for room, rows in zip(self.rooms, (clip.offsets, clip.shifts, clip.categories), strict=True):
+            room[: self.rows] = 0 if rows is None else rows
 
     def follow(self, incident: int, taught: int) -> Clip | None:
         """Say what the latest sample belongs to. Returns the clip that this ends."""

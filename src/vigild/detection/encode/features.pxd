@@ -7,7 +7,6 @@ cdef double NAN
 ctypedef double* Sample
 
 @cython.final
-@cython.no_gc
 cdef class Features:
     cdef public list names, columns
     cdef readonly object array

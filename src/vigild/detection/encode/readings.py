@@ -14,10 +14,15 @@ BRIEF = 3  # samples; an error code that stays for longer is a fault like any ot
 class Readings:
     def __init__(self) -> None:
         self.table = Table(READING)
-        self.columns: Any = cython.cast("Reading", self.table.columns())
+        self.configure()
 
     def widen(self, count: int) -> None:
         self.table.widen(count)
+        self.columns: Any = cython.cast("Reading", self.table.columns())
+
+    def configure(self) -> None:
+        """The rules may have changed."""
+        self.has_sides = True
 
     def forget(self) -> None:
         """The next sample does not follow from the last."""
@@ -48,11 +53,13 @@ class Readings:
                     far = is_far(local, scales.low[j], scales.high[j])
                     its.fresh[j] = not self.is_error_code(j, its.given[j], far, local > scales.high[j])
         self.take(its)
-        self.place(its, rules, scales)
+        if self.has_sides:
+            self.has_sides = self.drop_harmless(its, rules, scales) > 0
+        self.place(its)
 
     def sift(self, its: Any, rules: Any, scales: Any) -> float:
         """Mark the valid values with 1, or with 2 if they may be error codes. Returns how many may."""
-        suspects = 0
+        suspects = 0.0
         for j in range(self.table.places):
             x, lowest, highest = its.given[j], rules.lowest[j], rules.highest[j]
             valid = 1.0 if (lowest <= x) & (x <= highest) else 0.0
@@ -66,21 +73,31 @@ class Readings:
         for j in range(self.table.places):
             x, value, origin = min(max(its.given[j], -LARGEST), LARGEST), its.value[j], its.origin[j]
             fresh, counted = its.fresh[j], its.counted[j]
-            its.value[j] = x = x if fresh else value
+            its.value[j] = its.level[j] = x = x if fresh else value
             its.origin[j] = origin if origin == origin else x
             change, beside_flag = x - value, x * (x - 1)
             its.changed[j] = fresh if change != 0 else 0
             its.counted[j] = ONE if abs(beside_flag) > 0 else counted
 
-    def place(self, its: Any, rules: Any, scales: Any) -> None:
+    def drop_harmless(self, its: Any, rules: Any, scales: Any) -> float:
+        """A move out of the range on a side that does not matter. Returns 0 if both sides always do."""
+        named = 0
         for j in range(self.table.places):
-            value, origin, before = its.value[j], its.origin[j], its.local[j]
+            value, origin = its.value[j], its.origin[j]
             side, low, high = rules.side[j] * scales.mature[j], scales.low[j], scales.high[j]
             free = value - origin
             local = max(free, low) if side > 0 else free
-            its.local[j] = local = min(local, high) if side < 0 else local
-            its.step[j], harmless = abs(local - before) if before == before else 0, origin + local
+            local = min(local, high) if side < 0 else local
+            harmless = origin + local
             its.level[j] = value if local == free else harmless
+            named += abs(rules.side[j])
+        return named
+
+    def place(self, its: Any) -> None:
+        for j in range(self.table.places):
+            before = its.local[j]
+            its.local[j] = local = its.level[j] - its.origin[j]
+            its.step[j] = abs(local - before) if before == before else 0
 
     def is_error_code(self, j: int, x: float, far: bool, above: bool) -> bool:
         """A probe that fails says -127 or 85 for a moment, and then says exactly that again.

@@ -12,7 +12,6 @@ ctypedef float[10][2] Sides  # SIDES
 ctypedef Sides* Records
 
 @cython.final
-@cython.no_gc
 cdef class Bands:
     cdef Table up_table, down_table
     cdef Error ups, downs

@@ -37,8 +37,6 @@ class Bands:
         weight = tuned.record_weight
         self.weights = [1, weight, tuned.drift_weight, weight, weight]
         self.up_table, self.down_table = Table(ERROR), Table(ERROR)
-        self.ups: Any = cython.cast("Error", self.up_table.columns())
-        self.downs: Any = cython.cast("Error", self.down_table.columns())
         self.keep(np.zeros((0, SIDES, 2), np.float32))
 
     def keep(self, records: NDArray[np.float32]) -> None:
@@ -49,6 +47,8 @@ class Bands:
         self.up_table.widen(count)
         self.down_table.widen(count)
         self.keep(extended(self.array, count))
+        self.ups: Any = cython.cast("Error", self.up_table.columns())
+        self.downs: Any = cython.cast("Error", self.down_table.columns())
 
     def forget(self, j: int) -> None:
         self.up_table.clear(j)

@@ -6,7 +6,6 @@ from vigild.detection.columns cimport Column
 cdef float SLIGHT
 
 @cython.final
-@cython.no_gc
 cdef class Evidence:
     cdef float cap, record_cap
     cdef double least_cap, cap_share, threshold, band_crowd, record_crowd

@@ -12,7 +12,6 @@ cdef float ONE, TINY, DUST, LARGEST, ENDLESS, NAN, STUCK, PULL, UNIT_RATE
 cdef double SHORTEST_LEVEL
 
 @cython.final
-@cython.no_gc
 cdef class Expectation:
     cdef readonly Table table
     cdef Table inputs

@@ -12,7 +12,7 @@ import cython
 import numpy as np
 
 from vigild.art.predictors.predictor import Predictor
-from vigild.art.tables import array_of, start_of
+from vigild.art.tables import aligned, array_of, start_of
 from vigild.detection import tuning
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table, scratch
@@ -41,7 +41,6 @@ class Expectation:
         )
         self.learning_rate, self.level_rate = tuned.learning_rate, 1 / tuned.level_samples
         self.table = Table(FORECAST)
-        self.columns: Any = cython.cast("Forecast", self.table.columns())
         self.turn = 0
         self.rhythm = Rhythm(tuned)
         module = import_module(f"vigild.art.predictors.{tuned.predictor}")
@@ -58,8 +57,9 @@ class Expectation:
         self.input_columns: Any = cython.cast("Input", self.inputs.columns())
         self.input_rows, self.outputs = shared_views(self.inputs)
         more = np.zeros((self.horizon, self.table.places - self.ring.shape[1]), np.float32)
-        self.ring = np.hstack([self.ring, more])
+        self.ring = aligned(np.hstack([self.ring, more]))
         self.delayed: Any = cython.cast("Column", start_of(self.ring.reshape(-1, copy=False), np.float32))
+        self.columns: Any = cython.cast("Forecast", self.table.columns())
 
     def restart(self) -> None:
         """After a gap, the values before it predict nothing."""

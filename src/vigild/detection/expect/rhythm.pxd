@@ -15,7 +15,6 @@ cdef long HOURS
 ctypedef short* Steps
 
 @cython.final
-@cython.no_gc
 cdef class Rhythm:
     cdef object array
     cdef Steps history

@@ -23,13 +23,12 @@ ordered = Ordered()
 
 
 class Rhythm:
-    """`history` is a ring of hours, a row for each, in which `place` is this one's. It is empty for the first hour."""
+    """`history` has a row for each hour, in a ring, and `place` is this one's. It begins after the first."""
 
     def __init__(self, tuned: tuning.Tuning) -> None:
         self.days = min(tuned.rhythm_days, 14)
         self.hold(np.zeros((0, 0), np.int16))
         self.table = Table(HOURLY)
-        self.columns: Any = cython.cast("Hourly", self.table.columns())
         self.hour = self.place = 0
 
     def hold(self, history: NDArray[np.int16]) -> None:
@@ -41,6 +40,7 @@ class Rhythm:
         history[:, : self.table.size] = self.array
         self.hold(history)
         self.table.widen(count)
+        self.columns: Any = cython.cast("Hourly", self.table.columns())
 
     def forget(self, j: int) -> None:
         self.array[:, j] = NONE
@@ -48,7 +48,7 @@ class Rhythm:
 
     def advance(self, time: float, spacing: float) -> bool:
         """Set the levels for this moment. Returns whether an hour has just ended."""
-        hour = int(floor(time / HOUR))
+        hour = self.hour if 0 <= time / HOUR - self.hour < 1 else int(floor(time / HOUR))
         follows = hour == self.hour + 1
         if hour != self.hour:
             self.close_hour()
@@ -142,7 +142,7 @@ class Rhythm:
 
     def steps(self, j: int, hours_ago: int) -> int:
         place = self.place - hours_ago
-        return self.history[(place if place >= 0 else place + HOURS) * self.table.size + j]  # type: ignore[no-any-return]
+        return int(self.history[(place if place >= 0 else place + HOURS) * self.table.size + j])
 
     def level(self, j: int, hours_on: int) -> float:
         ordered.clear()

@@ -16,7 +16,6 @@ ctypedef Block[16] Blocks  # BLOCKS
 ctypedef Blocks* Peaks
 
 @cython.final
-@cython.no_gc
 cdef class Scales:
     cdef readonly Table table
     cdef readonly Bands bands
@@ -44,7 +43,7 @@ cdef class Scales:
     @cython.locals(blocks=int)
     cpdef void close(self, Py_ssize_t j, float elapsed) noexcept
     @cython.locals(kept=int, first=int, second=int, row=int, block=int)
-    cdef void make_room(self, Py_ssize_t j, bint full_grown) noexcept
+    cdef lanes make_room(self, Py_ssize_t j, bint full_grown) noexcept
     @cython.locals(above=int, below=int)
     cdef void set_range(self, Py_ssize_t j, double fading) noexcept
     @cython.locals(band=int)

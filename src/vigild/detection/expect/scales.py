@@ -38,9 +38,6 @@ class Scales:
         self.band_youth, self.record_youth = tuned.band_youth, tuned.record_youth
         self.unsettled, self.burstiness = tuned.unsettled, 0.0
         self.table, self.tops, self.bottoms = Table(SCALE), Table(TOP), Table(TOP)
-        self.columns: Any = cython.cast("Scale", self.table.columns())
-        self.top_columns: Any = cython.cast("Error", self.tops.columns())
-        self.bottom_columns: Any = cython.cast("Error", self.bottoms.columns())
         self.keep(np.zeros((0, BLOCKS, SIDES), np.float32))
         self.least_age = 2 * FIRST_LENGTH
         self.bands = Bands(tuned)
@@ -53,6 +50,9 @@ class Scales:
         for part in self.table, self.tops, self.bottoms, self.bands:
             part.widen(count)
         self.keep(extended(self.array, count))
+        self.columns: Any = cython.cast("Scale", self.table.columns())
+        self.top_columns: Any = cython.cast("Error", self.tops.columns())
+        self.bottom_columns: Any = cython.cast("Error", self.bottoms.columns())
 
     def accept(self, j: int) -> None:
         """Take a feature's present noise as ordinary."""

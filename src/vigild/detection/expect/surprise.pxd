@@ -10,7 +10,6 @@ from vigild.detection.tables cimport Error, Forecast, Reading, Rule, Scale, Sens
 cdef float ONE, LARGEST, TINY, ENDLESS, UNSCALED, FLIPPED, STIRRED, ABRUPT, PLAIN_JUMP, UNHEARD_OF, SLOW_SAMPLES
 
 @cython.final
-@cython.no_gc
 cdef class Surprises:
     cdef readonly Table table, error_table
     cdef Surprise columns

@@ -37,14 +37,14 @@ class Surprises:
         self.lasting, self.far = tuned.lasting, tuned.far
         self.margin = 1 / tuned.vigilance - 1  # the ranges beyond its range at which a category lets go
         self.table, self.error_table = Table(SURPRISE), Table(ERROR)
-        self.columns: Any = cython.cast("Surprise", self.table.columns())
-        self.errors: Any = cython.cast("Error", self.error_table.columns())
         self.evidence, self.has_least = Evidence(tuned), True
         self.mean = self.score = self.jumps = self.furthest = self.longest_run = 0.0
 
     def widen(self, count: int) -> None:
         for part in self.evidence, self.table, self.error_table:
             part.widen(count)
+        self.columns: Any = cython.cast("Surprise", self.table.columns())
+        self.errors: Any = cython.cast("Error", self.error_table.columns())
 
     def configure(self, gain: float) -> None:
         """The rules may have changed too."""

@@ -6,7 +6,6 @@ from vigild.detection.tables cimport Reading
 cdef int SLOW, FAST, BASELINE, SPREAD, ENVELOPE, VALUE, RUN, RADIUS, VIGILANCE, SLOT
 
 @cython.final
-@cython.no_gc
 cdef class Inherited:
     cdef object anchors
     cdef double[::1] origins, pattern

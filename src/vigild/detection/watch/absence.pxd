@@ -9,7 +9,6 @@ cdef double MOST_DAYS, CLEAR, PROMINENT, LEFT, LIKE_CLOCKWORK, LOW, NAN
 cdef Ordered ordered
 
 @cython.final
-@cython.no_gc
 cdef class Absences:
     @cython.locals(found=list, idle=bint)
     cdef list watch(self, Rhythm rhythm, Surprise surprises, Scale scales, Rule rules)

@@ -10,7 +10,6 @@ cdef float ONE, DUST, LEAST_SHARE
 cdef long EVERY
 
 @cython.final
-@cython.no_gc
 cdef class Creeps:
     cdef readonly Table table
     cdef Creep columns

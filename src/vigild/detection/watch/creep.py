@@ -22,11 +22,11 @@ class Creeps:
     def __init__(self, tuned: Tuning) -> None:
         self.ratio, self.patience, self.memory = tuned.creep, tuned.accept_days * DAY, tuned.range_days * DAY
         self.table = Table(CREEP)
-        self.columns: Any = cython.cast("Creep", self.table.columns())
         self.creeping = 0
 
     def widen(self, count: int) -> None:
         self.table.widen(count)
+        self.columns: Any = cython.cast("Creep", self.table.columns())
 
     def watch(
         self,

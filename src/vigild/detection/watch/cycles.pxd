@@ -5,12 +5,11 @@ from vigild.detection.clock cimport Clock
 from vigild.detection.columns cimport Table
 from vigild.detection.tables cimport Cycle, Reading, Scale, Symptom
 
-cdef float ONE, TINY, NEAR, MOST_BETWEEN, LEAST_DUTY
-cdef double REGULAR, LOPSIDED, ASTRAY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY, LEAST_TURNS
+cdef float ONE, TINY, NEAR, MOST_BETWEEN, LEAST_DUTY, LEAST_TURNS
+cdef double REGULAR, LOPSIDED, ASTRAY, LEAST_STAY, SHORTEST_STAY, LONGEST_STAY, MEMORY
 cdef long YOUTH, EVERY
 
 @cython.final
-@cython.no_gc
 cdef class Cycles:
     cdef readonly Table table
     cdef Cycle columns
@@ -26,7 +25,7 @@ cdef class Cycles:
         self, Cycle its, Reading readings, Scale scales, Symptom symptoms, float least_rate
     ) noexcept
     cdef void list_followed(self) noexcept
-    cdef void follow(self, Py_ssize_t j, float level, double passed, bint judging) noexcept
+    cdef inline void follow(self, Py_ssize_t j, float level, float passed, bint judging) noexcept
     cdef bint is_astray(self, Py_ssize_t j, float level) noexcept
     @cython.locals(regular=bint, aliased=bint, cycling=bint)
     cdef void turn(self, Py_ssize_t j, double longest, double passed) noexcept

@@ -28,12 +28,12 @@ class Cycles:
     def __init__(self, tuned: Tuning) -> None:
         self.overstay, self.patience = tuned.overstay, tuned.accept_days * DAY
         self.table = Table(CYCLE)
-        self.columns: Any = cython.cast("Cycle", self.table.columns())
         self.stopped = 0
         self.followed: tuple[int, ...] = ()
 
     def widen(self, count: int) -> None:
         self.table.widen(count)
+        self.columns: Any = cython.cast("Cycle", self.table.columns())
 
     def forget(self, j: int) -> None:
         self.table.clear(j)

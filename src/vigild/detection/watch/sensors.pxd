@@ -8,7 +8,6 @@ from vigild.detection.tables cimport Reading, Rule, Sensor, Symptom
 cdef float ENDLESS, MISSING, STUCK, GONE, LEAST_READINGS, LEAST_MISSING, LEAST_REPEATS, LEAST_SECONDS, NOISY
 
 @cython.final
-@cython.no_gc
 cdef class Sensors:
     cdef readonly Table table
     cdef Sensor columns

@@ -21,7 +21,6 @@ class Sensors:
     def __init__(self, tuned: Tuning) -> None:
         self.overstay, self.patience = tuned.overstay, tuned.accept_days * DAY
         self.table = Table(SENSOR)
-        self.columns: Any = cython.cast("Sensor", self.table.columns())
         self.failing = self.newest = 0
         self.doubtful = True  # a feature may have been missing
 
@@ -29,6 +28,7 @@ class Sensors:
         known, self.newest = self.table.size, samples
         self.table.widen(count)
         self.table["born"][known:] = samples
+        self.columns: Any = cython.cast("Sensor", self.table.columns())
 
     def watch(self, readings: Any, symptoms: Any, rules: Any, clock: Clock, judging: bool) -> bool:
         """Returns whether a feature has just failed."""

@@ -1,13 +1,15 @@
 cimport cython
 
+from vigild.art.tables cimport start_of
+from vigild.detection.columns cimport ExactColumn
 from vigild.detection.expect.rhythm cimport Rhythm
 from vigild.detection.tables cimport Rule, Scale, Surprise
 
 cdef int HOURS, SPAN, OWN_START, ALL
 cdef double LEAST_HOURS, YOUTH, SPREADS, DAILY_MARGIN, CAP
+cdef ExactColumn means, levels
 
 @cython.final
-@cython.no_gc
 cdef class Shifts:
     cdef double margin
 
@@ -17,6 +19,6 @@ cdef class Shifts:
 @cython.locals(above=bint, below=bint, day=int, days=int)
 cdef bint stands_out(Rhythm rhythm, Py_ssize_t j, double margin, double side) noexcept
 @cython.locals(hour=int, ago=int, total=double, count=double, all_total=double, all_count=double)
-cdef double take_levels(Rhythm rhythm, Py_ssize_t j, double* means, double* levels) noexcept
+cdef double take_levels(Rhythm rhythm, Py_ssize_t j) noexcept
 @cython.locals(ago=int, record=double, squares=double, count=int)
-cdef double size(double now, double* means, double* levels, bint daily, double margin) noexcept
+cdef double size(double now, bint daily, double margin) noexcept

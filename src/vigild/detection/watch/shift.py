@@ -7,8 +7,10 @@ the second a day that stays far under its usual peak.
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import sqrt
 
+from vigild.art.tables import start_of
 from vigild.detection.expect.rhythm import Rhythm
 from vigild.detection.findings import Means
 from vigild.detection.tables import HOURS
@@ -22,6 +24,10 @@ SPREADS = 3.0  # standard deviations; plain noise sets small records now and the
 DAILY_MARGIN = 4.0  # times the margin, for the same hours, which differ more from week to week
 CAP = 4.0  # features that one can speak for, so that a quarter of them must have shifted
 ALL = 24  # stands for any hour of the day
+# Room to work in, which streams take turns at.
+ROOMS = np.empty(HOURS), np.empty(ALL + 1)
+means: Any = cython.cast("ExactColumn", start_of(ROOMS[0], np.float64))
+levels: Any = cython.cast("ExactColumn", start_of(ROOMS[1], np.float64))
 
 
 class Shifts:
@@ -31,15 +37,14 @@ class Shifts:
     def watch(self, rhythm: Rhythm, surprises: Any, scales: Any, rules: Any) -> Means:
         """At the end of an hour: each shifted feature, with its mean of late and the usual one."""
         features, suspects, found, total = rhythm.table.size, [], [], 0.0
-        means, levels = cython.declare(cython.double[360]), cython.declare(cython.double[25])
         for j in range(features):
             if stands_out(rhythm, j, self.margin * (scales.high[j] - scales.low[j]), rules.side[j]):
                 suspects.append(j)
         for j in suspects if CAP * len(suspects) >= features else []:
-            if take_levels(rhythm, j, means, levels) >= LEAST_HOURS:
+            if take_levels(rhythm, j) >= LEAST_HOURS:
                 now, margin = rhythm.mean(j, 0, SPAN), self.margin * (scales.high[j] - scales.low[j])
-                overall = size(now, means, levels, False, margin)
-                daily = size(now, means, levels, True, DAILY_MARGIN * margin)
+                overall = size(now, False, margin)
+                daily = size(now, True, DAILY_MARGIN * margin)
                 largest, usual = (daily, levels[0]) if daily > overall else (overall, levels[ALL])
                 if abs(now - usual) >= surprises.least[j]:
                     total += min(largest * largest, CAP)
@@ -63,7 +68,7 @@ def stands_out(rhythm: Rhythm, j: int, margin: float, side: float) -> bool:
     return (above or below) and 24 * days >= LEAST_HOURS
 
 
-def take_levels(rhythm: Rhythm, j: int, means: Any, levels: Any) -> float:
+def take_levels(rhythm: Rhythm, j: int) -> float:
     """Write the earlier means, and their averages by the hour of the day. Returns how many there are."""
     rhythm.write_means(j, SPAN, means)
     all_total = all_count = 0.0
@@ -77,7 +82,7 @@ def take_levels(rhythm: Rhythm, j: int, means: Any, levels: Any) -> float:
     return all_count
 
 
-def size(now: float, means: Any, levels: Any, daily: bool, margin: float) -> float:
+def size(now: float, daily: bool, margin: float) -> float:
     """How far the latest mean is from its level, against the furthest that any other was that way."""
     shift, record, squares, count = now - levels[0 if daily else ALL], 0.0, 0.0, 0
     for ago in range(OWN_START, HOURS - SPAN):

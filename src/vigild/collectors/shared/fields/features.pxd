@@ -3,7 +3,6 @@ cimport cython
 from vigild.collectors.shared.fields.trends cimport Trend
 
 @cython.final
-@cython.no_gc
 cdef class _Field(Trend):
     cdef object feature, total
     cdef double value

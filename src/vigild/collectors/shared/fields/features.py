@@ -5,6 +5,8 @@ from math import isfinite, nan
 from sys import intern
 from typing import Any
 
+import cython
+
 from vigild.collectors.protocol import MAX_NAME, Context
 from vigild.collectors.shared.fields.kinds import (
     AS_RATE,
@@ -36,6 +38,8 @@ def rate_name(name: str) -> str:
     return f"{metric}_rate{brace}{labels}"
 
 
+@cython.no_gc
+@cython.cclass
 class _Field(Trend):
     """One object, since a daemon may hold 100,000. The trend is followed only if the kind was `guessed`."""
 

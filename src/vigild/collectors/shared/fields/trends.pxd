@@ -1,9 +1,6 @@
-cimport cython
-
 cdef object GAUGE
 cdef long RISES_BEFORE_A_RESET, RISES_FROM_THE_START
 
-@cython.no_gc
 cdef class Trend:
     cdef readonly object kind
     cdef readonly double last

@@ -3,6 +3,8 @@
 from math import isclose
 from typing import Final
 
+import cython
+
 from vigild.collectors.shared.fields.kinds import CLOCK, COUNTER, GAUGE, SEQUENCE, UNDECIDED
 
 # Rises without a fall that make a counter. A field that has rested or fallen needs many more, so that
@@ -29,6 +31,8 @@ LATEST = 3600
 STILL: Final = "a total that stands still"  # The note of a gauge that may yet turn out to count.
 
 
+@cython.no_gc
+@cython.cclass
 class Trend:
     """Watches a field whose kind is a guess. A gauge that only grows is a counter, and the reverse.
 

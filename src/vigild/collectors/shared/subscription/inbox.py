@@ -71,9 +71,7 @@ class Inbox:
     async def batch(self, wait: float) -> Iterator[Message]:
         """The next few messages, or none after `wait` seconds. Raises once a connection has ended."""
         self.acknowledge()
-        await asyncio.sleep(0)
-        if not self._waiting:
-            await self._wait(wait)
+        await (asyncio.sleep(0) if self._waiting else self._wait(wait))
         now = time.monotonic()
         if now - self._batched > wait + STALL:
             self.expect_backlog()

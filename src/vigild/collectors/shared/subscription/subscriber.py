@@ -1,7 +1,10 @@
 """One connection to an MQTT broker, which hands over messages in bulk and acknowledges them when told."""
 
+import socket
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from operator import itemgetter
 from typing import Any
 
 import aiomqtt
@@ -18,7 +21,9 @@ from vigild.config.mqtt import Client
 CHUNK = 1 << 16
 TURN_BYTES = 1 << 20
 BEHIND = 1.0
+REST = 0.005  # Seconds.
 SESSION_SECONDS = 7 * 86_400
+NUMBER = itemgetter(1)  # Of a delivery that must be acknowledged.
 
 
 def session_options(broker: BrokerSettings, *, lasting: bool) -> dict[str, Any]:
@@ -44,6 +49,7 @@ class Subscriber(Client):
         self._keep = keep
         self._frames = Frames(properties=options["protocol"] == aiomqtt.ProtocolVersion.V5)
         self._caught_up = time.monotonic()
+        self._resting = False
         self._receive = self._client._sock_recv
         self._client._sock_recv = self._sift  # type: ignore[method-assign]
 
@@ -77,18 +83,21 @@ class Subscriber(Client):
 
     def _read(self) -> bool:
         """Empty the socket, and say whether it is still open."""
-        taken = 0
+        taken, awaited = 0, False
         while taken < TURN_BYTES:
             try:
                 chunk = self._receive(CHUNK)
             except BlockingIOError:
-                self._caught_up = time.monotonic()
+                before, self._caught_up = self._caught_up, time.monotonic()
+                if taken and not awaited and self._caught_up - before < 2 * REST:
+                    self._rest()
                 return True
             if not chunk:
                 return False
             taken += len(chunk)
             deliveries, too_large = self._frames.feed(chunk, time.time())
             self._keep(self, deliveries)
+            awaited = awaited or any(map(NUMBER, deliveries))
             if too_large:
                 self._context.dropped("too_large", f"a message is {TOO_LARGE}", count=len(too_large))
                 self.acknowledge(too_large)
@@ -98,3 +107,18 @@ class Subscriber(Client):
                 "unread", "messages have waited unread, so the broker may have dropped some"
             )
         return True
+
+    def _rest(self) -> None:
+        """Let busy traffic gather, since waking up costs as much as ten messages.
+
+        This is not for messages that await an acknowledgement, of which a broker may send only a few ahead.
+        """
+        if not self._resting:
+            self._wake_for(CHUNK)
+            self._loop.call_later(REST, self._wake_for, 1)
+
+    def _wake_for(self, size: int) -> None:
+        self._resting = size > 1
+        link: Any = self._client.socket()  # A WebSocket wraps the real one.
+        with suppress(OSError, AttributeError):  # It may have been closed meanwhile.
+            getattr(link, "_socket", link).setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
