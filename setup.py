@@ -14,7 +14,8 @@ from setuptools import Extension, setup
 FLAGS = ["-O3", "-g0", "-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math", "-fno-math-errno"]
 FLAGS += ["-ffp-contract=off", "-Wno-attributes"]  # Every width of vector rounds alike.
 FLAGS += ["-Wno-stringop-overflow"]  # GCC misreads Cython's reference counting.
-FLAGS += ["-fno-tree-sink", "-fno-thread-jumps", "-fno-tree-pre"]  # They turn choices into branches.
+FLAGS += ["-fno-tree-sink", "-fno-thread-jumps", "-fno-tree-pre", "-fno-split-paths"]  # These make branches.
+FLAGS += ["-fno-plt", "-fstrict-overflow", "-falign-functions=64", "-falign-loops=32"]  # Loops are short.
 # In a module whose constants have single precision, or else `1 - x` would turn a whole loop into doubles.
 SINGLE = ["-fsingle-precision-constant"]
 # The loops over features are built three times, and glibc picks the widest that the processor has.

@@ -2,3 +2,6 @@
 cdef extern from *:
     ctypedef void lanes "LANES void"
     ctypedef double summed_lanes "LANES double"
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch" (const void* address) noexcept

@@ -4,7 +4,7 @@ At most one is open. It has one first alert and one `resolved`, says a thing onc
 """
 
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 import msgspec
 
@@ -16,13 +16,13 @@ from vigild.detection.summary import summarise
 LULL = 60  # samples after which an alert on other features is another matter
 
 
-class Phase(Enum):
+class Phase(IntEnum):
     CLOSED = auto()
     TROUBLED = auto()
     WAITING = auto()  # all is well, but a flapping state may yet return
 
 
-class Event(Enum):
+class Event(IntEnum):
     NEWS = auto()
     REPEAT = auto()
     UNRELATED = auto()

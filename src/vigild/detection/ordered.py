@@ -16,26 +16,35 @@ class Ordered:
     def __init__(self) -> None:
         self.values = [[ENDLESS] * 24 for _ in range(25)]
         self.coming = [[0.0] * 24 for _ in range(24)]
-        self.count = 0
+        self.counts = [0] * 24
 
     def clear(self) -> None:
-        self.count = 0
+        self.counts[0] = 0
 
     def add(self, value: float) -> None:
-        """To a single column. NaN is left out."""
+        """To the first column. NaN is left out."""
         if value == value:
-            self.count += 1
-            self.values[self.count][0] = -ENDLESS
-            for place in range(self.count, 0, -1):
+            self.counts[0] += 1
+            self.values[self.counts[0]][0] = -ENDLESS
+            for place in range(self.counts[0], 0, -1):
                 self.insert(place, 0, value)
 
     def take(self, blocks: Any, count: int, kept: int) -> None:
-        """A row for each block, and a column for each side. Quantiles must lie among the `kept` largest."""
-        self.count = count
+        """A row for each block, and a column for each side."""
         for row in range(count):
             for column in range(SIDES):
                 self.coming[row][column] = blocks[row][column]
-        for row in range(count):
+        self.sort(count, kept)
+
+    def sort(self, rows: int, kept: int) -> None:
+        """The rows that are `coming`, but for NaN. Quantiles must lie among the `kept` largest."""
+        for column in range(24):
+            self.counts[column] = 0
+        for row in range(rows):
+            for column in range(24):
+                value = self.coming[row][column]
+                self.counts[column] += value == value
+                self.coming[row][column] = value if value == value else -ENDLESS
             for column in range(24 if row < kept else 0):
                 self.values[row + 1][column] = -ENDLESS
             for place in range(min(row + 1, kept), 0, -1):
@@ -49,13 +58,14 @@ class Ordered:
         )
 
     def quantile(self, share: float, column: int = 0) -> float:
-        if not self.count:
+        count = self.counts[column]
+        if not count:
             return NAN
-        place = 1 + max(1 - share, 0.0) * (self.count - 1)
+        place = 1 + max(1 - share, 0.0) * (count - 1)
         above = cython.cast(cython.int, place)
-        larger, smaller = self.values[above][column], self.values[min(above + 1, self.count)][column]
+        larger, smaller = self.values[above][column], self.values[min(above + 1, count)][column]
         return float(larger + (place - above) * (smaller - larger))
 
     def runner_up(self, column: int) -> float:
         """The second largest, or the only one."""
-        return float(self.values[min(self.count, 2)][column])
+        return float(self.values[min(self.counts[column], 2)][column])

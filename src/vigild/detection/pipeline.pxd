@@ -24,7 +24,7 @@ cdef class Pipeline:
     )
     cpdef object step(self, double time, object taught)
     @cython.locals(
-        row=Py_ssize_t, in_order=bint, piece=Py_ssize_t, left=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
+        row=Py_ssize_t, in_order=bint, column=Py_ssize_t, piece=Py_ssize_t, left=Py_ssize_t, categories=long[::1], scores=double[::1], labels=long[::1],
         outlook=double[:, :, ::1],
     )
     cpdef void run(

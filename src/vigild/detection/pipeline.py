@@ -15,6 +15,9 @@ from vigild.detection.stages import Stages
 from vigild.detection.tuning import Tuning
 from vigild.detection.warmup import Warmup
 
+if cython.compiled:
+    from cython.cimports.vigild.art.lanes import prefetch
+
 PIECE = 10_000  # values
 
 
@@ -83,6 +86,9 @@ class Pipeline:
             left = (left or piece) - 1
             if cython.compiled:  # A pointer is far cheaper to pass than a view.
                 self.stages.readings.give(cython.address(rows[row, 0]), cython.address(columns[0]), in_order)
+                prefetch(cython.address(times[row + 16]))  # It is only a hint, and may lie past the end.
+                for column in range(0, rows.shape[1], 8):
+                    prefetch(cython.address(rows[row + 2, column]))
             else:
                 self.stages.readings.give(rows[row], columns, in_order)
             if not self.judge.warm:

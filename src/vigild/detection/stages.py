@@ -47,6 +47,7 @@ class Stages:
         self.cycles, self.creeps = Cycles(tuned), Creeps(tuned)
         self.absences, self.shifts = Absences(), Shifts(tuned)
         self.inherited: Any = None  # the categories of an older format
+        self.widen(0)  # which gives each stage its columns
         self.configure((), Table(RULE), 1.0)
         self.evidence = self.news = 0.0
         self.hour_ended = self.watchers_called = self.scaled = False
@@ -56,18 +57,7 @@ class Stages:
         readings, expectation, surprises = self.readings, self.expectation, self.surprises
         scales = self.scales
         if len(names) > readings.table.size:
-            self.sensors.widen(len(names), self.clock.samples)
-            for stage in (
-                readings,
-                expectation,
-                scales,
-                surprises,
-                self.states,
-                self.symptoms,
-                self.cycles,
-                self.creeps,
-            ):
-                stage.widen(len(names))
+            self.widen(len(names))
         self.rule_table = rules
         self.rules: Any = cython.cast("Rule", self.rule_table.columns())
         self.symptoms.evidence.gain = gain = 2 / (1 + 1 / sensitivity)
@@ -76,6 +66,13 @@ class Stages:
         self.explainer = Explainer(
             names, readings.table, expectation.table, surprises.table, surprises.error_table, scales.table
         )
+
+    def widen(self, count: int) -> None:
+        self.sensors.widen(count, self.clock.samples)
+        for stage in self.readings, self.expectation, self.scales, self.surprises:
+            stage.widen(count)
+        for later in self.states, self.symptoms, self.cycles, self.creeps:
+            later.widen(count)
 
     def perceive(self, time: float, learning: bool, warm: bool) -> None:
         """The sample that the readings have been given."""

@@ -78,7 +78,8 @@ class Recorder:
 
     def open(self, clip: Clip) -> None:
         self.clip, self.owner = clip, clip.incident
-        self.level: Any = cython.cast("ExactColumn", start_of(clip.level, np.float64))
+        if self.taught:
+            self.level: Any = cython.cast("ExactColumn", start_of(clip.level, np.float64))
         if self.width != len(clip.level):
             self.width = len(clip.level)
             offsets, shifts = np.empty((2, CLIP_ROWS * self.width), np.float32)
@@ -94,11 +95,12 @@ class Recorder:
         return clip
 
     def so_far(self) -> Clip | None:
+        """Pack it at once, as the next clip uses the same rooms."""
         clip: Clip | None = self.clip
         if clip is not None:
             offsets, shifts, categories = self.rooms
-            clip.offsets, clip.categories = offsets[: self.rows].copy(), categories[: self.rows].copy()
-            clip.incident, clip.shifts = self.owner, shifts[: self.rows].copy() if clip.taught else None
+            clip.offsets, clip.categories = offsets[: self.rows], categories[: self.rows]
+            clip.incident, clip.shifts = self.owner, shifts[: self.rows] if clip.taught else None
         return clip
 
     def save(self) -> current.Take:

@@ -41,6 +41,8 @@ cdef class Rhythm:
     cdef void write_means(self, Py_ssize_t j, long span, double* means) noexcept
     cdef inline double in_units(self, Py_ssize_t j, long steps, long hours) noexcept
     cdef inline short steps(self, Py_ssize_t j, long hours_ago) noexcept
-    cdef double level(self, Py_ssize_t j, long hours_on) noexcept
+    @cython.locals(start=Py_ssize_t, column=Py_ssize_t, day=long)
+    cdef void write_levels(self, float* levels, long hours_on) noexcept
+    cdef double level(self, Py_ssize_t j, long hours_on, double daily) noexcept
 
 cdef short whole(double steps) noexcept

@@ -106,10 +106,14 @@ class Rhythm:
             for j in range(self.table.size):
                 self.history[self.place * self.table.size + j] = NONE
         its, self.hour, self.place = self.columns, hour, (hour % HOURS + HOURS) % HOURS
-        for j in range(self.table.size if self.begun else 0):
-            its.last[j] = its.present[j] if follows else self.level(j, -1)
-            its.present[j] = its.coming[j] if follows else self.level(j, 0)
-            its.coming[j] = self.level(j, 1)
+        if not self.begun:
+            return
+        if not follows:
+            self.write_levels(its.present, -1)
+            self.write_levels(its.coming, 0)
+        for j in range(self.table.size):
+            its.last[j], its.present[j] = its.present[j], its.coming[j]
+        self.write_levels(its.coming, 1)
 
     def past(self, j: int, hours_on: int) -> float:
         """The mean of an earlier hour, counted from this one, or NaN."""
@@ -144,11 +148,17 @@ class Rhythm:
         place = self.place - hours_ago
         return int(self.history[(place if place >= 0 else place + HOURS) * self.table.size + j])
 
-    def level(self, j: int, hours_on: int) -> float:
-        ordered.clear()
-        for day in range(1, self.days + 1):
-            ordered.add(self.past(j, hours_on - 24 * day))
-        daily = ordered.quantile(0.5)
+    def write_levels(self, levels: Any, hours_on: int) -> None:
+        for start in range(0, self.table.size, 24):  # as many as `ordered` has columns
+            columns = min(self.table.size - start, 24)
+            for day in range(self.days):
+                for column in range(columns):
+                    ordered.coming[day][column] = self.past(start + column, hours_on - 24 * (day + 1))
+            ordered.sort(self.days, self.days // 2 + 2)
+            for column in range(columns):
+                levels[start + column] = self.level(start + column, hours_on, ordered.quantile(0.5, column))
+
+    def level(self, j: int, hours_on: int, daily: float) -> float:
         week, fortnight = self.past(j, hours_on - 7 * 24), self.past(j, hours_on - 14 * 24)
         if week != week:
             return daily

@@ -43,7 +43,7 @@ cdef class Scales:
     @cython.locals(blocks=int)
     cpdef void close(self, Py_ssize_t j, float elapsed) noexcept
     @cython.locals(kept=int, first=int, second=int, row=int, block=int)
-    cdef lanes make_room(self, Py_ssize_t j, bint full_grown) noexcept
+    cdef void make_room(self, Py_ssize_t j, bint full_grown) noexcept
     @cython.locals(above=int, below=int)
     cdef void set_range(self, Py_ssize_t j, double fading) noexcept
     @cython.locals(band=int)

@@ -47,7 +47,7 @@ class Absences:
         activity, difference = least - idle, ordered.quantile(0.8) - ordered.quantile(0.4)
         clear = (
             activity > max(CLEAR * difference, PROMINENT * (peak - idle_before), wander / 2)
-            and ordered.count >= LEAST_DAYS
+            and ordered.counts[0] >= LEAST_DAYS
         )
         # A feature that has moved as a whole has not stopped.
         left = 2 * LEFT if activity > LIKE_CLOCKWORK * difference else LEFT

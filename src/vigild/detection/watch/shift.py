@@ -40,7 +40,11 @@ class Shifts:
         for j in range(features):
             if stands_out(rhythm, j, self.margin * (scales.high[j] - scales.low[j]), rules.side[j]):
                 suspects.append(j)
-        for j in suspects if CAP * len(suspects) >= features else []:
+        left = len(suspects)
+        for j in suspects:
+            if total + CAP * left < features:
+                break
+            left -= 1
             if take_levels(rhythm, j) >= LEAST_HOURS:
                 now, margin = rhythm.mean(j, 0, SPAN), self.margin * (scales.high[j] - scales.low[j])
                 overall = size(now, False, margin)
