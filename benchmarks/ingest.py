@@ -54,8 +54,8 @@ class Plant:
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def send(self, count: int, rate: int) -> None:
-        start, burst = time.monotonic(), rate // BURSTS
+    def send(self, count: int, rate: int, bursts: int = BURSTS) -> None:
+        start, burst = time.monotonic(), rate // bursts
         for done in range(0, count, burst):
             time.sleep(max(0, start + done / rate - time.monotonic()))
             picks = self.random.integers(len(self.payloads), size=min(burst, count - done)).tolist()
@@ -80,10 +80,10 @@ class Plant:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
-    def row(self, case: str, count: int, rate: int) -> list[str]:
+    def row(self, case: str, count: int, rate: int, bursts: int = BURSTS) -> list[str]:
         """Send so many messages, and say what became of them."""
-        cpu, before = self.cpu(), self.counts()
-        self.send(count, rate)
+        before, cpu = self.counts(), self.cpu()
+        self.send(count, rate, bursts)
         behind = self.settle()
         cpu = self.cpu() - cpu
         samples, shed, unread = self.counts() - before
@@ -129,6 +129,7 @@ def rows(warmup: int) -> Iterator[list[str]]:
             "1,000 new streams, 15,000 messages/s for 15 s, through a warm-up of 100", 15 * RATE, RATE
         )
         yield few.row("the same streams, 10 s more", 10 * RATE, RATE)
+        yield few.row("the same streams, 5,000 messages/s, evenly spaced", 50_000, 5000, bursts=5000)
         yield few.row("the same streams, 100,000 messages/s for 6 s", 600_000, 100_000)
     with plant(10_000, warmup) as many:
         seconds = warmup + 30

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from vigild.detection.detector import Detector
 
 __all__ = ["Detector"]
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 
 def __getattr__(name: str) -> Any:

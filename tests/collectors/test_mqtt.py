@@ -207,7 +207,7 @@ async def test_busy_traffic_is_read_in_few_wakings_and_its_last_message_is_not_l
             time.sleep(0.002)
         client.disconnect()
 
-    with patch.object(subscriber, "REST", 0.1):
+    with patch.multiple(subscriber, BUSY=10, HECTIC=10, LONGEST_REST=0.1):
         async with collecting(EVERYTHING, survey(broker)) as samples:
             await asyncio.to_thread(trickle)
             await until(lambda: len(samples) == 200)

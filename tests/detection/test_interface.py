@@ -144,3 +144,20 @@ def test_a_batch_says_how_many_of_its_rows_were_warm_up(warmup):
     detector = Detector(warmup)
     counts = [detector.observe_many(rows).warmup_rows for rows in np.split(noise(1200), [30, 900])]
     assert counts == [30, warmup - 30, 0]
+
+
+def test_progress_is_that_of_the_status_until_the_warmup_is_over():
+    detector = Detector(warmup=40)
+    detector.observe_many(np.arange(10.0) % 3)
+    assert detector.progress() == detector.status().progress == 0.25
+    detector.observe_many(np.arange(30.0) % 3)
+    assert detector.progress() is None
+
+
+def test_a_detector_without_features_takes_empty_samples_and_can_be_saved():
+    detector = Detector()
+    assert detector.observe({}).category is None
+    assert detector.observe_many(np.full((3, 2), np.nan)).category.tolist() == [None] * 3
+    restored = Detector.restore(detector.snapshot(), frozen=True)
+    assert restored.observe({"a": None}).score == 0
+    assert restored.outlook().shape == (3, 0)

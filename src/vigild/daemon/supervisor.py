@@ -198,7 +198,8 @@ class Supervisor:
         stream = self._daemon.streams.get(sample.stream) or self._discover(sample.stream)
         if stream is None:
             return None
-        offset = stream.clock.offset
+        clock = stream.clock
+        offset = clock.offset
         try:
             verdict = stream.observe(sample)
         except (ValueError, TypeError) as error:
@@ -208,8 +209,8 @@ class Supervisor:
         self.health.refused = 0
         if stream.feature_count >= MAX_FEATURES:
             self._count_unlearned(stream, sample)
-        if stream.clock.offset != offset and stream.clock.offset:
-            hours = stream.clock.offset / 3600
+        if clock.offset != offset and clock.offset:
+            hours = clock.offset / 3600
             self._log(
                 logging.WARNING, "a clock is off; alerts get the true time", stream=stream.name, hours=hours
             )
@@ -252,15 +253,17 @@ class Supervisor:
         return None
 
     def _follow_warmup(self, stream: Stream) -> None:
-        status = stream.detector.status()
-        if not status.warming_up:
+        done = stream.detector.progress()
+        if done is None:
             stream.warmup_step = None
             self._daemon.saver.save_in_turn(stream)
-            self._log(logging.INFO, "warm-up finished", stream=stream.name, samples=status.samples)
-        elif (step := int(status.progress * 10) + 1) != stream.warmup_step:
+            self._log(
+                logging.INFO, "warm-up finished", stream=stream.name, samples=stream.detector.status().samples
+            )
+        elif (step := int(done * 10) + 1) != stream.warmup_step:
             stream.warmup_step = step
-            progress = f"{status.progress:.0%}"
-            self._log(logging.INFO, "warming up", stream=stream.name, progress=progress, lacks=status.lacks)
+            lacks = stream.detector.status().lacks
+            self._log(logging.INFO, "warming up", stream=stream.name, progress=f"{done:.0%}", lacks=lacks)
 
     def _log(self, level: int, event: str, kind: str = "", **fields: Any) -> None:
         self._daemon.throttle.log(level, event, f"{self.name}/{kind}", collector=self.name, **fields)

@@ -155,6 +155,10 @@ class Detector:
             max, self.next_ids, (category, incident), strict=False
         )
 
+    def progress(self) -> float | None:
+        """The share of the warm-up that is done, or None after it. It is much quicker than `status`."""
+        return None if self._judge.warm else self._pipeline.warmup.progress(self._stages.clock)
+
     def status(self) -> Status:
         pipeline, clock, states, warm = (
             self._pipeline,
@@ -162,7 +166,7 @@ class Detector:
             self._stages.states,
             self._judge.warm,
         )
-        done, lacks = (1.0, "") if warm else pipeline.warmup.progress(clock)
+        done, lacks = (1.0, "") if warm else (pipeline.warmup.progress(clock), pipeline.warmup.lacks(clock))
         return Status(
             not warm,
             done,

@@ -10,3 +10,6 @@ cdef class Warmup:
     cdef double seconds, longest
 
     cdef bint is_over(self, Clock clock) noexcept
+    cpdef double duration(self, double spacing)
+    cdef long needed(self, Clock clock) except -1
+    cpdef double progress(self, Clock clock)

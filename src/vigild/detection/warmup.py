@@ -44,18 +44,21 @@ class Warmup:
             [f"{timedelta(seconds=round(self.duration(each)))}{pace}" for pace, each in paces.items()]
         )
 
-    def progress(self, clock: Clock) -> tuple[float, str]:
-        """The share that is done, and what it lacks."""
-        samples = (
-            min(self.samples, round(self.duration(clock.spacing) / clock.spacing))
-            if clock.spacing
-            else self.samples
-        )
+    def needed(self, clock: Clock) -> int:
+        """Samples, at the stream's pace."""
+        if not clock.spacing:
+            return self.samples
+        return min(self.samples, round(self.duration(clock.spacing) / clock.spacing))
+
+    def progress(self, clock: Clock) -> float:
+        """The share that is done."""
+        return min(clock.samples / self.needed(clock), clock.elapsed / self.seconds if self.seconds else 1, 1)
+
+    def lacks(self, clock: Clock) -> str:
         lacks = []
-        if clock.samples < samples:
-            left = timedelta(seconds=round((samples - clock.samples) * clock.spacing))
-            lacks.append(f"{samples - clock.samples:,} more samples" + (f" (about {left})" if left else ""))
+        if (samples := self.needed(clock) - clock.samples) > 0:
+            left = timedelta(seconds=round(samples * clock.spacing))
+            lacks.append(f"{samples:,} more samples" + (f" (about {left})" if left else ""))
         if clock.elapsed < self.seconds:
             lacks.append(f"{self.seconds - clock.elapsed:,.0f} more seconds")
-        done = min(clock.samples / samples, clock.elapsed / self.seconds if self.seconds else 1, 1)
-        return done, " and ".join(lacks) or "1 more sample"
+        return " and ".join(lacks) or "1 more sample"

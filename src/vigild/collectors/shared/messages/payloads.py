@@ -7,7 +7,7 @@ import msgspec
 
 from vigild.collectors.shared.messages.flat import MAX_DEPTH, MAX_ITEMS
 from vigild.collectors.shared.messages.influx import parse_line
-from vigild.collectors.shared.messages.shapes import readings_in
+from vigild.collectors.shared.messages.shapes import readings_in, readings_of
 from vigild.collectors.shared.readings import BadInputError, Reading, as_number, is_missing
 
 MAX_PAYLOAD = 1 << 20
@@ -17,6 +17,7 @@ TOO_LARGE = f"larger than {MAX_PAYLOAD >> 20} MiB"
 STRUCTURED = re.compile(r'\{|\[\s*[-{\["\d]|\S++(?:(?<=\\) \S*+)*+ ++[^\s=]++=|[^\s,]++,[^\s=]++=')
 # A string, to be passed over, or what C and Python print for a number that is not finite.
 NOT_FINITE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[-+]?\b(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
+_decode = msgspec.json.Decoder().decode
 
 
 def parse(payload: bytes, now: float) -> list[Reading | BadInputError]:
@@ -49,7 +50,7 @@ def parse_message(payload: bytes, now: float) -> list[Reading | BadInputError]:
     """As `parse`, but on a topic plain text is a bare value, such as a state or an address."""
     if payload[:1] == b"{" and len(payload) <= MAX_PAYLOAD:
         try:  # Most messages are one sound object, which needs no copy as text.
-            return [*readings_in(msgspec.json.decode(payload), now)]
+            return [*readings_of(_decode(payload))]
         except msgspec.DecodeError, ValueError, RecursionError:
             return parse(payload, now)
     results = parse(payload, now)
@@ -84,7 +85,7 @@ def _parse_one(text: str, now: float) -> list[Reading]:
 
 def decode_json(text: str) -> dict[str, object] | list[object]:
     try:
-        return msgspec.json.decode(text)  # type: ignore[no-any-return]
+        return _decode(text)  # type: ignore[no-any-return]
     except msgspec.DecodeError:
         pass
     # The standard library is slower, but takes NaN and Infinity, so the other fields are not lost.

@@ -14,7 +14,7 @@ cdef class _Stream:
 
 cdef class Sampler:
     cdef readonly object streams
-    cdef object _marked, _by, _time_field, _context, _clock, _senders
+    cdef object _marked, _by, _time_field, _context, _clock, _senders, _keys, _roles
     cdef dict _rounds
     cdef bint _late
 

@@ -58,6 +58,8 @@ class Sampler:
         self._context = context
         self._clock = clock
         self._late = False
+        self._keys: tuple[str, ...] = ()
+        self._roles = roles_of(self._keys)
         self._rounds: dict[_Stream, float] = {}
         self._senders: Streams[dict[str, Senders]] = Streams(context, lambda _: {})
         self.streams = Streams(
@@ -79,7 +81,9 @@ class Sampler:
         by = self._by
         if self._time_field:
             reading.time = reading.fields.pop(self._time_field, None)
-        roles, name = roles_of(reading.fields), None
+        if (keys := tuple(reading.fields)) != self._keys:  # Most senders are alike.
+            self._keys, self._roles = keys, roles_of(keys)
+        roles, name = self._roles, None
         try:
             if not roles.plain:
                 name = _name_value(reading, roles, by)

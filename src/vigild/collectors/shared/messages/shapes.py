@@ -24,7 +24,7 @@ SENML_ABSOLUTE = 2**28
 
 def readings_in(document: dict[str, Any] | list[Any], now: float) -> list[Reading]:
     if isinstance(document, dict):
-        return _object(document)
+        return readings_of(document)
     _check_size(document)
     if not all(isinstance(item, dict) for item in document):
         return [Reading(flatten(document))]
@@ -32,7 +32,7 @@ def readings_in(document: dict[str, Any] | list[Any], now: float) -> list[Readin
         return _senml(document, now)
     if all(_is_tag(item) for item in document) and item_names(document):
         return [Reading(flatten(items), time) for time, items in _by_time(document)]
-    return [reading for item in document for reading in _object(item)]
+    return [reading for item in document for reading in readings_of(item)]
 
 
 def is_plain(document: object) -> bool:
@@ -51,7 +51,7 @@ def _check_size(items: list[Any]) -> None:
         raise BadInputError("too_large", f"more than {MAX_ITEMS:,} readings in one message")
 
 
-def _object(document: dict[str, Any]) -> list[Reading]:
+def readings_of(document: dict[str, Any]) -> list[Reading]:
     special = not SPECIAL_KEYS.isdisjoint(document)
     if special and not ENVELOPE_KEYS.isdisjoint(document) and (readings := _envelope(document)) is not None:
         return readings

@@ -8,7 +8,7 @@ cdef class Frames:
     cdef Py_ssize_t _skip
     cdef bint _properties
 
-    @cython.locals(data=bytes, start=Py_ssize_t, size=Py_ssize_t, body=Py_ssize_t, end=Py_ssize_t, flags=int)
+    @cython.locals(data=bytes, largest=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, body=Py_ssize_t, end=Py_ssize_t, flags=int)
     cpdef tuple feed(self, bytes chunk, object now)
     @cython.locals(start=Py_ssize_t, size=Py_ssize_t, topic_end=Py_ssize_t, number=int)
     cdef tuple _delivery(self, int flags, bytes body, object now)

@@ -28,6 +28,7 @@ class Frames:
     def feed(self, chunk: bytes, now: float) -> tuple[list[Delivery], list[int]]:
         """The messages that are now complete, and the numbers of those that were too large."""
         data, start = self._rest + chunk, self._skip
+        largest = MAX_PACKET
         deliveries: list[Delivery] = []
         too_large: list[int] = []
         while start < len(data):
@@ -36,7 +37,7 @@ class Frames:
             except IndexError:
                 break
             flags, end = data[start], body + size
-            if size > MAX_PACKET:
+            if size > largest:
                 if body + MAX_HEAD > len(data):
                     break
                 too_large.append(self._delivery(flags, data[body : body + MAX_HEAD], now)[1])

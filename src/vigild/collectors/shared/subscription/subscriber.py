@@ -21,7 +21,8 @@ from vigild.config.mqtt import Client
 CHUNK = 1 << 16
 TURN_BYTES = 1 << 20
 BEHIND = 1.0
-REST = 0.005  # Seconds.
+BUSY, HECTIC = 1500, 8000  # Messages a second at which rests begin, and are longest.
+LONGEST_REST = 0.01  # Seconds.
 SESSION_SECONDS = 7 * 86_400
 NUMBER = itemgetter(1)  # Of a delivery that must be acknowledged.
 
@@ -83,21 +84,21 @@ class Subscriber(Client):
 
     def _read(self) -> bool:
         """Empty the socket, and say whether it is still open."""
-        taken, awaited = 0, False
+        taken, count, awaited = 0, 0, False
         while taken < TURN_BYTES:
             try:
                 chunk = self._receive(CHUNK)
             except BlockingIOError:
                 before, self._caught_up = self._caught_up, time.monotonic()
-                if taken and not awaited and self._caught_up - before < 2 * REST:
-                    self._rest()
+                if not awaited:  # Two messages that happen to come together make no high rate.
+                    self._rest(count / max(self._caught_up - before, LONGEST_REST / 10))
                 return True
             if not chunk:
                 return False
             taken += len(chunk)
             deliveries, too_large = self._frames.feed(chunk, time.time())
             self._keep(self, deliveries)
-            awaited = awaited or any(map(NUMBER, deliveries))
+            count, awaited = count + len(deliveries), awaited or any(map(NUMBER, deliveries))
             if too_large:
                 self._context.dropped("too_large", f"a message is {TOO_LARGE}", count=len(too_large))
                 self.acknowledge(too_large)
@@ -108,14 +109,14 @@ class Subscriber(Client):
             )
         return True
 
-    def _rest(self) -> None:
+    def _rest(self, rate: float) -> None:
         """Let busy traffic gather, since waking up costs as much as ten messages.
 
         This is not for messages that await an acknowledgement, of which a broker may send only a few ahead.
         """
-        if not self._resting:
+        if rate > BUSY and not self._resting:
             self._wake_for(CHUNK)
-            self._loop.call_later(REST, self._wake_for, 1)
+            self._loop.call_later(LONGEST_REST * min(rate / HECTIC, 1), self._wake_for, 1)
 
     def _wake_for(self, size: int) -> None:
         self._resting = size > 1
