@@ -52,7 +52,8 @@ class Warmup:
 
     def progress(self, clock: Clock) -> float:
         """The share that is done."""
-        return min(clock.samples / self.needed(clock), clock.elapsed / self.seconds if self.seconds else 1, 1)
+        of_samples = float(clock.samples) / self.needed(clock)  # Compiled, whole numbers divide wholly.
+        return min(of_samples, clock.elapsed / self.seconds if self.seconds else 1, 1)
 
     def lacks(self, clock: Clock) -> str:
         lacks = []
