@@ -1,11 +1,19 @@
 cimport cython
 
-from vigild.detection.diagnosis.patterns cimport damp
+from vigild.art.lanes cimport lanes
+from vigild.detection.diagnosis.patterns cimport damp, past
 
-cdef double KNEE
+cdef double KNEE, SIGNIFICANT, JUMP
 
-@cython.locals(
-    mean=double[::1], spread=double[::1], count=Py_ssize_t, old=double[:, :], now=double[:, :],
-    pair=double[:, ::1], into=double[:, ::1], errors=double[:, ::1],
-)
-cpdef object channels_of(object relations, object before, object values)
+@cython.final
+cdef class Channels:
+    cdef double[::1] mean, spread, pair, errors, row, excess
+    cdef double[:, ::1] weights, noise
+    cdef Py_ssize_t size
+
+    cdef void read(self, const double[:] before, const double[:] values) noexcept
+    cdef lanes predict(self) noexcept
+    @cython.locals(mean=double[::1], count=double, departure=double, move=double)
+    cpdef object follow(self, object window, object values)
+    @cython.locals(squares=double)
+    cpdef double weigh(self, const double[::1] mean, double length) noexcept

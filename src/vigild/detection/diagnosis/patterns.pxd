@@ -2,8 +2,10 @@ cimport cython
 
 cdef double KNEE, SIZE_WEIGHT, LEAST_SHARE
 
-@cython.locals(rows=double[:, ::1], scale=double[:], score=double, unscaled=double)
+@cython.locals(rows=double[:, ::1], scale=double[:])
 cpdef object beyond(object offsets, object units, double ordinary)
+@cython.locals(score=double)
+cpdef double past(double offset, double unit, double ordinary) noexcept
 cpdef double damp(double value, double knee) noexcept
 @cython.locals(rows=double[:, ::1])
 cpdef object damped(object excess)

@@ -20,13 +20,18 @@ UNSCALED = 30.0  # units that any move counts as, where there is no unit
 def beyond(offsets: Floats, units: Floats, ordinary: float) -> Floats:
     """In units, what is left of each offset after the ordinary."""
     excess = np.array(offsets, np.float64, order="C")
-    rows, scale, unscaled = as_rows(excess), units, UNSCALED
+    rows, scale = as_rows(excess), units
     for row in range(rows.shape[0]):
         for j in range(rows.shape[1]):
-            offset = rows[row, j]
-            score = abs(offset) / scale[j] if scale[j] > 0 else unscaled if offset else 0.0
-            rows[row, j] = copysign(max(score - ordinary, 0.0), offset)
+            rows[row, j] = past(rows[row, j], scale[j], ordinary)
     return excess
+
+
+def past(offset: float, unit: float, ordinary: float) -> float:
+    score = abs(offset) / unit if unit > 0 else 0.0
+    if offset and not unit > 0:
+        score = UNSCALED
+    return float(copysign(max(score - ordinary, 0.0), offset))
 
 
 def damp(value: float, knee: float) -> float:

@@ -6,26 +6,22 @@ whether it is stuck. This needs a long taught history, and a routine that stays 
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
-from vigild.detection.diagnosis.channels import CHANNELS, channels_of
+from vigild.detection.diagnosis.channels import CHANNELS, LONGEST, Channels
 from vigild.detection.diagnosis.labels import LabelBook
 from vigild.detection.diagnosis.lessons import Lesson
 from vigild.detection.diagnosis.namer import ROUTINE, Namer
-from vigild.detection.diagnosis.patterns import Floats, Patterns, beyond, patterns, sizes
+from vigild.detection.diagnosis.patterns import Floats, Patterns, patterns, sizes
 from vigild.detection.stored.current import Relations, Window
 
 LEAST_ROWS = 128  # of a lesson, and of routine
 MOST_FEATURES = 128
 RIDGE = 0.05
-LONGEST = 48  # samples that the window averages
 BLOCK = 24
 MOST_LIKENESS = 0.15  # the correlation of routine values that are a block apart
-SIGNIFICANT = 2.0  # standard errors
 DISTINCT = 6.0  # the least size that has a name
-JUMP = 8.0  # times the usual departure from the window, which starts a new one
 VOTES = 24  # samples over which distances are averaged
 REACH, HELD, MOST_VARIETY = 0.42, 0.48, 0.45
 TAUGHT_AT = frozenset((1, 2, 4, 7, 12, *range(20, 1024, 12)))
@@ -50,7 +46,7 @@ def relate(rows: Floats) -> Relations:
 
 def measured(mean: Floats, spread: Floats, weights: Floats, before: Floats, values: Floats) -> Relations:
     """With each channel's mean in routine, the variance that averaging removes, and that which it leaves."""
-    channels = channels_of(Relations(mean, spread, weights, None), before, values)
+    channels = Channels(Relations(mean, spread, weights, None)).of(before, values)
     variance = channels.var(axis=0) + 0.03
     blocks = channels[: len(channels) // BLOCK * BLOCK].reshape(-1, BLOCK, len(variance)).mean(axis=1)
     drift = np.maximum(blocks.var(axis=0) - variance / BLOCK, 0) + 0.02 * variance
@@ -67,13 +63,11 @@ def is_steady(relations: Relations, routine: Floats) -> bool:
 
 class Subtle:
     def __init__(self, book: LabelBook, lessons: Sequence[Lesson], relations: Relations) -> None:
-        self.relations, self.size = relations, len(relations.mean)
-        self._usual, self._variance, self._drift = relations.noise
-        self._unit = lru_cache(1)(self._standard_errors)
+        self.channels, self.size = Channels(relations), len(relations.mean)
         self.namer = Namer(2 * CHANNELS * self.size + 1, book.next_id)
         for lesson in lessons:
             values = lesson.values[:, : self.size]
-            channels = channels_of(relations, np.vstack([values[:1], values[:-1]]), values)
+            channels = self.channels.of(np.vstack([values[:1], values[:-1]]), values)
             excess = np.array(
                 [
                     each
@@ -92,33 +86,17 @@ class Subtle:
         for length, row in enumerate(channels[:96] if start else channels, 1):
             mean += (row - mean) / min(length, LONGEST)
             if length in TAUGHT_AT:
-                found.append(self._excess(mean, length))
+                self.channels.weigh(mean, length)
+                found.append(self.channels.latest_excess())
         return found
-
-    def _standard_errors(self, length: int) -> Floats:
-        return np.asarray(np.sqrt(self._drift + self._variance / length))
-
-    def _excess(self, mean: Floats, length: int) -> Floats:
-        return beyond(mean - self._usual, self._unit(min(length, LONGEST)), SIGNIFICANT)
 
     def name(self, window: Window | None, values: Floats, held: int) -> tuple[Window, int, float]:
         """The window after this sample, its label or 0, and the confidence, which is 0 if all is calm."""
-        values = values[: self.size]
-        before = values if window is None else window.before
-        (row,) = channels_of(self.relations, before[None], values[None])
-        moves = row - (row if window is None else window.mean)
-        departure = float(moves[: self.size].dot(moves[: self.size]))
-        if window is None or departure > JUMP * window.departure:
-            window = Window(values, row, 0, self.size / 2, 0, np.zeros(0))
-        else:
-            window.mean = window.mean + moves / min(window.length + 1, LONGEST)
-            window.departure += (departure - window.departure) / min(window.length + 1, LONGEST)
-        window.before, window.length = values, window.length + 1
-        excess = self._excess(window.mean, window.length)
-        if (size := float(sizes(excess))) <= DISTINCT:
+        window = self.channels.follow(window, values[: self.size])
+        if (size := self.channels.weigh(window.mean, window.length)) <= DISTINCT:
             window.votes = 0
             return window, ROUTINE, 0.0
-        distances = self.namer.distances(patterns(excess, np.zeros(())), size)
+        distances = self.namer.distances(patterns(self.channels.latest_excess(), np.zeros(())), size)
         # A short window is a poor guide, so the early votes count least.
         window.votes = window.votes + 1 if len(window.distances) == len(distances) else 1
         rate = max(3 / (window.votes + 2), 1 / VOTES)
