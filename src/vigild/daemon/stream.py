@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from vigild.collectors.protocol import Origin, Sample
+from vigild.collectors.protocol import MAX_FEATURES, Origin, Sample
 from vigild.daemon.evidence.witness import Evidence, Witness
 from vigild.daemon.message import Message, worse
 from vigild.daemon.web.timeline import Timeline
@@ -40,9 +40,9 @@ class LastAlert(msgspec.Struct, gc=False):
     summary: str = ""
 
 
-def new_room(shape: tuple[int, int]) -> Any:
-    """Compiled, it is a view, which costs far less to hand on than an array."""
-    room = np.empty(shape)
+def new_room(features: int) -> Any:
+    """For an outlook. Compiled, it is a view, which costs far less to hand on than an array."""
+    room = np.empty((3, features))
     return room  # noqa: RET504
 
 
@@ -76,7 +76,9 @@ class Stream:
     def __init__(self, name: str, detector: Detector, saved: Extras, *, active: bool) -> None:
         status = detector.status()
         self.name = name
-        self.detector = detector
+        self.detector, self._stages = detector, detector.stages
+        self._outlook = room_for(0)
+        self.needs_care = self.clock_moved = False  # After the latest sample, besides its alerts.
         self.active = active  # Some table of the settings feeds it.
         self.timeline = Timeline(saved.timeline)
         self.notes = saved.notes  # The collector's.
@@ -170,15 +172,29 @@ class Stream:
         self.missing_since = None
         self.origin = sample.origin or self.origin
         self._follow_spacing(sent)
+        offset = self.clock.offset
         if not sample.past:
             self.clock.follow(sent, now)
-        true_time = sent - (self.clock.offset or 0)
-        self.timeline.add(true_time, verdict.category, score)
-        self.witness.see(true_time, self.detector.outlook(room_for))
-        self.feature_count = self.witness.recent.width
+        self._record(sent - (self.clock.offset or 0), verdict.category, score)
+        self.clock_moved = self.clock.offset != offset
+        self.needs_care = (
+            self.clock_moved
+            or self.feature_count >= MAX_FEATURES
+            or self.save_at is None
+            or self.warmup_step is not None
+            or self.closed is not None
+        )
+        return verdict
+
+    def _record(self, true_time: float, category: int | None, score: float) -> None:
+        self.timeline.add(true_time, category, score)
+        if self.feature_count != len(self._stages.explainer.names):
+            self.feature_count = len(self._stages.explainer.names)
+            self._outlook = room_for(self.feature_count)
+        self._stages.explainer.outlook(self._outlook)
+        self.witness.see(true_time, self._outlook)
         if self.witness.open and self.witness.is_fresh:
             self.save_by(self.seen + EVIDENCE_SECONDS)
-        return verdict
 
     def _follow_spacing(self, time: float) -> None:
         step, self.latest = time - self.latest, time

@@ -20,6 +20,7 @@ from vigild.daemon.reopening import reopen_if_unfamiliar
 from vigild.daemon.store import SaveError
 from vigild.daemon.stream import Stream, table_of
 from vigild.daemon.tasks import TURN, Backoff, stop
+from vigild.detection.results import Verdict
 from vigild.errors import text_of
 
 FOR_GOOD = 1e9  # Seconds of silence that no stream is used to.
@@ -198,8 +199,6 @@ class Supervisor:
         stream = self._daemon.streams.get(sample.stream) or self._discover(sample.stream)
         if stream is None:
             return None
-        clock = stream.clock
-        offset = clock.offset
         try:
             verdict = stream.observe(sample)
         except (ValueError, TypeError) as error:
@@ -207,10 +206,16 @@ class Supervisor:
             return self.dropped(reason, str(error), stream.name)
         stream.seen = self.health.yielded = self.health.heard
         self.health.refused = 0
+        if stream.needs_care or verdict.alerts:
+            self._follow_up(stream, sample, verdict)
+        return None
+
+    def _follow_up(self, stream: Stream, sample: Sample, verdict: Verdict) -> None:
+        """Few samples come here. `Stream.observe` says which, so a new case needs its line there."""
         if stream.feature_count >= MAX_FEATURES:
             self._count_unlearned(stream, sample)
-        if clock.offset != offset and clock.offset:
-            hours = clock.offset / 3600
+        if stream.clock_moved and stream.clock_offset:
+            hours = stream.clock_offset / 3600
             self._log(
                 logging.WARNING, "a clock is off; alerts get the true time", stream=stream.name, hours=hours
             )

@@ -1,6 +1,6 @@
 """The Detector: one stream's samples in, verdicts out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Self
 
@@ -50,9 +50,9 @@ class Detector:
             raise ValueError(f"capacity must be at least 1, not {capacity}")
         self._features = Features()
         self._pipeline = Pipeline(tuning, capacity)
-        self._stages, self._judge = self._pipeline.stages, self._pipeline.judge
+        self.stages, self._judge = self._pipeline.stages, self._pipeline.judge
         self._diagnoser = self._pipeline.diagnoser
-        self.diagnoser = Desk(self._diagnoser, self._stages)
+        self.diagnoser = Desk(self._diagnoser, self.stages)
         self.configure(warmup, **settings)
 
     def configure(
@@ -122,13 +122,13 @@ class Detector:
 
     def _fit_features(self) -> None:
         known, names = self.features, tuple(self._features.names)
-        self._stages.configure(names, self._rules.table(names), self._sensitivity)
+        self.stages.configure(names, self._rules.table(names), self._sensitivity)
         if self._judge.warm:
             # A word that its field has never had is news at once. A field that is new is not.
             sample, fields = self._features.array, {field_of(name) or name for name in known}
             for j, name in enumerate(names[len(known) :], len(known)):
                 if field_of(name) in fields and sample[j] == 1:
-                    self._stages.assume_still(j)
+                    self.stages.assume_still(j)
 
     def idle(self, seconds: float, time: float) -> tuple[Alert, ...]:
         """Say that no sample has come for this long. Raises `no_data`, stamped `time`, if that is unusual."""
@@ -142,28 +142,28 @@ class Detector:
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self._stages.explainer.names
+        return self.stages.explainer.names
 
     @property
     def next_ids(self) -> tuple[int, int]:
         """Those of the next category and the next incident."""
-        return self._stages.states.next_id, self._judge.incidents.next_id
+        return self.stages.states.next_id, self._judge.incidents.next_id
 
     def advance_ids(self, category: int, incident: int) -> None:
         """Give out no lower ids than these from now on."""
-        self._stages.states.next_id, self._judge.incidents.next_id = map(
+        self.stages.states.next_id, self._judge.incidents.next_id = map(
             max, self.next_ids, (category, incident), strict=False
         )
 
     def progress(self) -> float | None:
         """The share of the warm-up that is done, or None after it. It is much quicker than `status`."""
-        return None if self._judge.warm else self._pipeline.warmup.progress(self._stages.clock)
+        return None if self._judge.warm else self._pipeline.warmup.progress(self.stages.clock)
 
     def status(self) -> Status:
         pipeline, clock, states, warm = (
             self._pipeline,
-            self._stages.clock,
-            self._stages.states,
+            self.stages.clock,
+            self.stages.states,
             self._judge.warm,
         )
         done, lacks = (1.0, "") if warm else (pipeline.warmup.progress(clock), pipeline.warmup.lacks(clock))
@@ -183,26 +183,25 @@ class Detector:
     def deviations(self) -> tuple[Deviation, ...]:
         """How the latest sample is off, if it was unfamiliar or has symptoms."""
         is_off = self._pipeline.score() > 1 or self._judge.incident
-        return self._stages.explainer.deviations(-1) if is_off else ()
+        return self.stages.explainer.deviations(-1) if is_off else ()
 
-    def outlook(self, rooms: Callable[[tuple[int, int]], Any] = np.empty) -> NDArray[np.float64]:
-        """Three rows: each feature's latest value, its expected one, and the half-width of its band.
-
-        They are written into what `rooms` gives for their shape.
-        """
-        return self._stages.outlook(rooms)
+    def outlook(self) -> NDArray[np.float64]:
+        """Three rows: each feature's latest value, its expected one, and the half-width of its band."""
+        rows = np.empty((3, len(self.features)))
+        self.stages.explainer.outlook(rows)
+        return rows
 
     def states(self) -> list[State]:
-        return catalogue.states(self._stages, self.features, self.diagnoser.label_of)
+        return catalogue.states(self.stages, self.features, self.diagnoser.label_of)
 
     def prototypes(self) -> NDArray[np.float64]:
         """A row of scaled feature levels for each of `states()`."""
-        return catalogue.scaled_levels(self._stages)
+        return catalogue.scaled_levels(self.stages)
 
     def snapshot(self) -> dict[str, bytes]:
         """All that was learned, without the settings, in named parts."""
         head = current.Head(self._features.names, self._features.columns, self._pipeline.silenced_until)
-        records = [head, *self._stages.save(), *self._judge.save(), *self._diagnoser.save()]
+        records = [head, *self.stages.save(), *self._judge.save(), *self._diagnoser.save()]
         return split(records) | self._diagnoser.archive.parts()
 
     def shelve(self, shelf: Shelf) -> None:
@@ -228,9 +227,9 @@ class Detector:
         self._features = Features(head.names, head.columns, self._rules.ignore)
         self._pipeline.silenced_until = head.silenced_until
         self._fit_features()
-        self._stages.load(records)
+        self.stages.load(records)
         self._judge.load(records, frozen)
         self._diagnoser.load(records, frozen)
         if frozen:
-            self._stages.start_afresh()
+            self.stages.start_afresh()
         return self

@@ -7,12 +7,10 @@
 Each stage owns a table with a place for each feature, and is handed the tables that it reads.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from vigild.detection.clock import Clock
 from vigild.detection.columns import Table
@@ -287,11 +285,6 @@ class Stages:
 
     def manner(self, j: int) -> Manner:
         return self.explainer.manner(j, self.surprises.size_of(j, ROUGH, self.scales.bands))
-
-    def outlook(self, rooms: Callable[[tuple[int, int]], Any]) -> NDArray[np.float64]:
-        rows: NDArray[np.float64] = rooms((3, self.rule_table.size))
-        self.explainer.outlook(rows)
-        return rows
 
     def save(self) -> list[Any]:
         stages = (

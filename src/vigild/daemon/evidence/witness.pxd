@@ -5,4 +5,4 @@ cdef class Witness:
     cdef readonly object open
     cdef tuple _columns
 
-    cpdef see(self, double time, object outlook)
+    cpdef see(self, double time, const double[:, :] outlook)
