@@ -189,3 +189,13 @@ def test_a_busy_servers_first_week_has_few_incidents_and_no_critical_one(seed, s
     verdicts = Detector().observe_many(rows, times)
     assert len(incidents(verdicts) - {0}) <= 7
     assert "critical" not in [alert.severity for alert in raised(verdicts)]
+
+
+@seeds
+def test_a_gap_is_no_news_in_a_well_predicted_stream_but_a_fault_just_after_one_is(seed):
+    rows = np.tile(noise(20, 2, seed), (2100, 1))
+    rows[41_002:, 0] += 40
+    times = np.arange(len(rows)) + 7200.0 * (np.arange(len(rows)) // 1000)
+    verdicts = Detector(500).observe_many(rows, times)
+    assert kinds(verdicts, 0, 41_002) == []
+    assert kinds(verdicts, 41_002, 41_004) == ["new_category"]

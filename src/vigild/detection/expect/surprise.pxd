@@ -18,7 +18,7 @@ cdef class Surprises:
     cdef readonly double score, jumps, furthest, longest_run
     cdef float sudden_rate, slow_rate, rough_rate, level_rate, margin
     cdef double score_rate, mean, far
-    cdef int lasting
+    cdef int lasting, calm
     cdef bint has_least
 
     @cython.locals(flag=bint)
@@ -35,6 +35,9 @@ cdef class Surprises:
     cdef lanes compare(
         self, Surprise its, Error errors, Sensor sensors, Scale scales, Error ups, Error downs, Rule rules
     ) noexcept
+    cdef bint is_afresh(self, Forecast forecasts) noexcept
+    @cython.locals(most=float)
+    cdef void spare_ordinary(self, Surprise its, Reading readings, Scale scales) noexcept
     @cython.locals(expected=float, named=float)
     cdef summed_lanes find_least(self, Surprise its, Reading readings, Forecast forecasts, Rule rules) noexcept
     @cython.locals(calm=bint, least_beyond=float, outsiders=float, jumps=float, matters=float, strength=float, excess=float, beyond=float)

@@ -34,7 +34,7 @@ class Surprises:
         self.sudden_rate, self.slow_rate = tuned.sudden_rate, tuned.slow_rate
         self.rough_rate = tuned.rough_rate
         self.level_rate, self.score_rate = 1 / tuned.level_samples, tuned.score_rate
-        self.lasting, self.far = tuned.lasting, tuned.far
+        self.lasting, self.far, self.calm = tuned.lasting, tuned.far, tuned.calm
         self.margin = 1 / tuned.vigilance - 1  # the ranges beyond its range at which a category lets go
         self.table, self.error_table = Table(SURPRISE), Table(ERROR)
         self.evidence, self.has_least = Evidence(tuned), True
@@ -66,6 +66,8 @@ class Surprises:
         its, self.longest_run, self.furthest = self.columns, 0, 0
         self.follow_errors(its, self.errors, readings, sensors, forecasts, scales, symptoms)
         self.compare(its, self.errors, sensors, scales, bands.ups, bands.downs, rules)
+        if self.is_afresh(forecasts):
+            self.spare_ordinary(its, readings, scales)
         if self.has_least:
             self.has_least = self.find_least(its, readings, forecasts, rules) > 0
         if self.place(its, readings, forecasts, scales, symptoms, clock.passed):
@@ -123,6 +125,20 @@ class Surprises:
                 size(errors.rough[j], ups.rough[j], downs.rough[j]) * up * down,
                 size(value if strength > STIRRED else 0, up * ups.value[j], down * downs.value[j]),
             )
+
+    def is_afresh(self, forecasts: Any) -> bool:
+        """Whether all predictions have only just begun again, as after a gap."""
+        for j in range(self.table.size):  # noqa: SIM110 (compiles to less)
+            if forecasts.run[j] > self.calm:
+                return False
+        return True
+
+    def spare_ordinary(self, its: Any, readings: Any, scales: Any) -> None:
+        """The bands are those of a better prediction, so a value within its range is to raise no alarm."""
+        most = self.evidence.threshold / self.evidence.gain
+        for j in range(self.table.size):
+            if scales.low[j] <= readings.local[j] <= scales.high[j]:
+                its.strength[j], its.excess[j] = min(its.strength[j], most), min(its.excess[j], most)
 
     def find_least(self, its: Any, readings: Any, forecasts: Any, rules: Any) -> float:
         """The least changes that matter. Returns 0 if the user has named none."""
