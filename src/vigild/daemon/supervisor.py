@@ -29,6 +29,7 @@ HUNG_SECONDS = 15
 EMPTY_INTERVALS = 3
 STABLE_SECONDS = 10
 SAVE_SECONDS = 900
+SAMPLES_TURN = 4 * TURN  # Samples come first, and a round of the loop costs as much as two of them.
 
 
 class Supervisor:
@@ -188,7 +189,7 @@ class Supervisor:
                     self.observe(sample)
                     if self.health.heard > deadline:
                         await asyncio.sleep(0)
-                        deadline = monotonic() + TURN
+                        deadline = monotonic() + SAMPLES_TURN
         except (Exception, SystemExit) as error:
             return text_of(error)
         return None

@@ -40,29 +40,32 @@ class Frames:
             if size > largest:
                 if body + MAX_HEAD > len(data):
                     break
-                too_large.append(self._delivery(flags, data[body : body + MAX_HEAD], now)[1])
+                too_large.append(self._delivery(flags, data, body, body + MAX_HEAD, now)[1])
             elif end > len(data):
                 break
             elif flags & KIND == PUBLISH:
-                deliveries.append(self._delivery(flags, data[body:end], now))
+                deliveries.append(self._delivery(flags, data, body, end, now))
             else:
                 self.others += data[start:end]
             start = end
         self._rest, self._skip = data[start:], max(0, start - len(data))
         return deliveries, too_large
 
-    def _delivery(self, flags: int, body: bytes, now: float) -> Delivery:
+    def _delivery(self, flags: int, data: bytes, body: int, end: int, now: float) -> Delivery:
         try:
-            topic_end = start = 2 + (body[0] << 8 | body[1])
+            topic_end = start = body + 2 + (data[body] << 8 | data[body + 1])
             number = 0
             if flags & QOS:
-                number, start = body[start] << 8 | body[start + 1], start + 2
+                number, start = data[start] << 8 | data[start + 1], start + 2
             if self._properties:
-                size, start = _integer(body, start)
+                size, start = _integer(data, start)
                 start += size
         except IndexError:
-            raise ConnectionError("the broker sent a damaged packet") from None
-        return (body[2:topic_end], body[start:], now, flags & RETAIN > 0), number, flags & AGAIN > 0
+            start = end + 1
+        if start > end:
+            raise ConnectionError("the broker sent a damaged packet")
+        message = data[body + 2 : topic_end], data[start:end], now, flags & RETAIN > 0
+        return message, number, flags & AGAIN > 0
 
 
 def _integer(data: bytes, start: int) -> tuple[int, int]:

@@ -145,7 +145,8 @@ class Inbox:
 
 
 def _size(message: Message) -> int:
-    return len(message[0]) + len(message[1]) + OVERHEAD
+    topic, payload, _, _ = message
+    return len(topic) + len(payload) + OVERHEAD
 
 
 def _group_of(groups: list[list[str]], topic: bytes) -> int | None:
