@@ -77,7 +77,7 @@ class Boxes(Match):
 
     def first_holder(self, nodes: NDArray[np.int32], count: int) -> int:
         place = 0
-        while True:
+        while True:  # An inner loop that only rules out is a little quicker than one that asks `holds`.
             while place < count and self.is_ruled_out(nodes[place]):
                 place += 1
             if place == count:

@@ -25,9 +25,9 @@ WIDEST = 8  # floats at a step
 class Table:
     """`room` has the columns' addresses, the exact fields from `start` on, and then the others."""
 
-    def __init__(self, blank: Blank) -> None:
+    def __init__(self, blank: Blank, count: int = 0) -> None:
         self.blank = blank
-        self.allot(0)
+        self.allot(count)
 
     def columns(self) -> Any:
         """They are valid until the table grows."""
@@ -102,9 +102,7 @@ class Table:
 @lru_cache(maxsize=64)
 def scratch(blank: Blank, count: int) -> Table:
     """For what a stage writes and reads within one call. Streams of one width take turns at it."""
-    table = Table(blank)
-    table.widen(count)
-    return table
+    return Table(blank, count)
 
 
 def places_for(count: int) -> int:

@@ -160,17 +160,12 @@ class Detector:
         return None if self._judge.warm else self._pipeline.warmup.progress(self.stages.clock)
 
     def status(self) -> Status:
-        pipeline, clock, states, warm = (
-            self._pipeline,
-            self.stages.clock,
-            self.stages.states,
-            self._judge.warm,
-        )
-        done, lacks = (1.0, "") if warm else (pipeline.warmup.progress(clock), pipeline.warmup.lacks(clock))
+        pipeline, clock, states = self._pipeline, self.stages.clock, self.stages.states
+        done = self.progress()
         return Status(
-            not warm,
-            done,
-            lacks,
+            done is not None,
+            1.0 if done is None else done,
+            "" if done is None else pipeline.warmup.lacks(clock),
             clock.samples,
             states.count(),
             states.id_of(states.slot) or None,

@@ -31,10 +31,8 @@ class Event(IntEnum):
     WAITED = auto()
 
 
-TROUBLED, WAITING = (
-    Phase.TROUBLED,
-    Phase.WAITING,
-)  # asked for at each sample, and an enum's attributes are slow
+# Asked for at each sample, and an enum's attributes are slow.
+TROUBLED, WAITING = Phase.TROUBLED, Phase.WAITING
 RESOLVE, OPEN, ALERT = "resolve", "open", "alert"
 # Any other pair changes nothing.
 TRANSITIONS: dict[tuple[Phase, Event], tuple[Phase, tuple[str, ...]]] = {

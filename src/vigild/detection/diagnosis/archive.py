@@ -5,8 +5,8 @@ long after its clips have gone.
 """
 
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from itertools import compress
 from typing import Any
 
 import msgspec
@@ -122,10 +122,10 @@ class Archive:
 
     def trim(self, label_of: Callable[[Entry], int], features: int) -> None:
         """Give up clips until each label, and the unlabelled ones together, are within their limits."""
-        entries = list(self.entries.values())
-        labels = list(map(label_of, entries))
-        for label in set(labels):
-            own = list(compress(entries, map(label.__eq__, labels))) if any(labels) else entries
+        groups: defaultdict[int, list[Entry]] = defaultdict(list)
+        for entry in self.entries.values():
+            groups[label_of(entry)].append(entry)
+        for label, own in groups.items():
             # A label keeps its first clips and its latest.
             for entry in own[CLIPS_A_LABEL // 2 : -CLIPS_A_LABEL // 2] if label else _surplus(own, features):
                 del self.entries[entry.number]
@@ -149,19 +149,20 @@ def _peek(shelf: Shelf, entry: Entry) -> bytes | None:
 
 
 def _surplus(unlabelled: list[Entry], features: int) -> Iterator[Entry]:
-    """The later clips of old incidents go first, as the start of an incident is enough to label it."""
     limit = min(UNLABELLED_ROWS, UNLABELLED_VALUES // features)
     excess = sum([entry.rows + 8 for entry in unlabelled]) - limit
+    spare = _least_needed_first(unlabelled[:-1])
+    while excess > 0 and (entry := next(spare, None)) is not None:
+        excess -= entry.rows + 8
+        yield entry
+
+
+def _least_needed_first(entries: list[Entry]) -> Iterator[Entry]:
+    """The later clips of old incidents go first, as the start of an incident is enough to label it."""
     starts: dict[int, Entry] = {}
-    for entry in unlabelled[:-1]:
-        if excess <= 0:
-            return
+    for entry in entries:
         if entry.incident and entry.incident not in starts:
             starts[entry.incident] = entry
         else:
-            excess -= entry.rows + 8
             yield entry
-    for entry in starts.values():
-        if excess > 0:
-            excess -= entry.rows + 8
-            yield entry
+    yield from starts.values()

@@ -71,9 +71,8 @@ class Desk:
             book.give(label, "incident", incident)
         if category is not None:
             book.give(label, "category", category)
-        gists = archive.gists[
-            (archive.gists["incident"] == incident) | (archive.gists["category"] == category)
-        ]
+        gists = archive.gists
+        gists = gists[(gists["incident"] == incident) | (gists["category"] == category)]
         if len(gists) and gists["time"][-1] > (book.labels[label].last_seen or -np.inf):
             book.see(label, float(gists["time"][gists["incident"] == gists["incident"][-1]][0]))
         self._diagnoser.relabelled()

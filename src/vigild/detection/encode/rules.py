@@ -46,8 +46,7 @@ class Rules(msgspec.Struct):
 def _table_of(rows: tuple[tuple[float, ...], ...]) -> Table:
     """It is only read, so streams with the same rules share one."""
     exact, others = np.split(np.reshape(rows, (len(rows), len(RULE.fields))).T, [len(RULE.exact)])
-    table = Table(RULE)
-    table.widen(len(rows))
+    table = Table(RULE, len(rows))
     table.fill(exact, np.minimum(others, LARGEST))
     return table
 
